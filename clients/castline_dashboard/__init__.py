@@ -1,0 +1,1 @@
+"""The dashboard's static files, served by the gateway."""

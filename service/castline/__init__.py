@@ -1,0 +1,1 @@
+"""Castline clusters faces by identity while video arrives."""

@@ -1,0 +1,1 @@
+"""Argument parsing and wiring. Nothing imports this package."""

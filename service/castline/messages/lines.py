@@ -1,0 +1,69 @@
+"""Reads messages from JSON lines, and says what is wrong with those that cannot be read."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from castline.errors import CastlineError, MessageError
+from castline.messages.shots import MAX_SECONDS, Shot
+
+MAX_MESSAGE_BYTES = 8 * 2**20
+_REMEDIES = {
+    "json_invalid": "write one JSON object a line, in UTF-8",
+    "model_type": "write one JSON object a line",
+    "missing": "add the field",
+    "finite_number": "leave out a track whose numbers are NaN or infinite",
+    "string_pattern_mismatch": "remove the control characters",
+    "literal_error": "this release reads shots of version 1",
+}
+
+
+class Refusal(NamedTuple):
+    """A message that was not accepted: its line number, and the cause with its remedy."""
+
+    line: int
+    reason: str
+
+
+def open_lines(path: Path) -> BinaryIO:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise CastlineError(f"{path}: {error.strerror}; give the path of a readable file of JSON lines") from error
+
+
+def numbered_lines(source: BinaryIO) -> Iterator[tuple[int, str]]:
+    """Yield the lines that are not blank. One past the size limit is cut short, and `parse_shot` refuses it."""
+    text = io.TextIOWrapper(source, encoding="utf-8-sig", errors="surrogateescape")
+    with text:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_MESSAGE_BYTES + 1), ""), 1):
+            rest = line
+            while rest and not rest.endswith("\n"):
+                rest = text.readline(MAX_MESSAGE_BYTES)
+            if line.strip():
+                yield number, line
+
+
+def parse_shot(line: bytes | str) -> Shot:
+    """Read one shot, or raise a `MessageError` that quotes none of its biometric data."""
+    if len(line) > MAX_MESSAGE_BYTES:
+        raise MessageError(f"the message is over {MAX_MESSAGE_BYTES // 2**20} MiB; send the shot in shorter pieces")
+    try:
+        return Shot.model_validate_json(line.encode(errors="surrogateescape") if isinstance(line, str) else line)
+    except ValidationError as error:
+        raise MessageError(_explain(error.errors(include_input=False, include_url=False)[0])) from None
+
+
+def _explain(problem: ErrorDetails) -> str:
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
+    if problem["type"] == "value_error":
+        return f"{place or 'the shot'} {problem['ctx']['error']}"
+    if problem.get("ctx", {}).get("le") == MAX_SECONDS:
+        return f"{place} is past {MAX_SECONDS:.0e}; give times in seconds, not milliseconds"
+    cause = problem["msg"].replace("at line 1 column", "at column")
+    remedy = _REMEDIES.get(problem["type"], "correct that field")
+    return f"{place}: {cause}; {remedy}" if place else f"{cause}; {remedy}"

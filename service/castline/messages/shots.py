@@ -1,0 +1,112 @@
+"""The input message: one shot of one stream, with the face tracks seen in it."""
+
+import base64
+from collections import Counter
+from collections.abc import Iterator
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict, model_validator
+
+MAX_TRACKS = 500
+MAX_DIMENSION = 8192
+MAX_LINKS = 10_000
+MAX_SECONDS = 1e11  # Unix time in milliseconds is past this, and Unix time in seconds is far below.
+
+Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+Number = Annotated[float, Strict()]
+Seconds = Annotated[Number, Field(ge=-MAX_SECONDS, le=MAX_SECONDS)]
+Links = Annotated[list[tuple[Name, Name]], Field(max_length=MAX_LINKS)]
+Box = tuple[Number, Number, Number, Number, Number]
+"""Time, then left, top, width and height as fractions of the displayed frame."""
+
+
+def _has_direction(embedding: list[float]) -> list[float]:
+    if not any(embedding):
+        raise ValueError("is all zeros; leave out a track whose face could not be embedded")
+    return embedding
+
+
+def _is_jpeg(thumbnail: str) -> str:
+    try:
+        image = base64.b64decode(thumbnail, validate=True)
+    except ValueError:
+        image = b""
+    if not image.startswith(b"\xff\xd8"):
+        raise ValueError("is not a base64 JPEG; encode the image's bytes with standard base64, or leave it out")
+    return thumbnail
+
+
+class Span(BaseModel):
+    """The half-open span `[start, end)`, in seconds on a stream's own clock."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
+
+    start: Seconds
+    end: Seconds
+
+    @model_validator(mode="after")
+    def _runs_forwards(self) -> Self:
+        if self.end < self.start:
+            raise ValueError(f"ends at {self.end}, before its start at {self.start}; swap or correct the two times")
+        return self
+
+
+class Track(Span):
+    """One face through consecutive frames."""
+
+    id: Name
+    embedding: Annotated[
+        list[Number], Field(min_length=2, max_length=MAX_DIMENSION, repr=False), AfterValidator(_has_direction)
+    ]
+    frames: Annotated[int, Field(ge=0, lt=2**31)] | None = None
+    quality: Annotated[Number, Field(ge=0, le=1)] | None = None
+    boxes: list[Box] = []
+    thumbnail: Annotated[str, AfterValidator(_is_jpeg)] | None = Field(default=None, repr=False)
+
+
+class Thumbnail(NamedTuple):
+    """A track's face as a JPEG. It travels beside the updates, never in them, so that it can be erased."""
+
+    cast: str
+    track: str
+    jpeg: bytes
+
+
+class Shot(Span):
+    """A stretch of one stream with no cut in it. A shot with no tracks shows that the feed is alive."""
+
+    v: Literal[1] = 1
+    type: Literal["shot"] = "shot"
+    stream: Name
+    cast: Name | None = None
+    id: Name
+    model: Name
+    tags: Annotated[list[Annotated[str, Field(max_length=1000)]], Field(max_length=1000)] = []
+    tracks: Annotated[list[Track], Field(max_length=MAX_TRACKS)]
+    must_link: Links = []
+    cannot_link: Links = []
+
+    @model_validator(mode="after")
+    def _tracks_agree(self) -> Self:
+        if len({track.id for track in self.tracks}) < len(self.tracks):
+            [(repeated, _)] = Counter(track.id for track in self.tracks).most_common(1)
+            raise ValueError(f"holds track {repeated!r} more than once; give each track its own id")
+        if len(sizes := {len(track.embedding) for track in self.tracks}) > 1:
+            raise ValueError(f"mixes embeddings of dimensions {sorted(sizes)}; embed every track with one model")
+        for first, second in self.cannot_link:
+            if first == second:
+                raise ValueError(f"cannot-links track {first!r} to itself; remove that link")
+        return self
+
+    @property
+    def cast_name(self) -> str:
+        """The cast that this shot belongs to: by default, its stream."""
+        return self.cast or self.stream
+
+    def thumbnails(self) -> Iterator[Thumbnail]:
+        for track in self.tracks:
+            if track.thumbnail:
+                yield Thumbnail(self.cast_name, track.id, base64.b64decode(track.thumbnail))
+
+    def to_json(self) -> str:
+        return self.model_dump_json(exclude_none=True)

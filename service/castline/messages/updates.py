@@ -1,0 +1,86 @@
+"""The output messages. Folding a cast's updates in order of `seq` gives its whole public state."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+
+class BaseUpdate(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    v: Literal[1] = 1
+    cast: str
+    seq: int = Field(description="Counts from 1 in each cast, without gaps.")
+
+    def to_json(self) -> str:
+        return self.model_dump_json()
+
+
+class Started(BaseUpdate):
+    """The first update of a cast. A reader that knew the cast already drops what it held: the cast was reset."""
+
+    type: Literal["started"] = "started"
+    model: str
+    epoch: str = Field(description="A digest of the cast's first shot, which tells one life of a cast from another.")
+
+
+class Watched(BaseUpdate):
+    """A shot was handled. It closes that shot's updates; time that no `watched` covers is a gap in the feed."""
+
+    type: Literal["watched"] = "watched"
+    stream: str
+    start: float
+    end: float
+
+
+class Assigned(BaseUpdate):
+    """A track belongs to a person, or to nobody if the face is too poor to place. A later one moves it."""
+
+    type: Literal["assigned"] = "assigned"
+    track: str
+    person: str | None
+    stream: str
+    start: float
+    end: float
+    appearance: str = Field(description="The same for all must-linked pieces of one appearance.")
+    quality: float | None
+
+
+class Merged(BaseUpdate):
+    """All tracks of `person` now belong to `into`. The old id is not used again, and resolves to the new."""
+
+    type: Literal["merged"] = "merged"
+    person: str
+    into: str
+
+
+class Listed(BaseUpdate):
+    """A person joins or leaves the cast list. People start unlisted, and passers-by and junk stay so."""
+
+    type: Literal["listed"] = "listed"
+    person: str
+    listed: bool
+
+
+class Overridden(BaseUpdate):
+    """A link between two tracks no longer holds."""
+
+    type: Literal["overridden"] = "overridden"
+    link: Literal["must_link", "cannot_link"]
+    tracks: tuple[str, str]
+    reason: Literal["different_faces", "same_face", "conflict"]
+
+
+class Expired(BaseUpdate):
+    """A person was away for longer than the retention period, and is forgotten along with their tracks."""
+
+    type: Literal["expired"] = "expired"
+    person: str
+
+
+Update = Annotated[Started | Watched | Assigned | Merged | Listed | Overridden | Expired, Field(discriminator="type")]
+UPDATE: TypeAdapter[Update] = TypeAdapter(Update)
+
+
+def parse_update(line: bytes | str) -> Update:
+    return UPDATE.validate_json(line)

@@ -1,0 +1,18 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.shared import SHARED
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of labelled streams, footage and models, which cannot be redistributed with the project."""
+    if not SHARED.is_dir():
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"needs the evaluation data in {SHARED}; set CASTLINE_SHARED if it lies elsewhere")
+    return SHARED
