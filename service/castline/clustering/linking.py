@@ -50,8 +50,8 @@ def _weakest_of_cycles(strongest_first: Indices, component: Indices, cycle_rows:
 
 def _regrow(strongest_first: Indices, target: Indices, left_out: set[int], cannot_link: Pairs) -> list[int]:
     """Put the trees' edges back in order. One that would join a cannot-linked pair is that pair's minimum cut."""
-    for first, second in cannot_link[cannot_link[:, 0] == cannot_link[:, 1]].tolist():
-        raise ContradictionError(first, second)
+    if len(loops := cannot_link[cannot_link[:, 0] == cannot_link[:, 1]]):
+        raise ContradictionError(*loops[0].tolist())
     groups, rows = Groups(cannot_link), strongest_first.tolist()
     for row, other in zip(rows, target[strongest_first].tolist(), strict=True):
         if row not in left_out:
