@@ -1,0 +1,9 @@
+"""The gateway: a read model folded from the updates, and the HTTP API, live feed and page that serve it."""
+
+from castline.gateway.models import Cast, NotFoundError, People, Person, Stream
+from castline.gateway.view import View
+from castline.gateway.web.app import create_app
+from castline.gateway.web.intake import Intake
+from castline.gateway.web.server import serving
+
+__all__ = ["Cast", "Intake", "NotFoundError", "People", "Person", "Stream", "View", "create_app", "serving"]

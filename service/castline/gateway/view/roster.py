@@ -1,0 +1,138 @@
+"""Keeps each person's tracks and totals through assignments, moves, merges and expiry."""
+
+import sqlite3
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from castline.gateway.view.database import milliseconds
+from castline.gateway.view.faces import Faces
+from castline.gateway.view.runs import Runs
+from castline.messages import Assigned
+
+
+class _Track(NamedTuple):
+    person: int
+    stream: str
+    start: int
+    stop: int
+    appearance: str
+
+
+@dataclass(slots=True)
+class _Change:
+    """What one batch has done to a person's totals."""
+
+    screen_time: int = 0
+    appearances: int = 0
+    first_seen: float = float("inf")
+    last_seen: float = float("-inf")
+    rebound: bool = False
+    """Tracks have left, or come in bulk, so the first and last sighting have to be looked up."""
+
+
+class Roster:
+    """One batch of changes to a cast's people, each of whom is written once, by `save`."""
+
+    def __init__(self, database: sqlite3.Connection, cast: int, faces: Faces) -> None:
+        self._sql = database.execute
+        self._cast = cast
+        self._faces = faces
+        self._runs = Runs(database, cast)
+        self._keys: dict[str, int] = {}
+        self._changes: dict[int, _Change] = {}
+        [self._longest] = self._sql("SELECT longest_track FROM casts WHERE key = ?", (cast,)).fetchone()
+
+    def assign(self, update: Assigned) -> None:
+        self._withdraw(update.track)
+        person = None if update.person is None else self._key(update.person)
+        self._faces.assign(update.track, person, update.quality)
+        if person is None:
+            return
+        track = _Track(person, update.stream, milliseconds(update.start), milliseconds(update.end), update.appearance)
+        change = self._changes[person]
+        change.appearances += not self._has_appearance(track)
+        change.screen_time += self._runs.cover(person, track.stream, track.start, track.stop)
+        change.first_seen = min(change.first_seen, track.start)
+        change.last_seen = max(change.last_seen, track.stop)
+        self._longest = max(self._longest, track.stop - track.start)
+        row = (self._cast, update.track, *track, update.quality)
+        self._sql("INSERT INTO tracks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def merge(self, old_id: str, new_id: str) -> None:
+        person, into = self._key(old_id), self._key(new_id)
+        if person == into:
+            return
+        [new_appearances] = self._sql(
+            """SELECT count(DISTINCT appearance) FROM tracks AS moving WHERE person = ?
+               AND NOT EXISTS (SELECT 1 FROM tracks WHERE person = ? AND appearance = moving.appearance)""",
+            (person, into),
+        ).fetchone()
+        change = self._changes[into]
+        change.appearances += new_appearances
+        change.screen_time += self._runs.hand_over(person, into)
+        change.rebound = True
+        self._faces.hand_over(person, into)
+        for table in ("tracks", "ids"):
+            self._sql(f"UPDATE {table} SET person = ? WHERE person = ?", (into, person))
+        self._forget(person)
+
+    def set_listed(self, person_id: str, *, listed: bool) -> None:
+        self._sql("UPDATE people SET listed = ? WHERE key = ? AND id = ?", (listed, self._key(person_id), person_id))
+
+    def expire(self, person_id: str) -> None:
+        self._forget(self._key(person_id))
+
+    def save(self) -> None:
+        for person, change in self._changes.items():
+            self._sql(
+                """UPDATE people SET screen_time = screen_time + ?, appearances = appearances + ?,
+                       first_seen = min(coalesce(first_seen, 9e999), ?), last_seen = max(coalesce(last_seen, -9e999), ?)
+                   WHERE key = ?""",
+                (change.screen_time, change.appearances, change.first_seen, change.last_seen, person),
+            )
+            if change.rebound:
+                bounds = self._runs.bounds(person)
+                self._sql("UPDATE people SET first_seen = ?, last_seen = ? WHERE key = ?", (*bounds, person))
+        self._sql("UPDATE casts SET longest_track = ? WHERE key = ?", (self._longest, self._cast))
+
+    def _key(self, person_id: str) -> int:
+        """The row of the person whom an id stands for now, founded if the id is new."""
+        if person_id not in self._keys:
+            name = (self._cast, person_id)
+            row = self._sql("SELECT person FROM ids WHERE cast_key = ? AND id = ?", name).fetchone()
+            if row is None:
+                row = (self._sql("INSERT INTO people (cast_key, id) VALUES (?, ?)", name).lastrowid,)
+                self._sql("INSERT INTO ids VALUES (?, ?, ?)", (*name, *row))
+            self._keys[person_id] = row[0]
+            self._changes.setdefault(row[0], _Change())
+        return self._keys[person_id]
+
+    def _withdraw(self, track_id: str) -> None:
+        """Take a track away from the person who holds it, if anybody does."""
+        row = self._sql(
+            "SELECT rowid, person, stream, start, stop, appearance FROM tracks WHERE cast_key = ? AND id = ?",
+            (self._cast, track_id),
+        ).fetchone()
+        if row is None:
+            return
+        self._sql("DELETE FROM tracks WHERE rowid = ?", row[:1])
+        track = _Track(*row[1:])
+        others = self._sql(
+            "SELECT start, stop FROM tracks WHERE person = ? AND stream = ? AND start BETWEEN ? AND ? AND stop >= ?",
+            (track.person, track.stream, track.start - self._longest, track.stop, track.start),
+        ).fetchall()
+        change = self._changes.setdefault(track.person, _Change())
+        change.screen_time -= self._runs.uncover(track.person, track.stream, track.start, track.stop, others=others)
+        change.appearances -= not self._has_appearance(track)
+        change.rebound = True
+
+    def _has_appearance(self, track: _Track) -> bool:
+        found = self._sql("SELECT 1 FROM tracks WHERE person = ? AND appearance = ?", (track.person, track.appearance))
+        return found.fetchone() is not None
+
+    def _forget(self, person: int) -> None:
+        for table in ("tracks", "runs", "thumbnails", "ids"):
+            self._sql(f"DELETE FROM {table} WHERE person = ?", (person,))
+        self._sql("DELETE FROM people WHERE key = ?", (person,))
+        del self._changes[person]
+        self._keys.clear()

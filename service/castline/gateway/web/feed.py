@@ -1,0 +1,95 @@
+"""A cast's updates as server-sent events."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query
+from fastapi.responses import StreamingResponse
+from prometheus_client import Gauge
+
+from castline.gateway.view import Cursor, View
+from castline.gateway.web.names import PathName
+
+HEARTBEAT_SECONDS = 10
+
+_READERS = Gauge("castline_gateway_readers", "Open streams of server-sent events.")
+
+
+class EventStream(StreamingResponse):
+    media_type = "text/event-stream"
+
+
+class Feed:
+    """Each reader pulls from the view's backlog at its own pace, and sleeps when it has caught up."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._alarms: set[asyncio.Event] = set()
+
+    def hang_up(self) -> None:
+        """End the open streams, which would otherwise keep the server from stopping."""
+        while self._alarms:
+            self._alarms.pop().set()
+
+    async def events(self, cast: str, cursor: Cursor) -> AsyncIterator[str]:
+        loop, alarm = asyncio.get_running_loop(), asyncio.Event()
+
+        def wake(changed: set[str]) -> None:
+            if cast in changed:
+                with suppress(RuntimeError):  # The loop may close while a batch is being applied.
+                    loop.call_soon_threadsafe(alarm.set)
+
+        self._alarms.add(alarm)
+        try:
+            with self._view.listening(wake), _READERS.track_inprogress():
+                yield f"retry: 1000\nid: {cursor.epoch}:{cursor.seq}\n\n"
+                while alarm in self._alarms:
+                    alarm.clear()
+                    head, updates = await asyncio.to_thread(self._view.backlog, cast, cursor)
+                    if updates is None:
+                        yield _resync(head, cursor)
+                        return
+                    if updates:
+                        cursor = Cursor(head.epoch, updates[-1][0])
+                        yield "".join(f"id: {head.epoch}:{seq}\ndata: {update}\n\n" for seq, update in updates)
+                    if cursor == head and not await _rings(alarm):
+                        yield ": alive\n\n"
+        finally:
+            self._alarms.discard(alarm)
+
+
+async def _rings(alarm: asyncio.Event) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(HEARTBEAT_SECONDS):
+            await alarm.wait()
+    return alarm.is_set()
+
+
+def _resync(head: Cursor, cursor: Cursor) -> str:
+    reason = "behind" if cursor.epoch == head.epoch and cursor.seq < head.seq else "reset"
+    return f"event: resync\ndata: {json.dumps({'reason': reason, **head._asdict()})}\n\n"
+
+
+def feed_routes(view: View, feed: Feed) -> APIRouter:
+    router = APIRouter(tags=["casts"])
+
+    @router.get("/casts/{cast}/events", response_class=EventStream)
+    def follow_cast(
+        cast: PathName,
+        after: Annotated[int | None, Query(ge=0, lt=2**63, description="A snapshot's `seq`; by default, now.")] = None,
+        epoch: Annotated[str | None, Query(description="That snapshot's `epoch`.")] = None,
+        last_event_id: Annotated[str | None, Header(pattern=r"^(.*:)?[0-9]{1,18}$")] = None,
+    ) -> EventStream:
+        """Each update is one message. A `resync` event ends the stream: take a new snapshot and follow from there."""
+        head = view.head(cast)
+        if last_event_id:
+            epoch, _, seq = last_event_id.rpartition(":")
+            after = int(seq)
+        cursor = Cursor(epoch or head.epoch, head.seq if after is None else after)
+        events = feed.events(cast, cursor) if cursor.epoch == head.epoch else [_resync(head, cursor)]
+        return EventStream(events, headers={"X-Accel-Buffering": "no"})
+
+    return router

@@ -1,0 +1,110 @@
+"""Takes shots in over HTTP."""
+
+import asyncio
+import io
+from collections.abc import Sequence
+from itertools import islice
+from typing import Protocol
+
+from fastapi import APIRouter, HTTPException, Request
+from fastapi.responses import JSONResponse
+from prometheus_client import Counter
+from pydantic import BaseModel, Field
+from starlette.requests import ClientDisconnect
+
+from castline.errors import MessageError
+from castline.gateway.web.problems import Error, Problem
+from castline.messages import Shot, numbered_lines, parse_shot
+
+MAX_BODY_BYTES = 32 * 2**20
+MAX_LINES = 50_000
+
+_LINES = Counter("castline_gateway_lines", "Lines posted to /v1/shots.", ["result"])
+_BODY = {
+    "required": True,
+    "description": f"One shot a line, of any content type; at most {MAX_BODY_BYTES >> 20} MiB and {MAX_LINES} lines.",
+    "content": {"application/x-ndjson": {"schema": {"type": "string"}}},
+}
+
+
+class Intake(Protocol):
+    """Where the gateway hands over what it is sent."""
+
+    async def submit(self, shots: Sequence[Shot]) -> Sequence[str | None]:
+        """Return, once the shots are durable, None for each or the reason that it was refused.
+
+        Raise `CastlineError` if they cannot be stored.
+        """
+
+    def alive(self) -> bool:
+        """False when only a restart will help."""
+
+    def ready(self) -> bool:
+        """False while the stored state is being restored."""
+
+
+class RefusedLine(BaseModel):
+    line: int = Field(description="Counts from 1, blank lines included.")
+    reason: str
+
+
+class Receipt(BaseModel):
+    accepted: int = Field(description="How many shots are stored.")
+    refused: list[RefusedLine]
+
+
+class Rejection(Receipt, Problem):
+    """No line was accepted."""
+
+
+def intake_routes(intake: Intake) -> APIRouter:
+    router = APIRouter(tags=["shots"])
+
+    @router.post(
+        "/shots", response_model=Receipt, responses={422: {"model": Rejection}}, openapi_extra={"requestBody": _BODY}
+    )
+    async def send_shots(request: Request) -> Receipt | JSONResponse:
+        """Store shots. The good lines count, whatever is wrong with the others."""
+        shots, reasons = await asyncio.to_thread(_parse, await _read(request))
+        verdicts = await intake.submit(list(shots.values())) if shots else []
+        reasons |= {line: reason for line, reason in zip(shots, verdicts, strict=True) if reason is not None}
+        refused = [RefusedLine(line=line, reason=reasons[line]) for line in sorted(reasons)]
+        accepted = len(shots.keys() - reasons.keys())
+        _LINES.labels("accepted").inc(accepted)
+        _LINES.labels("refused").inc(len(refused))
+        if accepted:
+            return Receipt(accepted=accepted, refused=refused)
+        cause = f"line {refused[0].line}: {refused[0].reason}" if refused else "the body is empty; send one shot a line"
+        return JSONResponse(Rejection(error=Error.of(422, cause), accepted=0, refused=refused).model_dump(), 422)
+
+    return router
+
+
+async def _read(request: Request) -> io.BytesIO:
+    too_large = HTTPException(413, f"the body is over {MAX_BODY_BYTES >> 20} MiB; send it in several requests")
+    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+        raise too_large
+    body = io.BytesIO()
+    try:
+        async for chunk in request.stream():
+            if body.tell() + len(chunk) > MAX_BODY_BYTES:
+                raise too_large
+            body.write(chunk)
+    except ClientDisconnect:
+        raise HTTPException(400, "the body was cut short; send it again") from None
+    body.seek(0)
+    return body
+
+
+def _parse(body: io.BytesIO) -> tuple[dict[int, Shot], dict[int, str]]:
+    """The shots, and the reasons for which other lines are none, each by line number."""
+    lines = list(islice(numbered_lines(body), MAX_LINES + 1))
+    if len(lines) > MAX_LINES:
+        raise HTTPException(413, f"the body has over {MAX_LINES:,} lines; send it in several requests")
+    shots, reasons = {}, {}
+    for number, line in lines:
+        try:
+            shots[number] = parse_shot(line)
+        except MessageError as error:
+            reasons[number] = str(error)
+    return shots, reasons

@@ -1,0 +1,93 @@
+"""Stand-ins for what lies upstream of the gateway: a writer of updates, and an intake that remembers."""
+
+import itertools
+
+from castline.messages import Assigned, Expired, Listed, Merged, Started, Thumbnail, Watched
+from castline.simulator import true_person
+
+
+class Clock:
+    def __init__(self):
+        self.now = 0.0
+
+    def __call__(self):
+        return self.now
+
+
+class Script:
+    """Writes one cast's updates, numbering them as the engine does."""
+
+    def __init__(self, cast="news", epoch="first"):
+        self.cast = cast
+        self._seq = itertools.count(1)
+        self._ids = {}
+        self.updates, self.thumbnails = [], []
+        self._add(Started, model="test", epoch=epoch)
+
+    def _add(self, kind, **fields):
+        self.updates.append(kind(cast=self.cast, seq=next(self._seq), **fields))
+        return self
+
+    def assign(self, track, person, start, end, *, stream="one", appearance=None, quality=0.5, jpeg=None):
+        if jpeg:
+            self.thumbnails.append(Thumbnail(self.cast, track, jpeg))
+        span = {"stream": stream, "start": start, "end": end}
+        return self._add(Assigned, track=track, person=person, appearance=appearance or track, quality=quality, **span)
+
+    def watch(self, start, end, stream="one"):
+        return self._add(Watched, stream=stream, start=start, end=end)
+
+    def listed(self, person, listed=True):
+        return self._add(Listed, person=person, listed=listed)
+
+    def merge(self, person, into):
+        return self._add(Merged, person=person, into=into)
+
+    def expire(self, person):
+        return self._add(Expired, person=person)
+
+    def show(self, person, start, end, **options):
+        """A whole shot of one listed person."""
+        track = f"{person}@{start}"
+        return self.assign(track, person, start, end, **options).listed(person).watch(start, end)
+
+    def simulate(self, shot):
+        """What an engine that never errs would publish for a simulated shot."""
+        self.thumbnails += shot.thumbnails()
+        for track in shot.tracks:
+            truth = true_person(track.id)
+            known = truth in self._ids
+            person, appearance = self._ids.get(truth, (f"p{len(self._ids) + 1}", None))
+            appearance = appearance if shot.must_link else track.id
+            self._ids[truth] = person, appearance
+            options = {"stream": shot.stream, "appearance": appearance, "quality": track.quality}
+            self.assign(track.id, person, track.start, track.end, **options)
+            if not known and not truth.startswith("passer-by"):
+                self.listed(person)
+        return self.watch(shot.start, shot.end, shot.stream)
+
+    def play(self, view):
+        """Apply what has been written since the last call, as one batch."""
+        batch = self.updates, self.thumbnails
+        self.updates, self.thumbnails = [], []
+        view.apply(*batch)
+        return self
+
+
+class MemoryIntake:
+    def __init__(self):
+        self.shots = []
+        self.failure = None
+        self.is_alive = self.is_ready = True
+
+    async def submit(self, shots):
+        if self.failure:
+            raise self.failure
+        self.shots += [shot for shot in shots if shot.model == "test"]
+        return [None if shot.model == "test" else "another model" for shot in shots]
+
+    def alive(self):
+        return self.is_alive
+
+    def ready(self):
+        return self.is_ready
