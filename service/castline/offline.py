@@ -142,7 +142,7 @@ def _overlaps(stream: str, places: list[_Place]) -> _Rows:
     if on_screen.max() > MAX_ON_SCREEN:
         raise CastlineError(
             f"stream {stream!r} shows {on_screen.max()} tracks at once at {starts[on_screen.argmax()]} s, over the "
-            f"limit of {MAX_ON_SCREEN}; correct their times, give each source its own `stream`, or turn cannot-links off"
+            f"limit of {MAX_ON_SCREEN}; correct their times, give each source its own `stream` or turn cannot-links off"
         )
     pairs: _Rows = rows[overlapping_pairs(start, end)]
     return pairs

@@ -1,0 +1,23 @@
+import doctest
+import inspect
+
+import pytest
+
+from castline import clustering
+from tests.shared import ROOT
+
+FUNCTIONS = [name for name in clustering.__all__ if inspect.isfunction(getattr(clustering, name))]
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_each_public_function_has_an_example_that_runs(name):
+    [examples] = doctest.DocTestFinder().find(getattr(clustering, name))
+    failed, attempted = doctest.DocTestRunner().run(examples)
+    assert attempted > failed == 0
+
+
+def test_the_manual_names_the_whole_api_and_its_examples_run():
+    page = ROOT / "docs" / "clustering.md"
+    assert [name for name in clustering.__all__ if f"`{name}" not in page.read_text()] == []
+    failed, attempted = doctest.testfile(str(page), module_relative=False)
+    assert attempted > failed == 0
