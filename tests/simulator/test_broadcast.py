@@ -40,7 +40,7 @@ def cosines(these, those):
     cuts=st.integers(1, 20),
 )
 def test_shots_are_valid_short_and_continuous(seed, start, leads, guests, cuts):
-    shots = first(80, "a/b = c", seed, start=start, leads=leads, people=leads + guests, cuts=cuts, dimension=8)
+    shots = first(80, "a/b = c " * 25, seed, start=start, leads=leads, people=leads + guests, cuts=cuts, dimension=8)
     assert all(parse_shot(shot.to_json()) == shot for shot in shots)
     assert all(0 < shot.end - shot.start <= 2 for shot in shots)
     ids = [track.id for track in tracks_of(shots)]

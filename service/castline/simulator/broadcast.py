@@ -17,6 +17,8 @@ PIECE_SECONDS = 2.0
 FRAME_RATE = 25
 ASPECT = 16 / 9
 
+Embedding = list[float]
+
 
 def true_person(track: str) -> str:
     """Who a simulated track shows: `lead-N`, `guest-N` or `passer-by-N`. The answer is written in the track's id."""
@@ -67,15 +69,17 @@ class Broadcast:
             embeddings = iter(embedder.embed_scene(faces, pieces).tolist())
             for take in scene:
                 by_face = [list(islice(embeddings, _pieces(take))) for _ in take.faces]
-                yield from self._shots(take, clock, by_face, world)
+                yield from self._shots(take, clock, by_face, world, channel)
                 clock += take.seconds
 
-    def _shots(self, take: Take, clock: float, embeddings: list[list[list[float]]], world: int) -> Iterator[Shot]:
+    def _shots(
+        self, take: Take, clock: float, embeddings: list[list[Embedding]], world: int, channel: int
+    ) -> Iterator[Shot]:
         pieces = _pieces(take)
         times = [round(clock + take.seconds * (piece / pieces), 3) for piece in range(pieces + 1)]
         earlier: list[Track] = []
         for piece, (start, end) in enumerate(pairwise(times)):
-            name = f"{self.stream}@{start}"
+            name = f"{channel:x}@{start}"
             tracks = [
                 Track(
                     id=f"{name}={face.person}",
@@ -96,6 +100,8 @@ class Broadcast:
                 start=start,
                 end=end,
                 model=MODEL,
+                tags=[],  # Pydantic would copy the default, which takes a tenth of the time.
+                cannot_link=[],
                 tracks=tracks,
                 must_link=[(track.id, before.id) for track, before in zip(tracks, earlier, strict=False)],
             )
