@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from typing import cast
 
 import av
 import numpy as np
@@ -22,9 +23,12 @@ from castline.vision.frames import Frame
 MAX_FRAME_SECONDS = 0.25
 """A picture that stays for longer is repeated, so that no later stage meets a long frame."""
 MAX_STEP_SECONDS = 3600
-MAX_SPLICED_STEP_SECONDS = 10
-"""In a format that may be spliced, such as MPEG-TS, a longer step is a jump in the timestamps and not a pause."""
+MAX_BROADCAST_STEP_SECONDS = 10
+"""In a format that may be spliced, such as MPEG-TS, a longer step is a jump in the timestamps and not lost time."""
 MAX_SHORTFALL_SECONDS = 1
+MAX_DECODER_DELAY = 32
+"""How many packets may go into the decoder before the first one's picture comes out."""
+MIN_FRAME_SECONDS = 0.002
 FALLBACK_RATE = 25
 
 _TEXT_AS_VIDEO = {"ansi", "bintext", "idf", "xbin"}
@@ -96,28 +100,31 @@ class _Decoder:
         stream.thread_type = "AUTO"
         self._container = container
         self._stream = stream
-        self._frame_seconds = max(0.002, float(1 / (stream.guessed_rate or FALLBACK_RATE)))
-        self._timed = not container.format.flags & (Flags.ts_discont.value | Flags.no_timestamps.value)
+        self._frame_seconds = max(MIN_FRAME_SECONDS, float(1 / (stream.guessed_rate or FALLBACK_RATE)))
+        self._broadcast = bool(container.format.flags & cast(int, Flags.ts_discont.value))
+        self._since_damage = math.inf  # In packets.
         self.broke_off = False
 
     def frames(self) -> Iterator[Frame]:
         """Each picture lasts until the next. A stretch that was lost to damage is blank."""
-        clock = Clock(self._frame_seconds, MAX_STEP_SECONDS if self._timed else MAX_SPLICED_STEP_SECONDS)
+        clock = Clock(self._frame_seconds, MAX_BROADCAST_STEP_SECONDS if self._broadcast else MAX_STEP_SECONDS)
         pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
         shown: Frame | None = None
-        damaged = False
         for number, picture in enumerate(self._pictures()):
-            if picture is None:
-                damaged = True
-            elif (start := clock.tick(self._timestamp(picture))) is not None:
-                if shown and damaged and start - shown.end > MAX_FRAME_SECONDS:
-                    yield shown
-                    shown = replace(shown, picture=_blank(shown.picture), start=shown.end)
-                if shown:
-                    yield replace(shown, end=start)
-                shown, damaged = Frame(picture, pixel_aspect, number, start, self._end(picture, start)), False
+            if (start := clock.tick(self._timestamp(picture))) is None:
+                continue
+            if shown and start - shown.end > MAX_FRAME_SECONDS and self._gap_is_loss():
+                yield shown
+                shown = replace(shown, picture=_blank(shown.picture), start=shown.end)
+            if shown:
+                yield replace(shown, end=start)
+            shown = Frame(picture, pixel_aspect, number, start, self._end(picture, start))
         if shown:
             yield shown
+
+    def _gap_is_loss(self) -> bool:
+        """Broadcast formats never pause. Elsewhere a gap is a variable frame rate, unless damage came with it."""
+        return self._broadcast or self._since_damage <= MAX_DECODER_DELAY
 
     def _timestamp(self, picture: av.VideoFrame) -> float | None:
         ticks, time_base = picture.best_effort_timestamp, self._stream.time_base
@@ -125,15 +132,15 @@ class _Decoder:
 
     def _end(self, picture: av.VideoFrame, start: float) -> float:
         stated = float(picture.duration * (self._stream.time_base or 0))
-        return round(start + (stated if 0.002 <= stated <= MAX_STEP_SECONDS else self._frame_seconds), 3)
+        return round(start + (stated if MIN_FRAME_SECONDS <= stated <= MAX_STEP_SECONDS else self._frame_seconds), 3)
 
-    def _pictures(self) -> Iterator[av.VideoFrame | None]:
-        """The pictures in order of presentation, with None for each packet that the decoder refused."""
+    def _pictures(self) -> Iterator[av.VideoFrame]:
         for packet in self._packets():
+            self._since_damage += 1
             try:
                 yield from self._stream.decode(packet)
             except av.FFmpegError:
-                yield None
+                self._since_damage = 0
 
     def _packets(self) -> "Iterator[av.Packet[av.VideoStream] | None]":
         """The stream's packets, then None to drain the decoder."""
@@ -143,10 +150,10 @@ class _Decoder:
                 if packet.pts is not None and packet.time_base:
                     reached = max(reached, float((packet.pts + (packet.duration or 0)) * packet.time_base))
                 if packet.size and packet.stream.index == self._stream.index:
-                    yield packet
+                    yield cast("av.Packet[av.VideoStream]", packet)
         except av.FFmpegError:
             self.broke_off = True
-        if self._timed and reached and self._container.duration:
+        if reached and self._container.duration and not self._broadcast:
             self.broke_off |= self._container.duration / av.time_base - reached > MAX_SHORTFALL_SECONDS
         yield None
 
@@ -160,7 +167,10 @@ def _is_footage(stream: av.VideoStream) -> bool:
 def _duration(container: InputContainer, stream: av.VideoStream) -> float | None:
     if stream.duration and stream.time_base:
         return float(stream.duration * stream.time_base)
-    return container.duration / av.time_base if container.duration else None
+    ticks = container.duration or 0
+    if "matroska" in container.format.name:  # It states the time of its end.
+        ticks -= container.start_time or 0
+    return ticks / av.time_base if ticks > 0 else None
 
 
 def _blank(like: av.VideoFrame) -> av.VideoFrame:

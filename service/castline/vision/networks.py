@@ -70,8 +70,10 @@ def _for_any_size(content: bytes) -> bytes:
     """YuNet declares 640x640, but is convolutional throughout."""
     model = onnx.load_from_string(content)
     del model.graph.value_info[:]
-    for value in (*model.graph.input, *model.graph.output):
-        value.type.tensor_type.ClearField("shape")
+    for output in model.graph.output:
+        output.type.tensor_type.ClearField("shape")
+    *_, height, width = model.graph.input[0].type.tensor_type.shape.dim
+    height.dim_param, width.dim_param = "height", "width"
     return bytes(model.SerializeToString())
 
 

@@ -10,8 +10,8 @@ from castline.vision.cuts import CutDetector
 from castline.vision.frames import Frame, Scaler
 
 MAX_PIECE_SECONDS = 2
-SAMPLE_SECONDS = 0.155
-"""About six frames a second are examined: every fourth at 24 or 25 frames a second, every fifth at 30."""
+SAMPLE_SECONDS = 0.19
+"""About five frames a second are examined: every fifth at 24 or 25 frames a second, every sixth at 30."""
 SEARCH_SIDE = 640
 DETAIL_SIDE = 1920
 

@@ -48,7 +48,8 @@ def _match(new: Sequence[Sighting], old: Sequence[Sighting]) -> dict[Sighting, S
     overlaps = _overlaps(np.stack([face.box for face in new]), np.stack([face.box for face in old]))
     overlaps[overlaps < MIN_OVERLAP] = 0
     rows, columns = linear_sum_assignment(overlaps, maximize=True)
-    return {new[row]: old[column] for row, column in zip(rows, columns, strict=True) if overlaps[row, column]}
+    pairs = zip(rows.tolist(), columns.tolist(), strict=True)
+    return {new[row]: old[column] for row, column in pairs if overlaps[row, column]}
 
 
 def _overlaps(first: Floats, second: Floats) -> Floats:

@@ -115,4 +115,5 @@ def _track(run: Run, track_id: str) -> Track:
 def _box(face: Sighting) -> Box:
     """The part of the face's box that lies in the frame."""
     near, far = np.clip([face.box[:2], face.box[:2] + face.box[2:]], 0, 1).astype(float).round(4)
-    return (face.sample.start, *near.tolist(), *(far - near).round(4).tolist())
+    left, top, width, height = np.round([*near, *(far - near)], 4).tolist()
+    return face.sample.start, left, top, width, height

@@ -1,0 +1,76 @@
+"""Detection and alignment against OpenCV's own, and the quality score."""
+
+import cv2
+import numpy as np
+import pytest
+
+from castline.vision.align import align
+from castline.vision.detect import MAX_FACES, MAX_OVERLAP, MIN_SCORE
+from castline.vision.networks import OnnxNetworks
+from castline.vision.quality import quality
+from tests.vision.clips import still
+
+STILLS = [("dinner.mp4", 38.5, 640, 360), ("dinner.mp4", 52.5, 500, 282), ("kitchen.mp4", 3.8, 630, 480)]
+
+
+@pytest.fixture(scope="module")
+def networks(pack):
+    return OnnxNetworks(pack)
+
+
+def opencv_faces(pack, image):
+    size = image.shape[1::-1]
+    return cv2.FaceDetectorYN.create(str(pack.detector.path), "", size, MIN_SCORE, MAX_OVERLAP).detect(image)[1]
+
+
+@pytest.mark.parametrize(("video", "seconds", "width", "height"), STILLS)
+def test_detections_equal_those_of_opencv(shared, pack, networks, video, seconds, width, height):
+    image = still(shared / "videos" / video, seconds, width, height)
+    [faces] = networks.detect([image])
+    ours = [[*np.append(face.box, face.landmarks) * np.tile([width, height], 7), face.score] for face in faces]
+    assert len(ours) >= 2
+    np.testing.assert_allclose(ours, opencv_faces(pack, image), atol=0.01)
+
+
+@pytest.mark.parametrize(("video", "seconds", "width", "height"), STILLS)
+def test_crops_equal_those_of_opencv(shared, pack, video, seconds, width, height):
+    image = still(shared / "videos" / video, seconds, width, height)
+    recognizer = cv2.FaceRecognizerSF.create(str(pack.embedder.path), "")
+    for face in opencv_faces(pack, image):
+        crop = align(image, face[4:14].reshape(5, 2)).crop
+        assert np.abs(crop - recognizer.alignCrop(image, face).astype(int)).mean() < 0.1
+
+
+def test_the_embedder_gets_the_input_that_its_pack_states(pack, networks, mother):
+    crop = align(mother, opencv_faces(pack, mother)[0, 4:14].reshape(5, 2)).crop
+    spec, reference = pack.manifest.embedder, cv2.dnn.readNetFromONNX(str(pack.embedder.path))
+    blob = cv2.dnn.blobFromImage(crop, mean=spec.mean, swapRB=True) / np.reshape(spec.std, (3, 1, 1))
+    reference.setInput(blob.astype(np.float32))
+    np.testing.assert_allclose(networks.embed([crop])[0], reference.forward().ravel(), atol=0.01)
+
+
+def test_a_crowd_is_capped(networks, mother):
+    crowd = np.tile(cv2.resize(mother[:240, 260:500], (60, 60), interpolation=cv2.INTER_AREA), (6, 10, 1))
+    assert len(networks.detect([crowd])[0]) == MAX_FACES
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda image, degree: cv2.GaussianBlur(image, (0, 0), degree * 0.7),
+        lambda image, degree: cv2.resize(image, None, fx=1 / degree, fy=1 / degree, interpolation=cv2.INTER_AREA),
+        lambda image, degree: (image / degree**1.5).astype(np.uint8),
+    ],
+    ids=["blurred", "small", "dark"],
+)
+def test_quality_falls_as_the_embedding_drifts(networks, mother, spoil):
+    qualities, embeddings = [], []
+    for image in (spoil(mother, degree) for degree in (1, 4, 8)):
+        [[face, *_]] = networks.detect([image])
+        aligned = align(image, face.landmarks * image.shape[1::-1])
+        qualities.append(quality(aligned, face.score))
+        [embedding] = networks.embed([aligned.crop])
+        embeddings.append(embedding / np.linalg.norm(embedding))
+    assert qualities[0] > 0.8
+    assert np.diff(qualities).max() < -0.05
+    assert embeddings[0] @ embeddings[1] > embeddings[0] @ embeddings[2]
