@@ -1,6 +1,6 @@
 """The messages that Castline's roles exchange: shots in, updates out."""
 
-from castline.messages.lines import MAX_MESSAGE_BYTES, Refusal, numbered_lines, open_lines, parse_shot
+from castline.messages.lines import MAX_MESSAGE_BYTES, numbered_lines, open_lines, parse_shot, parse_shots
 from castline.messages.shots import Box, Shot, Thumbnail, Track
 from castline.messages.updates import (
     Assigned,
@@ -22,7 +22,6 @@ __all__ = [
     "Listed",
     "Merged",
     "Overridden",
-    "Refusal",
     "Shot",
     "Started",
     "Thumbnail",
@@ -32,5 +31,6 @@ __all__ = [
     "numbered_lines",
     "open_lines",
     "parse_shot",
+    "parse_shots",
     "parse_update",
 ]

@@ -1,9 +1,9 @@
 """Reads messages from JSON lines, and says what is wrong with those that cannot be read."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -20,13 +20,6 @@ _REMEDIES = {
     "string_pattern_mismatch": "remove the control characters",
     "literal_error": "this release reads shots of version 1",
 }
-
-
-class Refusal(NamedTuple):
-    """A message that was not accepted: its line number, and the cause with its remedy."""
-
-    line: int
-    reason: str
 
 
 def open_lines(path: Path) -> BinaryIO:
@@ -56,6 +49,17 @@ def parse_shot(line: bytes | str) -> Shot:
         return Shot.model_validate_json(line.encode(errors="surrogateescape") if isinstance(line, str) else line)
     except ValidationError as error:
         raise MessageError(_explain(error.errors(include_input=False, include_url=False)[0])) from None
+
+
+def parse_shots(lines: Iterable[tuple[int, str]]) -> tuple[dict[int, Shot], dict[int, str]]:
+    """The shots, and the reasons for which the other lines are none, each by line number."""
+    shots, refusals = {}, {}
+    for number, line in lines:
+        try:
+            shots[number] = parse_shot(line)
+        except MessageError as error:
+            refusals[number] = str(error)
+    return shots, refusals
 
 
 def _explain(problem: ErrorDetails) -> str:

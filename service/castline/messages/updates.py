@@ -68,7 +68,7 @@ class Overridden(BaseUpdate):
     type: Literal["overridden"] = "overridden"
     link: Literal["must_link", "cannot_link"]
     tracks: tuple[str, str]
-    reason: Literal["different_faces", "same_face", "conflict"]
+    reason: Literal["different_faces", "same_face", "conflict", "too_late"]
 
 
 class Expired(BaseUpdate):

@@ -1,0 +1,114 @@
+"""The engine: a pure state machine that takes one cast's shots and answers with updates."""
+
+from collections.abc import Mapping
+from hashlib import blake2b
+
+from castline.cast import evidence, retention
+from castline.cast.ledger import Ledger
+from castline.cast.linking import Linker
+from castline.cast.outbox import Outbox
+from castline.cast.placement import place
+from castline.cast.reconcile import repartition
+from castline.cast.records import Stream
+from castline.cast.roster import Roster
+from castline.cast.state import State
+from castline.errors import MessageError
+from castline.messages import Shot, Track, Update
+from castline.settings import Settings
+
+REPARTITION_SHARE = 5
+"""A window is re-partitioned when the tracks since the last time come to this fraction of it..."""
+REPARTITION_SECONDS = 120.0
+"""...or after so much stream time."""
+
+
+class Engine:
+    """Clusters one cast's faces by identity as its shots arrive.
+
+    It has no I/O, no wall clock and no unseeded randomness: the same shots give the same updates.
+
+    >>> from castline.messages import Shot, Track
+    >>> face = Track(id="t1", start=0, end=2, embedding=[0.6, 0.8])
+    >>> shot = Shot(stream="news", id="s1", start=0, end=2, model="mine", tracks=[face])
+    >>> [update.type for update in Engine("news").handle(shot)]
+    ['started', 'assigned', 'listed', 'watched']
+    """
+
+    def __init__(self, cast: str, settings: Settings | None = None, saved: Mapping[bytes, bytes] | None = None) -> None:
+        """`saved` restores an engine from the records that its checkpoints gave."""
+        self.cast, self._settings = cast, settings or Settings()
+        self._state = State(saved or {})
+        self._ledger, self._outbox = Ledger(self._state), Outbox(cast, self._state)
+        self._set_up(self._state.scales[0].centre.shape[1] if self._state.scales else 0)
+
+    def _set_up(self, dimension: int) -> None:
+        self._roster = Roster(self._state, self._outbox, self._settings, dimension)
+        self._linker = Linker(self._roster, self._ledger)
+
+    def handle(self, shot: Shot) -> list[Update]:
+        """Take one shot in. A repeat gives no updates, and a `MessageError` leaves the engine as it was."""
+        self._check(shot)
+        if self._ledger.has(shot):
+            return []
+        tracks = self._ledger.new_tracks(shot)
+        self._begin(shot, tracks)
+        roster = self._roster
+        stream = retention.advance_clock(self._state, self._settings, shot)
+        records = [self._ledger.add_track(shot, track) for track in tracks]
+        if tracks:
+            for track, record, row in zip(tracks, records, evidence.of_tracks(tracks), strict=True):
+                roster.open(record, row, evidence.quality_of(track))
+        place(roster, self._linker.link(shot, records))
+        stream.fresh_tracks += len(tracks)
+        if self._is_due(stream, len(roster.windows[shot.stream].appearances)):
+            repartition(roster, shot.stream, stream.fresh_tracks)
+            stream.fresh_tracks, stream.partitioned_at = 0, stream.clock
+            retention.trim_window(roster, shot.stream)
+        roster.settle()
+        retention.forget(roster, self._ledger, self._settings)
+        return self._outbox.close(shot)
+
+    def checkpoint(self) -> dict[bytes, bytes | None]:
+        """The records that changed since the last checkpoint, by key. `None` stands for one that is gone."""
+        return self._state.take_changes()
+
+    @property
+    def record_count(self) -> int:
+        """How many records all checkpoints so far come to."""
+        return self._state.record_count
+
+    @property
+    def clock(self) -> float:
+        """The seconds that the cast has been watched for."""
+        return self._state.header.clock
+
+    def _check(self, shot: Shot) -> None:
+        model, dimension = self._state.header.model, self._roster.dimension
+        if shot.cast_name != self.cast:
+            raise MessageError(f"the shot is of cast {shot.cast_name!r}, not {self.cast!r}; use one engine a cast")
+        if model and shot.model != model:
+            raise MessageError(
+                f"cast {self.cast!r} holds faces from model {model!r}, which cannot be compared with {shot.model!r}; "
+                f"go back to {model!r}, or send the new model's shots under another cast name"
+            )
+        if dimension and shot.tracks and len(shot.tracks[0].embedding) != dimension:
+            raise MessageError(
+                f"cast {self.cast!r} holds embeddings of dimension {dimension}, not {len(shot.tracks[0].embedding)}; "
+                "embed with the cast's model, or send these shots under another cast name"
+            )
+
+    def _begin(self, shot: Shot, tracks: list[Track]) -> None:
+        header = self._state.header
+        self._state.headers.touch(0)
+        if not header.shots:
+            header.model = shot.model
+            self._outbox.start(shot.model, epoch=blake2b(shot.to_json().encode(), digest_size=8).hexdigest())
+        if tracks and not self._roster.dimension:  # A cast learns its dimension from its first face.
+            self._state.scales.drop(0)
+            self._set_up(len(tracks[0].embedding))
+        self._ledger.add_shot(shot)
+
+    @staticmethod
+    def _is_due(stream: Stream, window_size: int) -> bool:
+        overdue = stream.clock - stream.partitioned_at >= REPARTITION_SECONDS
+        return stream.fresh_tracks > (0 if overdue else window_size // REPARTITION_SHARE)

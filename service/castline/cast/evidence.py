@@ -1,0 +1,53 @@
+"""Evidence: any number of faces, summed into one row `weight * [embedding..., quality, 1]`.
+
+A track, a look and a person are all kept in this form, so joining them is addition, and no change of calibration
+makes a stored row stale.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from castline.messages import Track
+
+Array = NDArray[np.float32]
+Indices = NDArray[np.intp]
+
+QUALITY, WEIGHT = -2, -1
+ASSUMED_QUALITY = 0.8
+POOR = 0.3
+"""A face under this quality may join a person, but not found or move one."""
+CLEAR = 0.6
+"""A face needs this quality to overrule a link, or to calibrate the cast."""
+
+
+def quality_of(track: Track) -> float:
+    return ASSUMED_QUALITY if track.quality is None else track.quality
+
+
+def weight_of(quality: float) -> float:
+    return quality * quality + 1e-3
+
+
+def of_tracks(tracks: Sequence[Track]) -> Array:
+    """One row for each track, whatever the scale of its embedding."""
+    rows = np.array([[*track.embedding, quality_of(track), 1.0] for track in tracks])
+    embeddings = rows[:, :QUALITY]
+    embeddings /= np.abs(embeddings).max(axis=1, keepdims=True)  # Or the squares could overflow.
+    embeddings /= np.sqrt(np.vecdot(embeddings, embeddings))[:, None]
+    rows *= [[weight_of(quality_of(track))] for track in tracks]
+    return rows.astype(np.float32)
+
+
+def mean_quality(row: Array) -> float:
+    return float(row[QUALITY] / row[WEIGHT])
+
+
+def as_one_face(pieces: Array, novelty: float) -> Array:
+    """Count the summed pieces of an appearance as one face, since they share a pose and a light."""
+    row = pieces / pieces[WEIGHT]
+    embedding = row[:QUALITY]
+    embedding /= max(float(embedding @ embedding) ** 0.5, 1e-6)
+    row *= novelty * weight_of(float(row[QUALITY]))
+    return row

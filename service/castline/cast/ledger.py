@@ -1,0 +1,107 @@
+"""The recent tracks and shots, without their faces: enough to notice a repeat and to find what overlaps."""
+
+from bisect import bisect_left, bisect_right, insort
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from hashlib import blake2b
+from operator import attrgetter
+
+from castline.cast.records import TrackRecord
+from castline.cast.state import State
+from castline.errors import MessageError
+from castline.messages import Shot, Track
+
+HORIZON = 50_000
+"""A cast remembers this many tracks, and this many shots."""
+MAX_ON_SCREEN = 1000
+
+_END = attrgetter("end")
+
+
+def digest_of(shot: Shot) -> bytes:
+    return blake2b(f"{shot.stream}\n{shot.id}\n{shot.start}".encode(), digest_size=12).digest()
+
+
+class Timeline:
+    """One stream's tracks, in order of their end."""
+
+    def __init__(self) -> None:
+        self.tracks: list[TrackRecord] = []
+        self._longest = 0.0
+
+    def add(self, track: TrackRecord) -> None:
+        insort(self.tracks, track, key=_END)
+        self._longest = max(self._longest, track.end - track.start)
+
+    def remove_oldest(self, track: TrackRecord) -> None:
+        del self.tracks[bisect_left(self.tracks, track.end, key=_END)]
+
+    def overlapping(self, start: float, end: float) -> list[TrackRecord]:
+        first = bisect_right(self.tracks, start, key=_END)
+        last = bisect_right(self.tracks, end + self._longest + 1, lo=first, key=_END)
+        return [track for track in self.tracks[first:last] if track.start < end]
+
+
+class Ledger:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._digests = set(state.shots.values())
+        self._arrivals = deque(sorted(state.tracks.values(), key=attrgetter("number")))
+        self._timelines: defaultdict[str, Timeline] = defaultdict(Timeline)
+        for track in self._arrivals:
+            self._timelines[track.stream].add(track)
+
+    def has(self, shot: Shot) -> bool:
+        return digest_of(shot) in self._digests
+
+    def new_tracks(self, shot: Shot) -> list[Track]:
+        """The shot's tracks, less those that are here already. Raises if it cannot be taken in."""
+        tracks = []
+        for track in shot.tracks:
+            known = self._state.tracks.get(track.id)
+            if known is None:
+                tracks.append(track)
+            elif (known.stream, known.start, known.end) != (shot.stream, track.start, track.end):
+                raise MessageError(
+                    f"track id {track.id!r} is taken by a track of stream {known.stream!r} at {known.start} s; "
+                    "give each track of a cast its own id"
+                )
+        if tracks and (timeline := self._timelines.get(shot.stream)):
+            middle = (tracks[0].start + tracks[0].end) / 2
+            if len(timeline.overlapping(middle, middle)) + len(tracks) > MAX_ON_SCREEN:
+                raise MessageError(
+                    f"over {MAX_ON_SCREEN} tracks are on screen at {middle} s; "
+                    "give times on the stream's own clock, not from the start of each shot"
+                )
+        return tracks
+
+    def add_shot(self, shot: Shot) -> None:
+        header, shots = self._state.header, self._state.shots
+        header.shots += 1
+        self._digests.add(shots.add(header.shots, digest_of(shot)))
+        if header.shots > HORIZON:
+            self._digests.remove(shots.drop(header.shots - HORIZON))
+
+    def add_track(self, shot: Shot, track: Track) -> TrackRecord:
+        self._state.header.tracks += 1
+        number = self._state.header.tracks
+        record = TrackRecord(track.id, number, shot.stream, track.start, track.end, track.quality, track.id, number)
+        self._state.tracks.add(track.id, record)
+        self._arrivals.append(record)
+        self._timelines[shot.stream].add(record)
+        return record
+
+    def earlier_overlaps(self, track: TrackRecord) -> list[TrackRecord]:
+        overlapping = self._timelines[track.stream].overlapping(track.start, track.end)
+        return [other for other in overlapping if other.number < track.number]
+
+    def past_horizon(self) -> Iterator[TrackRecord]:
+        """Yield each track that is too old, and forget it once the caller has let go of it."""
+        while len(self._arrivals) > HORIZON:
+            track = self._arrivals.popleft()
+            yield track
+            self._state.tracks.drop(track.id)
+            timeline = self._timelines[track.stream]
+            timeline.remove_oldest(track)
+            if not timeline.tracks:
+                del self._timelines[track.stream]

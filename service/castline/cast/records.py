@@ -1,0 +1,138 @@
+"""What the engine remembers. Records name each other by id, so that each can be stored on its own.
+
+Their fields are stored by position: a new one goes last, with a default, or the state's format version changes.
+"""
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from castline.cast.evidence import Array
+
+NOBODY = 0
+"""The person of a face that is not placed."""
+RETIRED = 0
+"""The appearance of a track that has left the window."""
+
+
+class Record(Struct, array_like=True, gc=False):
+    pass
+
+
+class TrackRecord(Record):
+    id: str
+    number: int
+    stream: str
+    start: float
+    end: float
+    quality: float | None
+    label: str
+    """The public id of its appearance."""
+    appearance: int
+    person: int = NOBODY
+    """Set when it retires. Until then its appearance knows."""
+
+
+class CannotLink(Record, frozen=True):
+    tracks: tuple[str, str]
+    listed: bool
+    clear: bool
+    """Both faces are good enough to tell whether they are one person shown twice."""
+
+
+class Appearance(Record):
+    """Must-linked tracks in the window. They have one person, and count as one piece of evidence."""
+
+    id: int
+    stream: str
+    tracks: list[str]
+    pieces: Array
+    evidence: Array
+    end: float
+    seconds: float
+    """Time on screen, less for poorer faces."""
+    sighting: int = 0
+    """Counts up each time that an appearance starts or grows, and so orders the window."""
+    clock: float = 0.0
+    person: int = NOBODY
+    pinned: bool = False
+    """It continues a retired track, so it follows that track's person."""
+    novelty: float = 1.0
+    """Near zero for frames that were seen before, as in an advert."""
+    apart: dict[int, list[CannotLink]] = {}
+    """Cannot-links to other appearances in a window."""
+    barred: dict[int, list[CannotLink]] = {}
+    """Cannot-links to retired tracks, by their person."""
+
+
+class Person(Record):
+    id: int
+    evidence: NDArray[np.float64]
+    """The sum over all appearances. Double precision, since it is added to and taken from for months."""
+    looks: Array
+    last_seen: float
+    appearances: int = 0
+    seconds: float = 0.0
+    listed: bool = False
+
+
+class Successor(Record):
+    person: int
+    since: int
+    """How many tracks had arrived at the merge."""
+
+
+class Rivalry(Record):
+    """The cannot-links between the retired tracks of two people."""
+
+    links: list[CannotLink]
+    firm: bool = False
+    """Nothing can overrule it, so the links themselves are no longer kept."""
+
+
+class WaitingLinks(Record):
+    """Listed links that wait for one track to arrive."""
+
+    since: int
+    until: float
+    must: list[tuple[str, str]] = []
+    cannot: list[tuple[str, str]] = []
+
+
+class Stream(Record):
+    watermark: float
+    clock: float
+    partitioned_at: float
+    last_seen: float = 0.0
+    fresh_tracks: int = 0
+    """Tracks since the last re-partition."""
+
+
+class Header(Record):
+    model: str = ""
+    seq: int = 0
+    shots: int = 0
+    tracks: int = 0
+    sightings: int = 0
+    people: int = 0
+    clock: float = 0.0
+    """Seconds watched, on the stream that has watched longest. Retention runs on this."""
+    swept_at: float = 0.0
+
+
+class Scale(Record):
+    """What the cast has shown about its embedder."""
+
+    moments: NDArray[np.float64]
+    """Sums of evidence, and of evidence times quality: a regression of embedding on quality."""
+    centre: Array
+    """Where a face of quality 0 lies when it is nobody's, and how that point moves with quality."""
+    fitted_at: int = 0
+    known: bool = False
+    """It is settled how alike strangers are. Until then no face is trusted to overrule a link."""
+    kinship: float = 0.0
+    """The plain cosine between strangers."""
+    lowest: float = 1.0
+    """The lowest plain cosine seen between clear faces."""
+    strangers: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """The count, sum and sum of squares of strangers' similarities."""

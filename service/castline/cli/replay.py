@@ -1,0 +1,58 @@
+"""`castline replay`: recorded shots through the online engine."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from castline.cli import options
+from castline.cli.outputs import print_casts, warn
+from castline.errors import CastlineError
+from castline.settings import Settings
+
+if TYPE_CHECKING:
+    from castline.transport import Embedded
+
+BATCH_BYTES = 2**20
+
+
+def replay(
+    shots: Annotated[Path, typer.Argument(metavar="SHOTS.jsonl", help="Recorded shots, one JSON object a line.")],
+    events: options.Events = None,
+    data: options.Data = None,
+    strictness: options.Strictness = Settings.strictness,
+    retention_days: options.Retention = Settings.retention_days,
+) -> None:
+    """Run recorded shots through the online engine, and print the cast."""
+    from castline.cli.running import one_process
+    from castline.messages import numbered_lines, open_lines
+
+    settings = Settings(strictness=strictness, retention_days=retention_days)
+    with open_lines(shots) as file, one_process(data, settings, events, shots) as (transport, view):
+        accepted = sum(_accept(transport, shots, lines) for lines in _batches(numbered_lines(file)))
+    if not accepted:
+        raise CastlineError(f"{shots}: no line holds a shot that could be taken; give one shot a line, as JSON")
+    print_casts(view)
+
+
+def _batches(lines: Iterator[tuple[int, str]]) -> Iterator[dict[int, str]]:
+    batch, size = {}, 0
+    for number, line in lines:
+        batch[number] = line
+        size += len(line)
+        if size >= BATCH_BYTES:
+            yield batch
+            batch, size = {}, 0
+    yield batch
+
+
+def _accept(transport: "Embedded", path: Path, lines: dict[int, str]) -> int:
+    from castline.messages import parse_shots
+
+    shots, refusals = parse_shots(lines.items())
+    verdicts = transport.accept(list(shots.values()))
+    refusals |= {number: reason for number, reason in zip(shots, verdicts, strict=True) if reason}
+    for number in sorted(refusals):
+        warn(f"{path}:{number}: {refusals[number]}")
+    return len(lines) - len(refusals)

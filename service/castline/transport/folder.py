@@ -1,0 +1,112 @@
+"""A data folder: one SQLite database that holds every cast's updates, state and thumbnails."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+import filelock
+
+from castline.clusterer import Batch
+from castline.errors import CastlineError
+from castline.messages import Thumbnail, Update, parse_update
+from castline.settings import Settings
+from castline.transport.checkpoints import checkpoint, verified
+
+VERSION = 1
+DATABASE, LOCK = "castline.db", "writer.lock"
+_SCHEMA = f"""
+    BEGIN;
+    CREATE TABLE updates (position INTEGER PRIMARY KEY, cast_name TEXT NOT NULL, json TEXT NOT NULL);
+    CREATE TABLE state (cast_name TEXT, key BLOB, record BLOB NOT NULL, PRIMARY KEY (cast_name, key));
+    CREATE TABLE thumbnails (
+        cast_name TEXT, track TEXT, jpeg BLOB NOT NULL, clock REAL NOT NULL, PRIMARY KEY (cast_name, track)
+    );
+    CREATE INDEX thumbnails_by_age ON thumbnails (cast_name, clock);
+    PRAGMA user_version = {VERSION};
+    COMMIT;
+"""
+_PAGE = 2000
+
+
+class Folder:
+    """The one writer of a data folder."""
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self._path, self._settings = path, settings
+        with _explained(path), ExitStack() as resources:
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            resources.enter_context(filelock.FileLock(path / LOCK, blocking=False, thread_local=False))
+            self._database = resources.enter_context(closing(sqlite3.connect(path / DATABASE, check_same_thread=False)))
+            self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+            if not _has_schema(self._database, path):
+                self._database.executescript(_SCHEMA)
+            self.close = resources.pop_all().close
+
+    def commit(self, batch: Batch) -> None:
+        """Store a batch's updates, state and thumbnails together. They are on disk when this returns."""
+        with _explained(self._path), self._database as database:
+            rows = ((update.cast, update.to_json()) for update in batch.updates)
+            database.executemany("INSERT INTO updates (cast_name, json) VALUES (?, ?)", rows)
+            faces = ((*thumbnail, batch.engines[thumbnail.cast].clock) for thumbnail in batch.thumbnails)
+            database.executemany("INSERT OR IGNORE INTO thumbnails VALUES (?, ?, ?, ?)", faces)
+            for cast, engine in batch.engines.items():
+                changes = checkpoint(engine).items()
+                kept = ((cast, key, record) for key, record in changes if record is not None)
+                database.executemany(
+                    "INSERT INTO state VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET record = ?3", kept
+                )
+                gone = ((cast, key) for key, record in changes if record is None)
+                database.executemany("DELETE FROM state WHERE cast_name = ? AND key = ?", gone)
+                oldest = engine.clock - self._settings.retention
+                database.execute("DELETE FROM thumbnails WHERE cast_name = ? AND clock < ?", (cast, oldest))
+
+    def casts(self) -> list[str]:
+        with _explained(self._path):
+            return [cast for [cast] in self._database.execute("SELECT DISTINCT cast_name FROM state")]
+
+    def state(self, cast: str) -> dict[bytes, bytes]:
+        with _explained(self._path):
+            rows = self._database.execute("SELECT key, record FROM state WHERE cast_name = ?", (cast,))
+            return verified(cast, dict(rows))
+
+    def history(self) -> Iterator[tuple[list[Update], list[Thumbnail]]]:
+        """All stored updates, then all thumbnails, a page at a time."""
+        with _explained(self._path):
+            rows = self._database.execute("SELECT json FROM updates ORDER BY position")
+            while page := rows.fetchmany(_PAGE):
+                yield [parse_update(line) for [line] in page], []
+            rows = self._database.execute("SELECT cast_name, track, jpeg FROM thumbnails ORDER BY rowid")
+            while page := rows.fetchmany(_PAGE):
+                yield [], [Thumbnail(*row) for row in page]
+
+
+def stored_updates(path: Path, cast: str | None = None) -> Iterator[str]:
+    """A folder's updates as JSON, in the order of their commit. A writer may be at work meanwhile."""
+    if not (path / DATABASE).is_file():
+        raise CastlineError(f"{path}: holds no {DATABASE}; give the folder that --data named when the shots were taken")
+    with _explained(path), closing(sqlite3.connect(path / DATABASE)) as database:
+        if _has_schema(database, path):
+            query = "SELECT json FROM updates WHERE ?1 IS NULL OR cast_name = ?1 ORDER BY position"
+            yield from (line for [line] in database.execute(query, (cast,)))
+
+
+def _has_schema(database: sqlite3.Connection, path: Path) -> bool:
+    [version] = database.execute("PRAGMA user_version").fetchone()
+    if version > VERSION:
+        raise CastlineError(f"{path}: was written in format {version} by a later release; upgrade Castline to open it")
+    return bool(version)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except filelock.Timeout:
+        raise CastlineError(f"{path}: another Castline is writing here; stop it, or choose another --data") from None
+    except OSError as error:
+        raise CastlineError(f"{path}: {error.strerror}; give --data a folder that can be written") from error
+    except sqlite3.OperationalError as error:
+        raise CastlineError(f"{path}: {error}; see that the folder can be written, and its disk has room") from error
+    except sqlite3.DatabaseError as error:
+        raise CastlineError(f"{path / DATABASE}: {error}; restore the folder from a backup") from error
