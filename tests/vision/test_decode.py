@@ -98,6 +98,13 @@ def test_time_runs_on_through_a_splice(tmp_path, offset):
     assert spans(str(tmp_path / "spliced.ts"))[-1] == (3.96, 4.0)
 
 
+def test_a_stream_that_appears_in_mid_file_is_ignored(tmp_path):
+    long = Path(write(tmp_path / "long.ts", scenery(250))).read_bytes()
+    other = Path(write(tmp_path / "other.ts", scenery(25), mpegts_start_pid="700")).read_bytes()
+    (tmp_path / "both.ts").write_bytes(long + other)
+    assert spans(str(tmp_path / "both.ts"))[-1] == (9.96, 10.0)
+
+
 def test_sound_that_outlasts_the_picture_is_not_damage(tmp_path):
     with av.open(write(tmp_path / "in.mkv", scenery(25))) as silent, av.open(str(tmp_path / "out.mkv"), "w") as out:
         stream = out.add_stream_from_template(silent.streams.video[0])

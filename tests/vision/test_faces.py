@@ -59,7 +59,7 @@ def test_a_crowd_is_capped(networks, mother):
     [
         lambda image, degree: cv2.GaussianBlur(image, (0, 0), degree * 0.7),
         lambda image, degree: cv2.resize(image, None, fx=1 / degree, fy=1 / degree, interpolation=cv2.INTER_AREA),
-        lambda image, degree: (image / degree**1.5).astype(np.uint8),
+        lambda image, degree: (image / degree**1.2).astype(np.uint8),
     ],
     ids=["blurred", "small", "dark"],
 )

@@ -153,6 +153,8 @@ class _Decoder:
                     yield cast("av.Packet[av.VideoStream]", packet)
         except av.FFmpegError:
             self.broke_off = True
+        except IndexError:
+            pass  # PyAV raises this at the end of a file in which a new stream appeared.
         if reached and self._container.duration and not self._broadcast:
             self.broke_off |= self._container.duration / av.time_base - reached > MAX_SHORTFALL_SECONDS
         yield None
