@@ -43,8 +43,9 @@ class CannotLinks:
         people.discard(NOBODY)
         return people
 
-    def rivals_among(self, person: int, people: set[int]) -> set[int]:
-        return self._rivals[person] & people if person in self._rivals else set()
+    def rivals_among(self, people: Iterable[int]) -> list[tuple[int, int]]:
+        among = {person for person in people if person in self._rivals}
+        return sorted((person, rival) for person in among for rival in self._rivals[person] & among if person < rival)
 
     def hand_over(self, appearance: Appearance, heir: Appearance | int) -> None:
         """Pass an appearance's links to the appearance that absorbs it, or to its person when it retires."""

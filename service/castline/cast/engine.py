@@ -6,7 +6,7 @@ from hashlib import blake2b
 from castline.cast import evidence, retention
 from castline.cast.ledger import Ledger
 from castline.cast.linking import Linker
-from castline.cast.outbox import Outbox
+from castline.cast.outbox import Outbox, public_id
 from castline.cast.placement import place
 from castline.cast.reconcile import repartition
 from castline.cast.records import Stream
@@ -56,8 +56,8 @@ class Engine:
         stream = retention.advance_clock(self._state, self._settings, shot)
         records = [self._ledger.add_track(shot, track) for track in tracks]
         if tracks:
-            for track, record, row in zip(tracks, records, evidence.of_tracks(tracks), strict=True):
-                roster.open(record, row, evidence.quality_of(track))
+            for record, row in zip(records, evidence.of_tracks(tracks), strict=True):
+                roster.open(record, row)
         place(roster, self._linker.link(shot, records))
         stream.fresh_tracks += len(tracks)
         if self._is_due(stream, len(roster.windows[shot.stream].appearances)):
@@ -67,6 +67,10 @@ class Engine:
         roster.settle()
         retention.forget(roster, self._ledger, self._settings)
         return self._outbox.close(shot)
+
+    def assignments(self) -> dict[str, str | None]:
+        """The person of each track within the horizon."""
+        return {key: public_id(self._state.person_of(track)) for key, track in self._state.tracks.items()}
 
     def checkpoint(self) -> dict[bytes, bytes | None]:
         """The records that changed since the last checkpoint, by key. `None` stands for one that is gone."""

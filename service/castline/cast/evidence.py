@@ -15,15 +15,17 @@ Array = NDArray[np.float32]
 Indices = NDArray[np.intp]
 
 QUALITY, WEIGHT = -2, -1
-ASSUMED_QUALITY = 0.8
+ASSUMED_QUALITY = 0.7
 POOR = 0.3
 """A face under this quality may join a person, but not found or move one."""
 CLEAR = 0.6
 """A face needs this quality to overrule a link, or to calibrate the cast."""
+GOOD = 0.9
+"""The quality of a clear frontal face, for which the floor is set."""
 
 
-def quality_of(track: Track) -> float:
-    return ASSUMED_QUALITY if track.quality is None else track.quality
+def assumed(quality: float | None) -> float:
+    return ASSUMED_QUALITY if quality is None else quality
 
 
 def weight_of(quality: float) -> float:
@@ -32,11 +34,11 @@ def weight_of(quality: float) -> float:
 
 def of_tracks(tracks: Sequence[Track]) -> Array:
     """One row for each track, whatever the scale of its embedding."""
-    rows = np.array([[*track.embedding, quality_of(track), 1.0] for track in tracks])
+    rows = np.array([[*track.embedding, assumed(track.quality), 1.0] for track in tracks])
     embeddings = rows[:, :QUALITY]
     embeddings /= np.abs(embeddings).max(axis=1, keepdims=True)  # Or the squares could overflow.
     embeddings /= np.sqrt(np.vecdot(embeddings, embeddings))[:, None]
-    rows *= [[weight_of(quality_of(track))] for track in tracks]
+    rows *= [[weight_of(assumed(track.quality))] for track in tracks]
     return rows.astype(np.float32)
 
 
@@ -46,7 +48,7 @@ def mean_quality(row: Array) -> float:
 
 def as_one_face(pieces: Array, novelty: float) -> Array:
     """Count the summed pieces of an appearance as one face, since they share a pose and a light."""
-    row = pieces / pieces[WEIGHT]
+    row: Array = pieces / pieces[WEIGHT]
     embedding = row[:QUALITY]
     embedding /= max(float(embedding @ embedding) ** 0.5, 1e-6)
     row *= novelty * weight_of(float(row[QUALITY]))

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from castline.cast.evidence import ASSUMED_QUALITY, CLEAR, WEIGHT, Array, mean_quality
+from castline.cast.evidence import CLEAR, WEIGHT, Array, assumed, mean_quality
 from castline.cast.ledger import Ledger
 from castline.cast.outbox import Reason
 from castline.cast.records import NOBODY, Appearance, CannotLink, TrackRecord, WaitingLinks
@@ -101,7 +101,7 @@ class Linker:
                 self._roster.outbox.override("cannot_link", tracks, "too_late")
                 return
             self._displace(min(movable, key=lambda appearance: float(appearance.evidence[WEIGHT])))
-        clear = all((ASSUMED_QUALITY if t.quality is None else t.quality) >= CLEAR for t in (first, second))
+        clear = min(assumed(first.quality), assumed(second.quality)) >= CLEAR
         self._roster.cannot_links.add(*ends, [CannotLink(tracks, listed, clear)])
 
     def _join(self, first: TrackRecord, second: TrackRecord) -> Reason | None:

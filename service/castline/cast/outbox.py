@@ -11,8 +11,8 @@ Link = Literal["must_link", "cannot_link"]
 Reason = Literal["different_faces", "same_face", "conflict", "too_late"]
 
 
-def public_id(person: int) -> str:
-    return f"p{person}"
+def public_id(person: int) -> str | None:
+    return None if person == NOBODY else f"p{person}"
 
 
 class Outbox:
@@ -81,7 +81,7 @@ class Outbox:
         self._publish(
             Assigned,
             track=track.id,
-            person=None if person == NOBODY else public_id(person),
+            person=public_id(person),
             stream=track.stream,
             start=track.start,
             end=track.end,

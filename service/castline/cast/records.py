@@ -33,7 +33,7 @@ class TrackRecord(Record):
     """Set when it retires. Until then its appearance knows."""
 
 
-class CannotLink(Record, frozen=True):
+class CannotLink(Struct, array_like=True, gc=False, frozen=True):
     tracks: tuple[str, str]
     listed: bool
     clear: bool
@@ -127,12 +127,12 @@ class Scale(Record):
     """Sums of evidence, and of evidence times quality: a regression of embedding on quality."""
     centre: Array
     """Where a face of quality 0 lies when it is nobody's, and how that point moves with quality."""
-    fitted_at: int = 0
-    known: bool = False
-    """It is settled how alike strangers are. Until then no face is trusted to overrule a link."""
-    kinship: float = 0.0
+    kinship: float
     """The plain cosine between strangers."""
-    lowest: float = 1.0
-    """The lowest plain cosine seen between clear faces."""
+    strangers_are: str
+    """`far`, `close`, `unseen` when the cast has shown one person only, or `unknown`."""
+    fitted_at: int = 0
+    people: int = 0
+    """How many tracks had arrived at the last fit, and how many people there were."""
     strangers: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """The count, sum and sum of squares of strangers' similarities."""

@@ -9,7 +9,7 @@ from castline.cast.state import State
 from castline.messages import Shot
 from castline.settings import Settings
 
-WINDOW_APPEARANCES = 160
+WINDOW_APPEARANCES = 256
 MAX_PIECES = 64
 """A longer appearance retires, and its next piece continues it, so that no record grows without end."""
 IDLE_SECONDS = 3 * 3600.0

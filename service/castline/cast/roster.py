@@ -9,7 +9,7 @@ import numpy as np
 from castline.cast import evidence, looks
 from castline.cast.calibration import Calibration
 from castline.cast.cannot_links import CannotLinks
-from castline.cast.evidence import Array
+from castline.cast.evidence import POOR, Array
 from castline.cast.index import PeopleIndex
 from castline.cast.ledger import HORIZON
 from castline.cast.outbox import Outbox
@@ -19,8 +19,8 @@ from castline.cast.window import Window
 from castline.settings import Settings
 
 SECONDS_TO_LIST = 1.5
-COUNTS_FROM, COUNTS_FULLY = 0.4, 0.75
-"""Time on screen counts towards listing in proportion to the face's quality between these two."""
+COUNTS_FULLY = 0.75
+"""Time on screen counts fully towards listing from this quality, and not at all for a poor face."""
 SURELY_RECENT = 0.35
 
 
@@ -53,9 +53,9 @@ class Roster:
         self._update_index()
         return self._index.nearest(face, count, above, np.inf if thorough else self.calibration.level(SURELY_RECENT))
 
-    def open(self, track: TrackRecord, row: Array, quality: float) -> Appearance:
+    def open(self, track: TrackRecord, row: Array) -> Appearance:
         """Start an appearance, not yet placed, from one new track."""
-        share = min(max((quality - COUNTS_FROM) / (COUNTS_FULLY - COUNTS_FROM), 0.0), 1.0)
+        share = min(max((evidence.assumed(track.quality) - POOR) / (COUNTS_FULLY - POOR), 0.0), 1.0) ** 2
         seconds = (track.end - track.start) * share
         appearance = Appearance(track.appearance, track.stream, [track.id], row.copy(), row.copy(), track.end, seconds)
         self._bring_forward(appearance)

@@ -2,14 +2,22 @@
 
 import math
 
+import numpy as np
+
 from castline.cast.evidence import CLEAR, mean_quality
 from castline.cast.records import NOBODY
 from castline.cast.roster import Roster
 
-TWIN_MATCH = 0.3
+TWIN_MATCH, TWIN_SPREADS, TWIN_SURELY = 0.3, 4.0, 0.85
 TWIN_FIT = 0.85
 """The smaller half must lie this far along the larger one's mean, where the larger's own faces average 1."""
 APPEARANCES_PER_LISTED_LINK = 8
+
+
+def reunite_among(roster: Roster, people: list[int]) -> None:
+    faces = roster.calibration.project(roster.evidence_of(people))
+    for first, second in np.argwhere(np.triu(faces @ faces.T, 1) >= _twin_similarity(roster)).tolist():
+        reunite(roster, roster.state.resolve(people[first]), roster.state.resolve(people[second]))
 
 
 def reunite(roster: Roster, first: int, second: int) -> None:
@@ -38,4 +46,9 @@ def _one_face(roster: Roster, first: int, second: int) -> bool:
     similarity, own, other = float(smaller @ larger), float(smaller @ smaller), float(larger @ larger)
     # A face's squared length is the length of its mean, so this undoes the scaling in `project`.
     along = similarity * math.sqrt(own * other)
-    return similarity >= roster.calibration.level(TWIN_MATCH) and along >= TWIN_FIT * other * other
+    return similarity >= _twin_similarity(roster) and along >= TWIN_FIT * other * other
+
+
+def _twin_similarity(roster: Roster) -> float:
+    calibration = roster.calibration
+    return max(calibration.level(TWIN_MATCH), min(calibration.beyond_strangers(TWIN_SPREADS), TWIN_SURELY))

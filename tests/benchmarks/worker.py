@@ -1,4 +1,4 @@
-"""The worker's speed beside decoding alone, and what it finds. Run `python -m tests.vision.benchmark`."""
+"""The worker's speed beside decoding alone, and what it finds. Run `python -m tests.benchmarks.worker`."""
 
 import time
 from itertools import combinations
