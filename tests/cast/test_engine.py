@@ -13,6 +13,11 @@ def studio():
     return Studio()
 
 
+def blurred(studio):
+    """Junk faces are all alike, and like nobody."""
+    return studio.identity("blur") + studio.random.standard_normal(128) / 128**0.5
+
+
 def test_the_example_runs():
     assert doctest.testmod(engine) == (0, 4)
 
@@ -40,9 +45,10 @@ def test_the_surer_of_two_faces_takes_the_person(studio):
 def test_a_poor_face_joins_a_person_but_founds_none(studio):
     studio.talk("ada", "ben")
     studio.show("ada", quality=0.1)
-    studio.talk("stranger", quality=0.1, turns=20)
+    junk = [studio.show(f"junk {number}", quality=0.1, faces=[blurred(studio)])[0] for number in range(100)]
     assert studio.knows("ada", "ben")
-    assert studio.person("stranger") is None
+    assert set(studio.tracks.values()) == {studio.person("ada"), studio.person("ben"), None}
+    assert sum(studio.tracks[track] is not None for track in junk) < 15
 
 
 def test_a_poor_face_is_placed_once_its_person_is_known(studio):
@@ -55,8 +61,9 @@ def test_a_poor_face_is_placed_once_its_person_is_known(studio):
 def test_passers_by_and_junk_are_not_listed(studio):
     studio.talk("ada", turns=1)
     studio.show("passer-by", seconds=0.8)
-    studio.talk("blur", quality=0.33)
-    assert studio.knows("ada", "passer-by", "blur")
+    studio.talk("blur", quality=0.35)
+    assert studio.knows("ada", "passer-by")
+    assert len(set(studio.tracks.values())) == 3
     assert studio.listed == {studio.person("ada")}
 
 

@@ -9,14 +9,14 @@ import math
 import numpy as np
 
 from castline.cast.evidence import QUALITY, WEIGHT, Array, Indices
-from castline.cast.kinship import PRIOR_KINSHIP, SPREAD_MODELS, fit_kinship
+from castline.cast.kinship import MUCH_CLOSER, PRIOR_KINSHIP, SPREAD_MODELS, fit_kinship
 from castline.cast.records import Scale
 from castline.cast.state import State
 from castline.settings import Settings
 
 PRIOR_SPREAD, PRIOR_PAIRS = 0.11, 45.0
 """The standard deviation of strangers' similarity before any is seen, and how many pairs that belief is worth."""
-KEPT_PAIRS = 0.6
+KEPT_PAIRS = 0.5
 """The weight that earlier pairs keep at each fit, since they were measured from an older centre."""
 SHOWN_TWICE = 0.75
 """A cannot-linked pair this similar is left out as one person."""
@@ -24,9 +24,9 @@ LOWEST_FLOOR, HIGHEST_FLOOR = 0.34, 0.75
 SMALL_CAST = 40
 """The floor keeps out the likeliest of up to so many strangers. A larger cast adds `crowding` for absent people."""
 STRICTNESS_RANGE = 0.4
-BALANCE = 0.7
+BALANCE = 0.6
 """A person's n-th appearance weighs n to the minus this in the centre."""
-SLOPE_RIDGE = 0.33
+SLOPE_RIDGE = 0.4
 TYPICAL_QUALITY = 0.8
 
 
@@ -64,6 +64,11 @@ class Calibration:
         member_length = length + np.abs(1 - np.vecdot(embeddings, embeddings))
         faces /= np.sqrt(np.sqrt(length * member_length + 1e-12))[:, None]
         return faces
+
+    def plainly_alike(self, first: Array, second: Array) -> bool:
+        """A quick test that spares the projection: two rows are far closer than strangers."""
+        cosine = float(first[:QUALITY] @ second[:QUALITY]) / float(first[WEIGHT] * second[WEIGHT])
+        return 1 - cosine < MUCH_CLOSER * (1 - self._scale.kinship)
 
     def level(self, match: float) -> float:
         """The similarity of a match, on the scale where 0 is the floor and 1 is the very same face."""

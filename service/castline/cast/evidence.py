@@ -4,6 +4,7 @@ A track, a look and a person are all kept in this form, so joining them is addit
 makes a stored row stale.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -34,12 +35,14 @@ def weight_of(quality: float) -> float:
 
 def of_tracks(tracks: Sequence[Track]) -> Array:
     """One row for each track, whatever the scale of its embedding."""
-    rows = np.array([[*track.embedding, assumed(track.quality), 1.0] for track in tracks])
-    embeddings = rows[:, :QUALITY]
-    embeddings /= np.abs(embeddings).max(axis=1, keepdims=True)  # Or the squares could overflow.
-    embeddings /= np.sqrt(np.vecdot(embeddings, embeddings))[:, None]
-    rows *= [[weight_of(assumed(track.quality))] for track in tracks]
-    return rows.astype(np.float32)
+    rows = np.empty((len(tracks), len(tracks[0].embedding) + 2), np.float32)
+    for row, track in zip(rows, tracks, strict=True):
+        embedding, quality = np.array(track.embedding), assumed(track.quality)
+        embedding /= np.abs(embedding).max()  # Or the squares could overflow.
+        weight = weight_of(quality)
+        row[:QUALITY] = embedding * (weight / math.sqrt(embedding @ embedding))
+        row[QUALITY], row[WEIGHT] = weight * quality, weight
+    return rows
 
 
 def mean_quality(row: Array) -> float:

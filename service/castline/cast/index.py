@@ -8,11 +8,11 @@ import numpy as np
 
 from castline.cast.evidence import Array
 
-EXACT_PEOPLE = 2048
+EXACT_PEOPLE = 1024
 """A cast of up to this many people is searched exactly."""
 SPILL_AT_ONCE = 4
 """The graph takes so many people a shot, so that one restored cast builds it while it serves."""
-GRAPH_DEGREE, GRAPH_BUILD_EFFORT, GRAPH_SEARCH_EFFORT = 24, 100, 100
+GRAPH_DEGREE, GRAPH_BUILD_EFFORT, GRAPH_SEARCH_EFFORT = 24, 48, 64
 
 
 class Rows:
@@ -47,6 +47,8 @@ class Rows:
         """Up to `count` similarities over `above`, with their keys, best first."""
         similarities = np.vecdot(self._vectors[: len(self._keys)], vector)  # Row by row, unlike `@`.
         slots = (similarities > above).nonzero()[0]
+        if not len(slots):
+            return []
         found = similarities[slots]
         if len(slots) > 4 * count:
             best = found >= np.partition(found, -count)[-count]

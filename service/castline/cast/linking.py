@@ -146,10 +146,11 @@ class Linker:
         return None
 
     def _different_faces(self, first: Array, second: Array) -> bool:
-        if min(mean_quality(first), mean_quality(second)) < CLEAR:
+        calibration = self._roster.calibration
+        if min(mean_quality(first), mean_quality(second)) < CLEAR or calibration.plainly_alike(first, second):
             return False
-        faces = self._roster.calibration.project(np.array([first, second]))
-        return float(faces[0] @ faces[1]) < self._roster.calibration.level(SWITCHED)
+        faces = calibration.project(np.array([first, second]))
+        return float(faces[0] @ faces[1]) < calibration.level(SWITCHED)
 
     def _displace(self, appearance: Appearance) -> None:
         self._roster.assign(appearance, NOBODY)

@@ -58,8 +58,8 @@ def _people_of(appearances: list[Appearance]) -> set[int]:
 def _people_near(roster: Roster, people: list[int]) -> set[int]:
     near = set()
     for person, face in zip(people, roster.calibration.project(roster.evidence_of(people)), strict=True):
-        newcomer = roster.state.people[person].appearances <= NEWCOMER_APPEARANCES
-        near.update(roster.nearest(face, NEAR_PEOPLE, roster.calibration.level(NEAR_MATCH), thorough=newcomer))
+        enough = np.inf if roster.state.people[person].appearances <= NEWCOMER_APPEARANCES else NEAR_MATCH
+        near.update(roster.nearest(face, NEAR_PEOPLE, NEAR_MATCH, enough))
     return near
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from castline.cast import scoring
 from castline.cast.calibration import Calibration
@@ -22,7 +23,7 @@ LOYALTY = 0.07
 """What two nodes gain by having one person now, which keeps the answer calm."""
 SCENE_GAIN, SCENE_CAP = 0.025, 2.5
 """Like `scoring`'s, but capped: two clusters gain by sharing a scene, not by the length of it."""
-POOR_ALLOWANCE = 0.15
+POOR_ALLOWANCE = 0.16
 """Poorer faces of one person are less alike, so the floor falls with the lower quality, at this rate."""
 LEFT_OUT = -1
 
@@ -37,15 +38,23 @@ class Level:
     presence: Array
     apart: Indices
 
+    @classmethod
+    def of(cls, nodes: Nodes, taken: NDArray[np.bool_], labels: Indices) -> Self:
+        """The lowest level, with each node that is taken on its own."""
+        evidence, owners, apart = nodes.evidence[taken], nodes.owners[taken], labels[nodes.apart]
+        owned = owners[:, None] == np.unique(owners[owners != NOBODY])
+        is_free = (np.flatnonzero(taken) < len(nodes.free)).astype(np.float32)
+        presence = nodes.presence[taken][:, taken]
+        return cls(evidence, owned * evidence[:, WEIGHT:], is_free, presence, apart[apart.min(axis=1) != LEFT_OUT])
+
     def merged(self, labels: Indices) -> Self:
         sums = membership(labels, labels.max() + 1)
-        apart = labels[self.apart]
         return type(self)(
             sums @ self.evidence,
             sums @ self.weight_by_owner,
             sums @ self.appearances,
             sums @ self.presence @ sums.T,
-            apart[apart.min(axis=1) != LEFT_OUT],
+            labels[self.apart],
         )
 
     def similarities(self, calibration: Calibration) -> Array:
@@ -72,9 +81,7 @@ def partition(nodes: Nodes, calibration: Calibration) -> Indices:
     labels = np.where(taken, np.cumsum(taken) - 1, LEFT_OUT)
     if not taken.any():
         return labels
-    owned = nodes.owners[:, None] == np.unique(nodes.owners[nodes.owners != NOBODY])
-    level = Level(evidence, owned * evidence[:, WEIGHT:], (~is_anchor).astype(np.float32), nodes.presence, nodes.apart)
-    level = level.merged(labels)
+    level = Level.of(nodes, taken, labels)
     similarity = level.similarities(calibration)
     for match in FLOORS:
         neighbour, strength = similarity.argmax(axis=1), similarity.max(axis=1)

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from castline.cast import scoring
-from castline.cast.evidence import POOR, Array, mean_quality
+from castline.cast.evidence import CLEAR, POOR, Array, mean_quality
 from castline.cast.records import NOBODY, Appearance
 from castline.cast.roster import Roster
 from castline.cast.twins import reunite
 
 CANDIDATES, CANDIDATE_MATCH = 5, -0.4
-NEIGHBOURS = 8
+NEIGHBOURS, PLAIN_MATCH = 8, 0.45
+GOOD_ENOUGH_MATCH = 0.3
 SCENE_APPEARANCES = 24
 REPEAT, REPEAT_NOVELTY = 0.97, 0.001
 """A face this similar to one of its person's is the same frames again, and weighs this much."""
@@ -59,17 +60,26 @@ def _options(roster: Roster, appearance: Appearance) -> list[Option]:
     face = window.face_of(appearance)
     closest: dict[int, float] = {}
     for similarity, neighbour in window.nearest(face, NEIGHBOURS, scoring.look_threshold(calibration)):
-        closest.setdefault(neighbour.person, similarity)
-    closest.pop(NOBODY, None)
-    people = list(dict.fromkeys([*roster.nearest(face, CANDIDATES, calibration.level(CANDIDATE_MATCH)), *closest]))
-    if not people:
-        return []
+        if neighbour.person != NOBODY and mean_quality(neighbour.evidence) >= POOR:
+            closest.setdefault(neighbour.person, similarity)
+    if len(closest) == 1 and not appearance.apart and not appearance.barred:
+        [(person, similarity)] = closest.items()
+        if similarity > calibration.level(PLAIN_MATCH):  # As for most faces: the same camera, moments ago.
+            return [Option(similarity, person, similarity)]
+    # A face that is not clear could not stand out in a large cast, so the recent people are enough for it.
+    enough = GOOD_ENOUGH_MATCH if mean_quality(appearance.evidence) >= CLEAR else CANDIDATE_MATCH
+    people = list(dict.fromkeys([*roster.nearest(face, CANDIDATES, CANDIDATE_MATCH, enough), *closest]))
+    return _ranked(roster, appearance, people, closest) if people else []
+
+
+def _ranked(roster: Roster, appearance: Appearance, people: list[int], closest: dict[int, float]) -> list[Option]:
+    face = roster.windows[appearance.stream].face_of(appearance)
     looks = [roster.state.people[person].looks for person in people]
-    similarities = calibration.project(np.concatenate([roster.evidence_of(people), *looks])) @ face
+    similarities = roster.calibration.project(np.concatenate([roster.evidence_of(people), *looks])) @ face
     to_looks, ends = similarities[len(people) :].tolist(), [0, *accumulate(map(len, looks))]
     resemblance = [max([closest.get(person, 0), *to_looks[ends[n] : ends[n + 1]]]) for n, person in enumerate(people)]
     presence, quality = _presence(roster, appearance, people), mean_quality(appearance.evidence)
-    scores = scoring.score(calibration, similarities[: len(people)], np.array(resemblance), presence, quality)
+    scores = scoring.score(roster.calibration, similarities[: len(people)], np.array(resemblance), presence, quality)
     options = map(Option, scores.tolist(), people, resemblance)
     return sorted((option for option in options if option.score > 0), reverse=True)
 

@@ -9,7 +9,7 @@ from castline.cast.partition import LEFT_OUT
 from castline.cast.records import NOBODY
 from castline.cast.roster import Roster
 
-CLEAR_GAIN = 0.05
+CLEAR_GAIN = 0.035
 """How much better another person must fit than the present one."""
 STAY = 0.04
 """How much better another cluster must fit than the one that C1C chose."""
@@ -21,7 +21,7 @@ def refine(roster: Roster, nodes: Nodes, labels: Indices, people: list[int]) -> 
     owners = np.array([appearance.person for appearance in nodes.free])
     is_present = (owners[:, None] == people) & (owners[:, None] != NOBODY)
     held_by = np.where((labels[:count] == LEFT_OUT) & is_present.any(axis=1), is_present.argmax(axis=1), labels[:count])
-    scores = _scores(roster, nodes, labels, held_by, people) + CLEAR_GAIN * is_present
+    scores = _scores(roster, nodes, labels, people) + CLEAR_GAIN * is_present
     held = np.flatnonzero(held_by != LEFT_OUT)
     scores[held, held_by[held]] = np.maximum(scores[held, held_by[held]], 0) + STAY
     best, labels = scores.max(axis=1), labels.copy()
@@ -34,7 +34,7 @@ def refine(roster: Roster, nodes: Nodes, labels: Indices, people: list[int]) -> 
     return labels
 
 
-def _scores(roster: Roster, nodes: Nodes, labels: Indices, held_by: Indices, people: list[int]) -> Array:
+def _scores(roster: Roster, nodes: Nodes, labels: Indices, people: list[int]) -> Array:
     """How well each appearance fits each cluster, judged without its own part in it."""
     calibration, count = roster.calibration, len(nodes.free)
     members = membership(labels, len(people))
@@ -46,15 +46,15 @@ def _scores(roster: Roster, nodes: Nodes, labels: Indices, held_by: Indices, peo
     others = calibration.project((sums[own[shared]] - rows[shared]).astype(np.float32))
     similarity[shared, own[shared]] = np.vecdot(faces[shared], others)
     similarity[alone, own[alone]] = -1
-    resemblance, presence = _resemblance(roster, faces, held_by, people), nodes.presence[:count] @ members.T
+    resemblance, presence = _resemblance(roster, faces, own, people), nodes.presence[:count] @ members.T
     return scoring.score(calibration, similarity, resemblance, presence, rows[:, QUALITY:WEIGHT] / rows[:, WEIGHT:])
 
 
-def _resemblance(roster: Roster, faces: Array, held_by: Indices, people: list[int]) -> Array:
+def _resemblance(roster: Roster, faces: Array, labels: Indices, people: list[int]) -> Array:
     """Each face's similarity to the closest look or other appearance in each cluster."""
     no_looks = np.empty((0, roster.dimension + 2), np.float32)
     looks = [roster.state.people[person].looks if person else no_looks for person in people]
-    cluster_of = np.concatenate([held_by, np.repeat(np.arange(len(people)), list(map(len, looks)))])
+    cluster_of = np.concatenate([labels, np.repeat(np.arange(len(people)), list(map(len, looks)))])
     similarity = faces @ np.concatenate([faces, roster.calibration.project(np.concatenate(looks))]).T
     np.fill_diagonal(similarity, -1)
     order = np.argsort(cluster_of, kind="stable")

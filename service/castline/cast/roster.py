@@ -21,7 +21,6 @@ from castline.settings import Settings
 SECONDS_TO_LIST = 1.5
 COUNTS_FULLY = 0.75
 """Time on screen counts fully towards listing from this quality, and not at all for a poor face."""
-SURELY_RECENT = 0.35
 
 
 class Roster:
@@ -49,9 +48,10 @@ class Roster:
         rows = [self.state.people[person].evidence for person in people]
         return np.array(rows, np.float32).reshape(-1, self.dimension + 2)
 
-    def nearest(self, face: Array, count: int, above: float, *, thorough: bool = False) -> list[int]:
+    def nearest(self, face: Array, count: int, match: float, enough: float) -> list[int]:
+        """People who match at least so well. A recent one who matches well `enough` spares a search of the rest."""
         self._update_index()
-        return self._index.nearest(face, count, above, np.inf if thorough else self.calibration.level(SURELY_RECENT))
+        return self._index.nearest(face, count, self.calibration.level(match), self.calibration.level(enough))
 
     def open(self, track: TrackRecord, row: Array) -> Appearance:
         """Start an appearance, not yet placed, from one new track."""
@@ -137,7 +137,7 @@ class Roster:
                 self.state.tracks.touch(key)
             self.cannot_links.hand_over(appearance, appearance.person)
             self._close(appearance)
-            if appearance.person:
+            if appearance.person and evidence.mean_quality(appearance.evidence) >= POOR:
                 rows[appearance.person].append(appearance.evidence)
         for person, more in rows.items():
             self._add_looks(self.state.people[person], np.array(more))
