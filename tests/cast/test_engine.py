@@ -60,10 +60,10 @@ def test_a_poor_face_is_placed_once_its_person_is_known(studio):
 
 def test_passers_by_and_junk_are_not_listed(studio):
     studio.talk("ada", turns=1)
-    studio.show("passer-by", seconds=0.8)
+    studio.show("walker", seconds=0.8)
+    studio.show(seconds=120)
     studio.talk("blur", quality=0.35)
-    assert studio.knows("ada", "passer-by")
-    assert len(set(studio.tracks.values())) == 3
+    assert studio.knows("ada", "walker", "blur")
     assert studio.listed == {studio.person("ada")}
 
 

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from castline.cast.evidence import QUALITY, WEIGHT, Array, Indices
+from castline.cast.evidence import GOOD, QUALITY, WEIGHT, Array, Indices
 from castline.cast.kinship import MUCH_CLOSER, PRIOR_KINSHIP, SPREAD_MODELS, fit_kinship
 from castline.cast.records import Scale
 from castline.cast.state import State
@@ -27,7 +27,6 @@ STRICTNESS_RANGE = 0.4
 BALANCE = 0.6
 """A person's n-th appearance weighs n to the minus this in the centre."""
 SLOPE_RIDGE = 0.4
-TYPICAL_QUALITY = 0.8
 
 
 class Calibration:
@@ -117,13 +116,14 @@ class Calibration:
             return
         mean = scale.moments[0] / weight
         covariance = scale.moments[1] - scale.moments[0] * mean[QUALITY]
-        slope = covariance[:QUALITY] / (covariance[QUALITY] + SLOPE_RIDGE)
-        typical = mean[:QUALITY] + slope * (TYPICAL_QUALITY - mean[QUALITY])
-        # The mean of a few people is mostly their own faces. Keep only as much of it as strangers have in common,
-        # at the typical quality; at quality 0 the faces hold nothing of their own, and the fitted line stands.
-        own_faces = typical * (1 - np.clip(scale.kinship / (typical @ typical + 1e-9), 0, 1))
-        slope -= own_faces * covariance[QUALITY] / (covariance[QUALITY] + SLOPE_RIDGE) / TYPICAL_QUALITY
-        scale.centre = np.array([typical - own_faces - slope * TYPICAL_QUALITY, slope], np.float32)
+        slope, free_slope = (covariance[:QUALITY] / (covariance[QUALITY] + ridge) for ridge in (SLOPE_RIDGE, 0.05))
+        good = mean[:QUALITY] + free_slope * (GOOD - mean[QUALITY])
+        # The mean of a few people is mostly their own faces. Keep only as much of it as strangers have in common, and
+        # take the rest out of the slope too, or every poor face would be drawn towards these people.
+        length = good @ good + 1e-9
+        common = np.clip(scale.kinship / length, 0, 1)
+        slope -= (1 - common) * good * (slope @ good) / length
+        scale.centre = np.array([common * good - slope * GOOD, slope], np.float32)
 
     def _set_floor(self) -> None:
         count, total, squares = self._scale.strangers

@@ -19,9 +19,9 @@ from castline.clustering import link_first_neighbours
 
 FLOORS = (0.54, 0.39, 0.27, 0.17, 0.07, -0.01, -0.01, -0.01)
 """The match that a link needs, at each level."""
-LOYALTY = 0.07
+LOYALTY = 0.065
 """What two nodes gain by having one person now, which keeps the answer calm."""
-SCENE_GAIN, SCENE_CAP = 0.025, 2.5
+SCENE_GAIN, SCENE_CAP = 0.033, 2.5
 """Like `scoring`'s, but capped: two clusters gain by sharing a scene, not by the length of it."""
 POOR_ALLOWANCE = 0.16
 """Poorer faces of one person are less alike, so the floor falls with the lower quality, at this rate."""
