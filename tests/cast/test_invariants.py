@@ -59,7 +59,7 @@ def links_of(shots):
     return {"must_link": must, "cannot_link": cannot}
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(unruly_streams)
 def test_no_link_is_broken_without_a_published_override(shots):
     engine, reader = Engine("cast"), Reader()

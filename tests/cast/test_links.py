@@ -54,6 +54,19 @@ def test_a_tracker_that_switches_faces_fuses_nobody(studio):
     assert studio.reasons() == [("must_link", "different_faces")]
 
 
+def test_a_face_that_a_wrong_link_misplaced_does_not_keep_a_person_in_halves(studio):
+    [misplaced] = studio.show("blur", quality=0.2, continues=studio.show("ada"))
+    side = studio.identity("side view")
+    [beside] = studio.show("ada", at=studio.time - 1, seconds=1, faces=[0.8 * studio.face("ada") + side])
+    fill_the_window(studio)
+    assert studio.tracks[beside] != studio.tracks["t0"]
+    for _ in range(40):
+        studio.show("ada", faces=[0.8 * studio.face("ada") + side])
+        studio.talk("ada", "ben", turns=1)
+    assert studio.tracks[beside] == studio.tracks["t0"] != studio.tracks[misplaced]
+    assert not studio.overridden
+
+
 def test_a_listed_must_link_outranks_overlap(studio):
     studio.show("ada", at=studio.time + 1, continues=studio.show("ada", seconds=4, at=studio.time))
     assert studio.knows("ada", "ben")

@@ -95,7 +95,7 @@ class CannotLinks:
         if known.firm:
             return
         links = known.links + more.links
-        firm = more.firm or len(links) > MAX_RIVALRY_LINKS or not all(link.clear for link in more.links)
+        firm = more.firm or len(links) > MAX_RIVALRY_LINKS
         self._state.rivalries.add(_pair(first, second), Rivalry([] if firm else links, firm))
         self._rivals[first].add(second)
         self._rivals[second].add(first)

@@ -42,8 +42,8 @@ class Engine:
         self._set_up(self._state.scales[0].centre.shape[1] if self._state.scales else 0)
 
     def _set_up(self, dimension: int) -> None:
-        self._roster = Roster(self._state, self._outbox, self._settings, dimension)
-        self._linker = Linker(self._roster, self._ledger)
+        self._roster = Roster(self._state, self._ledger, self._outbox, self._settings, dimension)
+        self._linker = Linker(self._roster)
 
     def handle(self, shot: Shot) -> list[Update]:
         """Take one shot in. A repeat gives no updates, and a `MessageError` leaves the engine as it was."""
@@ -65,7 +65,7 @@ class Engine:
             stream.fresh_tracks, stream.partitioned_at = 0, stream.clock
             retention.trim_window(roster, shot.stream)
         roster.settle()
-        retention.forget(roster, self._ledger, self._settings)
+        retention.forget(roster, self._settings)
         return self._outbox.close(shot)
 
     def assignments(self) -> dict[str, str | None]:

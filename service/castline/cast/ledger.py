@@ -15,7 +15,7 @@ HORIZON = 50_000
 """A cast remembers this many tracks, and this many shots."""
 MAX_ON_SCREEN = 1000
 
-_END = attrgetter("end")
+_END, _NUMBER = attrgetter("end"), attrgetter("number")
 
 
 def digest_of(shot: Shot) -> bytes:
@@ -46,10 +46,15 @@ class Ledger:
     def __init__(self, state: State) -> None:
         self._state = state
         self._digests = set(state.shots.values())
-        self._arrivals = deque(sorted(state.tracks.values(), key=attrgetter("number")))
+        self._arrivals = deque(sorted(state.tracks.values(), key=_NUMBER))
         self._timelines: defaultdict[str, Timeline] = defaultdict(Timeline)
+        self._pieces: defaultdict[str, list[TrackRecord]] = defaultdict(list)
         for track in self._arrivals:
-            self._timelines[track.stream].add(track)
+            self._index(track)
+
+    def _index(self, track: TrackRecord) -> None:
+        self._timelines[track.stream].add(track)
+        self._pieces[track.label].append(track)
 
     def has(self, shot: Shot) -> bool:
         return digest_of(shot) in self._digests
@@ -88,8 +93,24 @@ class Ledger:
         record = TrackRecord(track.id, number, shot.stream, track.start, track.end, track.quality, track.id, number)
         self._state.tracks.add(track.id, record)
         self._arrivals.append(record)
-        self._timelines[shot.stream].add(record)
+        self._index(record)
         return record
+
+    def pieces(self, label: str) -> list[TrackRecord]:
+        """The tracks that must-links join under this label, retired or not."""
+        return sorted(self._pieces[label], key=_NUMBER)
+
+    def join_labels(self, first: TrackRecord, second: TrackRecord) -> list[TrackRecord]:
+        """Put two tracks' pieces under the label that has more, or else the older. Returns those that changed."""
+        if first.label == second.label:
+            return []
+        kept, lost = sorted((first, second), key=lambda track: (-len(self._pieces[track.label]), track.number))
+        changed = sorted(self._pieces.pop(lost.label), key=_NUMBER)
+        for track in changed:
+            track.label = kept.label
+            self._state.tracks.touch(track.id)
+        self._pieces[kept.label] += changed
+        return changed
 
     def earlier_overlaps(self, track: TrackRecord) -> list[TrackRecord]:
         overlapping = self._timelines[track.stream].overlapping(track.start, track.end)
@@ -105,3 +126,6 @@ class Ledger:
             timeline.remove_oldest(track)
             if not timeline.tracks:
                 del self._timelines[track.stream]
+            self._pieces[track.label].remove(track)
+            if not self._pieces[track.label]:
+                del self._pieces[track.label]

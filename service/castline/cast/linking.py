@@ -9,7 +9,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from castline.cast.evidence import CLEAR, WEIGHT, Array, assumed, mean_quality
-from castline.cast.ledger import Ledger
 from castline.cast.outbox import Reason
 from castline.cast.records import NOBODY, Appearance, CannotLink, TrackRecord, WaitingLinks
 from castline.cast.roster import Roster
@@ -24,8 +23,8 @@ Pair = tuple[str, str]
 
 
 class Linker:
-    def __init__(self, roster: Roster, ledger: Ledger) -> None:
-        self._roster, self._ledger, self._state = roster, ledger, roster.state
+    def __init__(self, roster: Roster) -> None:
+        self._roster, self._ledger, self._state = roster, roster.ledger, roster.state
         waiting = self._state.waiting
         self._awaited = OrderedDict.fromkeys(sorted(waiting, key=lambda key: (waiting[key].since, key)))
         self._affected: list[TrackRecord] = []
@@ -39,6 +38,9 @@ class Linker:
         for first, second in must:
             if reason := self._join(first, second):
                 self._roster.outbox.override("must_link", (first.id, second.id), reason)
+                continue
+            for track in self._ledger.join_labels(first, second):
+                self._roster.outbox.announce(track)
         for track in tracks:
             for other in self._ledger.earlier_overlaps(track):
                 self._keep_apart(track, other, listed=False)
@@ -109,10 +111,8 @@ class Linker:
         match self._end(first), self._end(second):
             case Appearance() as one, Appearance() as other:
                 return None if one is other else self._unite(*sorted((one, other), key=_precedence))
-            case Appearance() as appearance, int(person):
-                return self._pin(appearance, person, second.label)
-            case int(person), Appearance() as appearance:
-                return self._pin(appearance, person, first.label)
+            case (Appearance() as appearance, int(person)) | (int(person), Appearance() as appearance):
+                return self._pin(appearance, person)
             case one, other:
                 return None if one == other else "too_late"
 
@@ -132,7 +132,7 @@ class Linker:
         self._roster.absorb(appearance, other)
         return None
 
-    def _pin(self, appearance: Appearance, person: int, label: str) -> Reason | None:
+    def _pin(self, appearance: Appearance, person: int) -> Reason | None:
         if person == NOBODY or (appearance.pinned and appearance.person != person):
             return "too_late"
         if person in self._roster.cannot_links.forbidden(appearance):
@@ -141,7 +141,6 @@ class Linker:
             return "different_faces"
         appearance.pinned = True
         self._state.appearances.touch(appearance.id)
-        self._roster.relabel(appearance, label)
         self._roster.assign(appearance, person)
         return None
 

@@ -2,7 +2,6 @@
 
 from itertools import islice
 
-from castline.cast.ledger import Ledger
 from castline.cast.records import Stream
 from castline.cast.roster import Roster
 from castline.cast.state import State
@@ -37,10 +36,10 @@ def trim_window(roster: Roster, stream: str) -> None:
     roster.retire([appearance for appearance in appearances.values() if len(appearance.tracks) >= MAX_PIECES])
 
 
-def forget(roster: Roster, ledger: Ledger, settings: Settings) -> None:
+def forget(roster: Roster, settings: Settings) -> None:
     """Let go of old tracks, idle streams and absent people."""
     state, header = roster.state, roster.state.header
-    for track in ledger.past_horizon():
+    for track in roster.ledger.past_horizon():
         if appearance := state.appearances.get(track.appearance):
             roster.retire([appearance])
     if header.clock >= header.swept_at + min(MAX_STEP, settings.retention / 100) or len(state.streams) > MAX_STREAMS:

@@ -11,7 +11,7 @@ from castline.cast.calibration import Calibration
 from castline.cast.cannot_links import CannotLinks
 from castline.cast.evidence import POOR, Array
 from castline.cast.index import PeopleIndex
-from castline.cast.ledger import HORIZON
+from castline.cast.ledger import HORIZON, Ledger
 from castline.cast.outbox import Outbox
 from castline.cast.records import NOBODY, RETIRED, Appearance, Person, Successor, TrackRecord
 from castline.cast.state import State
@@ -24,8 +24,8 @@ COUNTS_FULLY = 0.75
 
 
 class Roster:
-    def __init__(self, state: State, outbox: Outbox, settings: Settings, dimension: int) -> None:
-        self.state, self.outbox, self.dimension = state, outbox, dimension
+    def __init__(self, state: State, ledger: Ledger, outbox: Outbox, settings: Settings, dimension: int) -> None:
+        self.state, self.ledger, self.outbox, self.dimension = state, ledger, outbox, dimension
         self.calibration = Calibration(state, settings, dimension)
         self.cannot_links = CannotLinks(state)
         self.windows: defaultdict[str, Window] = defaultdict(lambda: Window(self.calibration, dimension))
@@ -63,11 +63,11 @@ class Roster:
         return appearance
 
     def absorb(self, appearance: Appearance, other: Appearance) -> None:
-        """Make one appearance of two. It keeps the person and the label of the first."""
+        """Make one appearance of two. It keeps the person of the first."""
         self.assign(other, NOBODY)
         self._count(appearance, -1)
-        self.relabel(other, self.state.tracks[appearance.tracks[0]].label)
         for key in other.tracks:
+            self.outbox.may_move(self.state.tracks[key], NOBODY)
             self.state.tracks[key].appearance = appearance.id
             self.state.tracks.touch(key)
         appearance.tracks += other.tracks
@@ -80,14 +80,6 @@ class Roster:
         self._close(other)
         self._bring_forward(appearance)
         self._count(appearance, +1)
-
-    def relabel(self, appearance: Appearance, label: str) -> None:
-        for key in appearance.tracks:
-            track = self.state.tracks[key]
-            if track.label != label:
-                track.label = label
-                self.state.tracks.touch(key)
-                self.outbox.announce(track)
 
     def discount(self, appearance: Appearance, novelty: float) -> None:
         """Lower the weight of an appearance that is not yet placed."""
@@ -114,6 +106,16 @@ class Roster:
         appearance.person = person
         self.state.appearances.touch(appearance.id)
         self._count(appearance, +1)
+
+    def withdraw(self, label: str) -> None:
+        """Take an appearance from its person for good, retired tracks included."""
+        for track in self.ledger.pieces(label):
+            if appearance := self.state.appearances.get(track.appearance):
+                self.assign(appearance, NOBODY)
+                self.retire([appearance])
+            self.outbox.may_move(track, track.person)
+            track.person = NOBODY
+            self.state.tracks.touch(track.id)
 
     def merge(self, people: Sequence[int]) -> int:
         """Make one person of several, under the id that most tracks have. Returns that id."""

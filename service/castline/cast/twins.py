@@ -1,54 +1,65 @@
-"""Mends a person whom cannot-links hold in two halves, as after a split screen or a doubled detection."""
+"""Mends a person whom cannot-links hold in two halves.
+
+A link between clear faces is a split screen or a doubled detection, and is overruled. A link with an unclear face more
+likely has that face with the wrong person, so the link stands and the face is withdrawn.
+"""
 
 import math
 
 import numpy as np
 
-from castline.cast.evidence import CLEAR, mean_quality
-from castline.cast.records import NOBODY
+from castline.cast.evidence import CLEAR, assumed, mean_quality
+from castline.cast.records import NOBODY, CannotLink
 from castline.cast.roster import Roster
 
-TWIN_MATCH, TWIN_SPREADS, TWIN_SURELY = 0.3, 4.0, 0.85
+TWIN_MATCH, TWIN_SPREADS = 0.3, 4.0
+"""Overruling takes this match, and so many standard deviations above strangers."""
+HALVES_MATCH, HALVES_SPREADS = 0.1, 3.6
+"""The same for withdrawing."""
+SURELY_ONE = 0.85
+"""This similarity is enough however widely strangers spread."""
 TWIN_FIT = 0.85
-"""The smaller half must lie this far along the larger one's mean, where the larger's own faces average 1."""
-APPEARANCES_PER_LISTED_LINK = 8
+"""To overrule, the smaller half lies this far along the larger's mean, where the larger's own faces average 1."""
+APPEARANCES_PER_LISTED_LINK, APPEARANCES_PER_WITHDRAWAL = 8, 6
 
 
 def reunite_among(roster: Roster, people: list[int]) -> None:
     faces = roster.calibration.project(roster.evidence_of(people))
-    for first, second in np.argwhere(np.triu(faces @ faces.T, 1) >= _twin_similarity(roster)).tolist():
+    for first, second in np.argwhere(np.triu(faces @ faces.T, 1) >= roster.calibration.level(HALVES_MATCH)).tolist():
         reunite(roster, roster.state.resolve(people[first]), roster.state.resolve(people[second]))
 
 
 def reunite(roster: Roster, first: int, second: int) -> None:
-    """Merge two people who are kept apart although they show one face, and publish each link that this breaks."""
-    if first == second or NOBODY in (first, second) or not _one_face(roster, first, second):
+    """Merge two people who are kept apart although they are one."""
+    if first == second or NOBODY in (first, second) or not roster.calibration.known:
         return
-    members = roster.members(first, second)
-    rivalry = roster.cannot_links.between(first, second, members)
-    appearances = sum(roster.state.people[person].appearances for person in (first, second))
-    if rivalry.firm or not rivalry.links or not all(link.clear for link in rivalry.links):
-        return
-    if APPEARANCES_PER_LISTED_LINK * sum(link.listed for link in rivalry.links) > appearances:
+    rivalry = roster.cannot_links.between(first, second, roster.members(first, second))
+    if rivalry.firm or not rivalry.links or not _outweighed(roster, first, second, rivalry.links):
         return
     for link in rivalry.links:
-        roster.outbox.override("cannot_link", link.tracks, "same_face")
-    roster.cannot_links.lift(first, second, members)
+        tracks = [roster.state.tracks[key] for key in link.tracks if key in roster.state.tracks]
+        if link.clear or not tracks:
+            roster.outbox.override("cannot_link", link.tracks, "same_face")
+        elif all(map(roster.state.person_of, tracks)):
+            roster.withdraw(min(tracks, key=lambda track: assumed(track.quality)).label)
+    roster.cannot_links.lift(first, second, roster.members(first, second))
     roster.merge([first, second])
 
 
-def _one_face(roster: Roster, first: int, second: int) -> bool:
-    people = sorted((first, second), key=lambda person: (roster.state.people[person].appearances, person))
-    evidence = roster.evidence_of(people)
-    if not roster.calibration.known or min(map(mean_quality, evidence)) < CLEAR:
-        return False
-    smaller, larger = roster.calibration.project(evidence)
-    similarity, own, other = float(smaller @ larger), float(smaller @ smaller), float(larger @ larger)
-    # A face's squared length is the length of its mean, so this undoes the scaling in `project`.
-    along = similarity * math.sqrt(own * other)
-    return similarity >= _twin_similarity(roster) and along >= TWIN_FIT * other * other
-
-
-def _twin_similarity(roster: Roster) -> float:
+def _outweighed(roster: Roster, first: int, second: int, links: list[CannotLink]) -> bool:
     calibration = roster.calibration
-    return max(calibration.level(TWIN_MATCH), min(calibration.beyond_strangers(TWIN_SPREADS), TWIN_SURELY))
+    (fewer, smaller), (more, larger) = sorted((roster.state.people[key].appearances, key) for key in (first, second))
+    unclear, listed = sum(not link.clear for link in links), sum(link.listed for link in links)
+    if fewer < APPEARANCES_PER_WITHDRAWAL * unclear or fewer + more < APPEARANCES_PER_LISTED_LINK * listed:
+        return False
+    evidence = roster.evidence_of([smaller, larger])
+    if min(map(mean_quality, evidence)) < CLEAR:
+        return False
+    half, whole = calibration.project(evidence)
+    similarity, half_length, length = float(half @ whole), float(half @ half), float(whole @ whole)
+    match, spreads = (HALVES_MATCH, HALVES_SPREADS) if unclear == len(links) else (TWIN_MATCH, TWIN_SPREADS)
+    if similarity < max(calibration.level(match), min(calibration.beyond_strangers(spreads), SURELY_ONE)):
+        return False
+    # A face's squared length is the length of its mean, so this undoes the scaling in `project`.
+    along = similarity * math.sqrt(half_length * length) / (length * length)
+    return unclear == len(links) or along >= TWIN_FIT
