@@ -1,0 +1,3 @@
+apiVersion: 1
+providers:
+  - {name: castline, type: file, options: {path: /etc/castline}}

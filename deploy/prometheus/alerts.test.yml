@@ -1,0 +1,154 @@
+# promtool test rules deploy/prometheus/alerts.test.yml.
+rule_files: [alerts.yml]
+
+tests:
+  - name: a role is down only when its last instance is
+    interval: 1m
+    input_series:
+      - {series: 'up{job="castline", role="clusterer", instance="c1"}', values: 1 0x20}
+      - {series: 'up{job="castline", role="clusterer", instance="c2"}', values: 1x9 0x10}
+      - {series: 'up{job="castline", role="gateway", instance="g1"}', values: 1x20}
+      - {series: 'up{job="other", instance="o1"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: CastlineInstanceDown, eval_time: 5m}
+      - alertname: CastlineInstanceDown
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: castline, role: clusterer, instance: c1}
+            exp_annotations: {summary: The clusterer c1 does not answer.}
+      - {alertname: CastlineRoleDown, eval_time: 11m}
+      - alertname: CastlineRoleDown
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical, role: clusterer}
+            exp_annotations: {summary: No clusterer answers.}
+
+  - name: a role whose targets have vanished is down
+    alert_rule_test:
+      - alertname: CastlineRoleDown
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, role: clusterer}
+            exp_annotations: {summary: No clusterer answers.}
+          - exp_labels: {severity: critical, role: gateway}
+            exp_annotations: {summary: No gateway answers.}
+
+  - name: two restarts pass, and a third does not
+    interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{job="castline", role="worker", instance="w1"}', values: 1x4 2x4 3x4 4x4}
+    alert_rule_test:
+      - {alertname: CastlineRestarting, eval_time: 14m}
+      - alertname: CastlineRestarting
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: castline, role: worker, instance: w1}
+            exp_annotations: {summary: The worker w1 keeps restarting.}
+
+  - name: a failed restore fires at once
+    interval: 1m
+    input_series:
+      - {series: 'castline_partitions{state="serving"}', values: 6 6 5}
+      - {series: 'castline_partitions{state="failed"}', values: 0 0 1}
+    alert_rule_test:
+      - {alertname: CastlinePartitionFailed, eval_time: 1m}
+      - alertname: CastlinePartitionFailed
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "1 partition(s) could not be restored, and their casts are stopped."}
+
+  - name: a short restore passes, and a long one fires though it moves between pods
+    interval: 1m
+    input_series:
+      - {series: 'castline_partitions{state="restoring", instance="c1"}', values: 6x2 0x6 6x4 0x9}
+      - {series: 'castline_partitions{state="restoring", instance="c2"}', values: 0x14 6x9}
+    alert_rule_test:
+      - {alertname: CastlineRestoreSlow, eval_time: 19m}
+      - alertname: CastlineRestoreSlow
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: Partitions have been restoring for 10 minutes.}
+
+  - name: lag that drains passes, and lag that stays fires though the partition moves
+    interval: 1m
+    input_series:
+      - {series: 'castline_consumer_lag_messages{partition="0", instance="c1"}', values: 9000-1000x9 0x5}
+      - {series: 'castline_consumer_lag_messages{partition="1", instance="c1"}', values: 2000x5 stale}
+      - {series: 'castline_consumer_lag_messages{partition="1", instance="c2"}', values: _x5 2000x10}
+    alert_rule_test:
+      - {alertname: CastlineLagging, eval_time: 7m}
+      - alertname: CastlineLagging
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, partition: "1"}
+            exp_annotations: {summary: Partition 1 is 2000 messages behind.}
+
+  - name: half a percent of slow shots passes, and five percent does not
+    interval: 1m
+    input_series:
+      - {series: 'castline_shot_latency_seconds_bucket{le="1"}', values: 0+995x20 20850+950x30}
+      - {series: 'castline_shot_latency_seconds_bucket{le="5"}', values: 0+1000x51}
+      - {series: 'castline_shot_latency_seconds_bucket{le="+Inf"}', values: 0+1000x51}
+    alert_rule_test:
+      - {alertname: CastlineSlow, eval_time: 30m}
+      - alertname: CastlineSlow
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: One shot in a hundred takes over 2 s to be committed.}
+
+  - name: one failed commit passes, and a run of them does not
+    interval: 1m
+    input_series:
+      - {series: castline_commit_failures_total, values: 0 1x18 2+1x15}
+    alert_rule_test:
+      - {alertname: CastlineCommitsFailing, eval_time: 3m}
+      - {alertname: CastlineCommitsFailing, eval_time: 12m}
+      - alertname: CastlineCommitsFailing
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: Commits to Kafka have kept failing for 10 minutes.}
+
+  - name: a single dead letter fires, and clears by itself
+    interval: 1m
+    input_series:
+      - {series: 'castline_dead_letters_total{reason="invalid"}', values: 0x30}
+      - {series: 'castline_dead_letters_total{reason="refused"}', values: 0x4 1x25}
+    alert_rule_test:
+      - alertname: CastlineDeadLetters
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, reason: refused}
+            exp_annotations: {summary: Messages went to the dead letters as refused.}
+      - {alertname: CastlineDeadLetters, eval_time: 25m}
+
+  - name: a gateway that reads the history in time passes
+    interval: 1m
+    input_series:
+      - {series: 'castline_gateway_lag_messages{instance="g1"}', values: 80000-10000x8 0x5}
+      - {series: 'castline_gateway_lag_messages{instance="g2"}', values: 5000x14}
+    alert_rule_test:
+      - {alertname: CastlineGatewayBehind, eval_time: 5m}
+      - alertname: CastlineGatewayBehind
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: g2}
+            exp_annotations: {summary: The gateway g2 is 5000 messages behind.}
+
+  - name: a stream is stalled only if no gateway hears it
+    interval: 1m
+    input_series:
+      - {series: 'castline_stream_last_shot_age_seconds{cast="tv", stream="news", instance="g1"}', values: 2x10}
+      - {series: 'castline_stream_last_shot_age_seconds{cast="tv", stream="news", instance="g2"}', values: 0+60x10}
+      - {series: 'castline_stream_last_shot_age_seconds{cast="tv", stream="sport", instance="g1"}', values: 0+60x10}
+      - {series: 'castline_stream_last_shot_age_seconds{cast="tv", stream="sport", instance="g2"}', values: 0+60x10}
+    alert_rule_test:
+      - {alertname: CastlineStreamStalled, eval_time: 5m}
+      - alertname: CastlineStreamStalled
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, cast: tv, stream: sport}
+            exp_annotations: {summary: No shot of sport for 6m 0s.}

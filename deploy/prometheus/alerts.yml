@@ -1,0 +1,73 @@
+# docs/runbook.md has a section for each alert. Targets need the labels job="castline" and role.
+groups:
+  - name: castline-processes
+    rules:
+      - alert: CastlineRoleDown
+        expr: |
+          label_replace(absent(up{job="castline", role="clusterer"} == 1), "role", "clusterer", "", "")
+            or label_replace(absent(up{job="castline", role="gateway"} == 1), "role", "gateway", "", "")
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "No {{ $labels.role }} answers."}
+
+      - alert: CastlineInstanceDown
+        expr: up{job="castline"} == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "The {{ $labels.role }} {{ $labels.instance }} does not answer."}
+
+      - alert: CastlineRestarting
+        expr: changes(process_start_time_seconds{job="castline"}[30m]) >= 3
+        labels: {severity: warning}
+        annotations: {summary: "The {{ $labels.role }} {{ $labels.instance }} keeps restarting."}
+
+  - name: castline-clusterers
+    rules:
+      - alert: CastlinePartitionFailed
+        expr: sum(castline_partitions{state="failed"}) > 0
+        labels: {severity: critical}
+        annotations: {summary: "{{ $value }} partition(s) could not be restored, and their casts are stopped."}
+
+      - alert: CastlineRestoreSlow
+        expr: sum(castline_partitions{state="restoring"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "Partitions have been restoring for 10 minutes."}
+
+      - alert: CastlineLagging
+        expr: max by (partition) (castline_consumer_lag_messages) > 1000
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "Partition {{ $labels.partition }} is {{ $value }} messages behind."}
+
+      - alert: CastlineSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(castline_shot_latency_seconds_bucket[5m]))) > 2
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "One shot in a hundred takes over 2 s to be committed."}
+
+      - alert: CastlineCommitsFailing
+        # A rebalance may cost one commit, which leaves this window before the wait is over.
+        expr: sum(increase(castline_commit_failures_total[5m])) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations: {summary: "Commits to Kafka have kept failing for 10 minutes."}
+
+      - alert: CastlineDeadLetters
+        expr: sum by (reason) (increase(castline_dead_letters_total[15m])) > 0
+        labels: {severity: warning}
+        annotations: {summary: "Messages went to the dead letters as {{ $labels.reason }}."}
+
+  - name: castline-gateways
+    rules:
+      - alert: CastlineGatewayBehind
+        expr: castline_gateway_lag_messages > 1000
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "The gateway {{ $labels.instance }} is {{ $value }} messages behind."}
+
+      - alert: CastlineStreamStalled
+        expr: min by (cast, stream) (castline_stream_last_shot_age_seconds) > 120
+        for: 3m
+        labels: {severity: warning}
+        annotations: {summary: "No shot of {{ $labels.stream }} for {{ $value | humanizeDuration }}."}
