@@ -12,7 +12,7 @@ MAY_IMPORT = {
     "vision": {"errors", "messages"},
     "simulator": {"errors", "messages"},
     "gateway": BASE,
-    "transport": BASE | {"cast", "clusterer"},
+    "transport": BASE | {"cast", "clusterer", "metrics"},
 }
 
 

@@ -1,14 +1,24 @@
 """The clusterer's role, on any transport: one engine for each cast, fed in batches."""
 
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from castline import metrics
 from castline.cast import Engine
-from castline.errors import MessageError
-from castline.messages import Shot, Thumbnail, Update
+from castline.errors import CastlineError, MessageError
+from castline.messages import Assigned, Face, Shot, Update
 from castline.settings import Settings
 
 MAX_CASTS = 10_000
+
+
+class EngineError(Exception):
+    """A fault in Castline stopped the message at `index` half-way, so its batch must be rolled back."""
+
+    def __init__(self, index: int) -> None:
+        super().__init__(f"the engine failed on message {index} of a batch")
+        self.index = index
 
 
 @dataclass
@@ -18,41 +28,76 @@ class Batch:
     refusals: list[str | None] = field(default_factory=list)
     """For each shot, why it was refused, if it was."""
     updates: list[Update] = field(default_factory=list)
-    thumbnails: list[Thumbnail] = field(default_factory=list)
+    faces: list[Face] = field(default_factory=list)
     engines: dict[str, Engine] = field(default_factory=dict)
     """The engines that changed, by cast."""
+    shots: int = 0
+
+    def count(self) -> None:
+        """Add the batch to the metrics, once it is committed."""
+        metrics.SHOTS.inc(self.shots)
+        metrics.TRACKS.inc(len(self.faces))
+        metrics.RELABELS.inc(sum(type(update) is Assigned for update in self.updates) - len(self.faces))
 
 
 class Clusterer:
-    def __init__(self, settings: Settings, saved: Callable[[str], Mapping[bytes, bytes]]) -> None:
+    def __init__(self, settings: Settings, saved: Callable[[str], Mapping[bytes, bytes]] = lambda cast: {}) -> None:
         """`saved` gives a cast's stored records, which are none for a new cast."""
         self._settings, self._saved = settings, saved
-        self.engines: dict[str, Engine] = {}
+        self._engines: dict[str, Engine] = {}
+        _OPEN.add(self)
 
-    def engine(self, cast: str) -> Engine:
-        if cast not in self.engines:
-            if len(self.engines) >= MAX_CASTS:
-                raise MessageError(f"this process holds {MAX_CASTS} casts; reuse a cast name, or spread the casts out")
-            self.engines[cast] = Engine(cast, self._settings, self._saved(cast))
-        return self.engines[cast]
+    def restore(self, cast: str, saved: Mapping[bytes, bytes]) -> None:
+        self._engines[cast] = Engine(cast, self._settings, saved)
 
     def handle(self, shots: Sequence[Shot]) -> Batch:
         batch = Batch()
-        for shot in shots:
+        for index, shot in enumerate(shots):
             try:
-                engine = self.engine(shot.cast_name)
-                updates = engine.handle(shot)
+                self._handle(self._engine(shot.cast_name), shot, batch)
             except MessageError as error:
                 batch.refusals.append(str(error))
-                continue
-            batch.refusals.append(None)
-            if updates:
-                batch.updates += updates
-                batch.thumbnails += shot.thumbnails()
-                batch.engines[engine.cast] = engine
+            except (CastlineError, MemoryError):
+                raise
+            except Exception as error:
+                raise EngineError(index) from error
+            else:
+                batch.refusals.append(None)
         return batch
 
-    def roll_back(self, shots: Sequence[Shot]) -> None:
-        """Forget shots that could not be committed. Their casts are restored when they are next needed."""
-        for shot in shots:
-            self.engines.pop(shot.cast_name, None)
+    def forget(self, casts: Iterable[str]) -> None:
+        """Drop engines that are ahead of their last commit. Each is restored when it is next needed."""
+        for cast in casts:
+            self._engines.pop(cast, None)
+
+    def close(self) -> None:
+        _OPEN.discard(self)
+
+    def headcounts(self) -> list[int]:
+        """The number of people in each cast. Any thread may ask."""
+        return [engine.headcount for engine in list(self._engines.values())]
+
+    def _engine(self, cast: str) -> Engine:
+        if cast not in self._engines:
+            if len(self._engines) >= MAX_CASTS:
+                raise MessageError(f"there are {MAX_CASTS} casts here; reuse a cast name, or spread the casts out")
+            self.restore(cast, self._saved(cast))
+        return self._engines[cast]
+
+    @staticmethod
+    def _handle(engine: Engine, shot: Shot, batch: Batch) -> None:
+        started, repartitions = time.perf_counter(), engine.repartitions
+        if not (updates := engine.handle(shot)):
+            return
+        if engine.repartitions > repartitions:
+            metrics.REPARTITION.observe(time.perf_counter() - started)
+        assigned = {update.track for update in updates if type(update) is Assigned}
+        batch.shots += 1
+        batch.updates += updates
+        batch.faces += (face for face in shot.faces() if face.track in assigned)
+        batch.engines[engine.cast] = engine
+
+
+_OPEN: set[Clusterer] = set()
+metrics.CASTS.set_function(lambda: sum(len(clusterer.headcounts()) for clusterer in list(_OPEN)))
+metrics.PEOPLE.set_function(lambda: sum(sum(clusterer.headcounts()) for clusterer in list(_OPEN)))

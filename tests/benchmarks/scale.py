@@ -67,7 +67,7 @@ def index_recall(engine, seed=0, queries=500):
     faces = roster.calibration.project(roster.evidence_of(people))
     noise = unit_rows(random.standard_normal((queries, faces.shape[1])) * faces.std(axis=0))
     asked = 0.65 * unit_rows(faces[random.integers(len(faces), size=queries)]) + 0.76 * noise
-    return np.mean([people[(faces @ face).argmax()] in roster.nearest(face, 5, 0) for face in asked])
+    return np.mean([people[(faces @ face).argmax()] in roster.nearest(face, 5, 0, np.inf) for face in asked])
 
 
 def grow(tracks, dimension=128):

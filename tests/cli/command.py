@@ -40,11 +40,11 @@ def fetch(url, body=None):
         return json.load(response) if "json" in response.headers["content-type"] else response.read()
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=60, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 

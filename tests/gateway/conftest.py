@@ -24,7 +24,7 @@ def intake():
 async def client(view, intake):
     """A client of a real server on loopback."""
     async with (
-        serving(create_app(view, intake), "127.0.0.1", 0) as url,
+        serving(create_app(view, intake, probed=[intake]), "127.0.0.1", 0) as url,
         httpx2.AsyncClient(base_url=url, trust_env=False, timeout=30) as client,
     ):
         yield client

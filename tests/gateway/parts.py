@@ -2,7 +2,7 @@
 
 import itertools
 
-from castline.messages import Assigned, Expired, Listed, Merged, Started, Thumbnail, Watched
+from castline.messages import Assigned, Expired, Face, Listed, Merged, Started, Watched
 from castline.simulator import true_person
 
 
@@ -30,12 +30,12 @@ class Script:
 
     def assign(self, track, person, start, end, *, stream="one", appearance=None, quality=0.5, jpeg=None):
         if jpeg:
-            self.thumbnails.append(Thumbnail(self.cast, track, jpeg))
+            self.thumbnails.append(Face(self.cast, track, b"vector", jpeg))
         span = {"stream": stream, "start": start, "end": end}
         return self._add(Assigned, track=track, person=person, appearance=appearance or track, quality=quality, **span)
 
     def watch(self, start, end, stream="one"):
-        return self._add(Watched, stream=stream, start=start, end=end)
+        return self._add(Watched, stream=stream, start=start, end=end, since=start)
 
     def listed(self, person, listed=True):
         return self._add(Listed, person=person, listed=listed)
@@ -53,7 +53,7 @@ class Script:
 
     def simulate(self, shot):
         """What an engine that never errs would publish for a simulated shot."""
-        self.thumbnails += shot.thumbnails()
+        self.thumbnails += shot.faces()
         for track in shot.tracks:
             truth = true_person(track.id)
             known = truth in self._ids

@@ -8,7 +8,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from castline.gateway import NotFoundError, View
 from castline.gateway.view import faces
-from castline.messages import Thumbnail
+from castline.messages import Face
 from tests.gateway.parts import Script
 
 
@@ -150,11 +150,11 @@ def test_on_air_follows_the_stream_and_ends_when_it_goes_quiet(view, clock):
 
 
 def test_the_face_is_the_best_thumbnail_whenever_it_comes(view):
-    view.apply([], [Thumbnail("news", "early", b"early")])
+    view.apply([], [Face("news", "early", b"vector", b"early")])
     assert view.casts() == []
     script = Script().assign("early", "p1", 0, 1, quality=0.6).assign("late", "p1", 1, 2, quality=0.9).play(view)
     assert face_of(view, "p1") == b"early"
-    view.apply([], [Thumbnail("news", "late", b"late")])
+    view.apply([], [Face("news", "late", b"vector", b"late")])
     assert face_of(view, "p1") == b"late"
     script.assign("late", "p2", 1, 2, quality=0.9).play(view)
     assert (face_of(view, "p1"), face_of(view, "p2")) == (b"early", b"late")

@@ -1,3 +1,4 @@
+import resource
 import sqlite3
 from contextlib import closing
 from itertools import islice
@@ -8,6 +9,8 @@ from castline.errors import CastlineError
 from castline.settings import Settings
 from castline.simulator import Broadcast
 from castline.transport import Embedded, stored_updates
+from tests.cli.command import lines_of
+from tests.transport.sites import metric, status_of, unbroken
 
 SHOTS = list(islice(Broadcast("news", seed=1), 120))
 
@@ -36,18 +39,24 @@ def test_a_full_disk_refuses_the_batch_and_loses_nothing(tmp_path):
     assert list(stored_updates(tmp_path / "full")) == run(tmp_path / "roomy", SHOTS)
 
 
-@pytest.mark.parametrize(
-    ("damage", "message"),
-    [
-        ("UPDATE state SET record = zeroblob(length(record)) WHERE rowid = 9", "cast 'news' fails its checksum"),
-        ("DELETE FROM state WHERE rowid = 9", "cast 'news' is not complete"),
-        ("PRAGMA user_version = 99", "upgrade Castline"),
-    ],
-)
-def test_a_damaged_folder_is_refused_and_left_as_it_is(tmp_path, damage, message):
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux to limit a running process")
+def test_a_service_whose_disk_fills_up_says_so_and_goes_on_when_there_is_room(embedded):
+    process = embedded.serve()
+    embedded.post(process, SHOTS[:40])
+    room = (embedded.data / "castline.db-wal").stat().st_size
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (room + 10_000, resource.RLIM_INFINITY))
+    assert status_of(f"{process.url}/v1/shots", lines_of(SHOTS[40:]).encode()) == 503
+    assert metric(process, "castline_commit_failures_total") == 1
+    assert embedded.updates() == unbroken(SHOTS[:40])
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    embedded.post(process, SHOTS[40:])
+    assert embedded.updates() == unbroken(SHOTS)
+
+
+def test_a_later_releases_folder_is_refused_and_left_as_it_is(tmp_path):
     updates = run(tmp_path, SHOTS[:60])
-    execute(tmp_path, damage)
-    with pytest.raises(CastlineError, match=message):
+    execute(tmp_path, "PRAGMA user_version = 99")
+    with pytest.raises(CastlineError, match="upgrade Castline"):
         run(tmp_path, SHOTS[60:])
     assert execute(tmp_path, "SELECT count(*) FROM updates") == [(len(updates),)]
 
@@ -58,9 +67,9 @@ def test_a_file_that_is_no_database_is_refused(tmp_path):
         Embedded(tmp_path)
 
 
-def test_thumbnails_go_when_the_retention_period_ends(tmp_path):
+def test_faces_go_when_the_retention_period_ends(tmp_path):
     run(tmp_path, *([shot] for shot in SHOTS), retention_days=0.001)
-    kept = {track for [track] in execute(tmp_path, "SELECT track FROM thumbnails")}
+    kept = {track for [track] in execute(tmp_path, "SELECT track FROM faces")}
     tracks = [track for shot in SHOTS for track in shot.tracks]
     assert tracks[-1].id in kept
     assert tracks[0].id not in kept

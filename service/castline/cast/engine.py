@@ -37,6 +37,8 @@ class Engine:
     def __init__(self, cast: str, settings: Settings | None = None, saved: Mapping[bytes, bytes] | None = None) -> None:
         """`saved` restores an engine from the records that its checkpoints gave."""
         self.cast, self._settings = cast, settings or Settings()
+        self.repartitions = 0
+        """How many there have been since the engine was made."""
         self._state = State(saved or {})
         self._ledger, self._outbox = Ledger(self._state), Outbox(cast, self._state)
         self._set_up(self._state.scales[0].centre.shape[1] if self._state.scales else 0)
@@ -53,7 +55,7 @@ class Engine:
         tracks = self._ledger.new_tracks(shot)
         self._begin(shot, tracks)
         roster = self._roster
-        stream = retention.advance_clock(self._state, self._settings, shot)
+        stream, since = retention.advance_clock(self._state, self._settings, shot)
         records = [self._ledger.add_track(shot, track) for track in tracks]
         if tracks:
             for record, row in zip(records, evidence.of_tracks(tracks), strict=True):
@@ -62,11 +64,12 @@ class Engine:
         stream.fresh_tracks += len(tracks)
         if self._is_due(stream, len(roster.windows[shot.stream].appearances)):
             repartition(roster, shot.stream, stream.fresh_tracks)
+            self.repartitions += 1
             stream.fresh_tracks, stream.partitioned_at = 0, stream.clock
             retention.trim_window(roster, shot.stream)
         roster.settle()
         retention.forget(roster, self._settings)
-        return self._outbox.close(shot)
+        return self._outbox.close(shot, since)
 
     def assignments(self) -> dict[str, str | None]:
         """The person of each track within the horizon."""
@@ -80,6 +83,11 @@ class Engine:
     def record_count(self) -> int:
         """How many records all checkpoints so far come to."""
         return self._state.record_count
+
+    @property
+    def headcount(self) -> int:
+        """How many people the cast holds, listed or not."""
+        return len(self._state.people)
 
     @property
     def clock(self) -> float:

@@ -4,7 +4,6 @@ A track, a look and a person are all kept in this form, so joining them is addit
 makes a stored row stale.
 """
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -37,10 +36,9 @@ def of_tracks(tracks: Sequence[Track]) -> Array:
     """One row for each track, whatever the scale of its embedding."""
     rows = np.empty((len(tracks), len(tracks[0].embedding) + 2), np.float32)
     for row, track in zip(rows, tracks, strict=True):
-        embedding, quality = np.array(track.embedding), assumed(track.quality)
-        embedding /= np.abs(embedding).max()  # Or the squares could overflow.
+        quality = assumed(track.quality)
         weight = weight_of(quality)
-        row[:QUALITY] = embedding * (weight / math.sqrt(embedding @ embedding))
+        row[:QUALITY] = track.direction * weight
         row[QUALITY], row[WEIGHT] = weight * quality, weight
     return rows
 

@@ -52,7 +52,7 @@ class Outbox:
     def expired(self, person: int) -> None:
         self._expired.append(person)
 
-    def close(self, shot: Shot) -> list[Update]:
+    def close(self, shot: Shot, since: float) -> list[Update]:
         for (link, tracks), reason in self._overrides.items():
             self._publish(Overridden, link=link, tracks=tracks, reason=reason)
         for person in self._published(self._merged):
@@ -68,7 +68,7 @@ class Outbox:
             self._publish(Listed, person=public_id(person), listed=listed)
         for person in self._published(self._expired):
             self._publish(Expired, person=public_id(person))
-        self._publish(Watched, stream=shot.stream, start=shot.start, end=shot.end)
+        self._publish(Watched, stream=shot.stream, start=shot.start, end=shot.end, since=since)
         updates = self._updates
         self._empty()
         return updates

@@ -103,6 +103,8 @@ class Stream(Record):
     watermark: float
     clock: float
     partitioned_at: float
+    since: float
+    """The stream has been watched without a gap from here to its watermark."""
     last_seen: float = 0.0
     fresh_tracks: int = 0
     """Tracks since the last re-partition."""

@@ -26,7 +26,7 @@ def demo(
 
     async def run() -> None:
         with one_process(None, Settings()) as (transport, view):
-            async with dashboard(transport, view, host, port, simulated=True):
+            async with dashboard(transport, view, [transport], host, port, simulated=True):
                 now = asyncio.get_running_loop().time
                 began = now()
                 for shot in Broadcast("simulated-news", seed=seed):

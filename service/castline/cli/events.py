@@ -1,17 +1,44 @@
-"""`castline events`: the updates that a data folder holds."""
+"""`castline events`: the updates that a data folder or Kafka holds."""
 
+import asyncio
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from castline.cli import options
+from castline.cli.kafka import one_transport, with_kafka
+from castline.errors import CastlineError
 
+if TYPE_CHECKING:
+    from castline.transport.kafka import Connection
+
+
+@with_kafka
 def events(
-    data: Annotated[Path, typer.Option(envvar="CASTLINE_DATA", metavar="DIR", help="The data folder.")],
+    kafka: "Connection | None",
+    data: options.StoredData = None,
     cast: Annotated[str | None, typer.Option(envvar="CASTLINE_CAST", help="Only this cast's updates.")] = None,
+    dead_letters: Annotated[
+        bool, typer.Option("--dead-letters", envvar="CASTLINE_DEAD_LETTERS", help="List refused messages instead.")
+    ] = False,
 ) -> None:
     """Print the stored updates as JSON lines."""
     from castline.transport import stored_updates
 
-    sys.stdout.buffer.writelines(f"{line}\n".encode() for line in stored_updates(data, cast))
+    store = one_transport(kafka, data)
+    if not isinstance(store, Path):
+        asyncio.run(_from_kafka(store, cast, dead_letters=dead_letters))
+    elif dead_letters:
+        raise CastlineError("a data folder keeps no dead letters, since the sender is told at once; use --kafka")
+    else:
+        sys.stdout.buffer.writelines(f"{line}\n".encode() for line in stored_updates(store, cast))
+
+
+async def _from_kafka(connection: "Connection", cast: str | None, *, dead_letters: bool) -> None:
+    from castline.transport.kafka import checked_topics, stored
+
+    topics = await checked_topics(connection)
+    async for line in stored.dead_letters(topics) if dead_letters else stored.stored_updates(topics, cast):
+        sys.stdout.buffer.write(line + b"\n")

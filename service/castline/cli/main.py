@@ -11,13 +11,16 @@ from castline.cli.cluster import cluster
 from castline.cli.demo import demo
 from castline.cli.events import events
 from castline.cli.replay import replay
+from castline.cli.reset import reset
 from castline.cli.serve import serve
+from castline.cli.topics import topics
 from castline.cli.watch import watch
+from castline.cli.worker import worker
 from castline.errors import CastlineError
 
 # A traceback with local variables could print embeddings.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in demo, watch, replay, serve, events, cluster:
+for command in demo, watch, replay, serve, worker, topics, events, reset, cluster:
     app.command()(command)
 
 

@@ -11,6 +11,7 @@ Data = Annotated[
     Path | None,
     typer.Option(envvar="CASTLINE_DATA", metavar="DIR", help="Keep everything in this folder, and resume from it."),
 ]
+StoredData = Annotated[Path | None, typer.Option(envvar="CASTLINE_DATA", metavar="DIR", help="The data folder.")]
 Events = Annotated[
     Path | None, typer.Option(envvar="CASTLINE_EVENTS", metavar="FILE", help="Write this run's updates as JSON lines.")
 ]

@@ -2,12 +2,13 @@
 
 import asyncio
 import signal
-from collections.abc import AsyncIterator, Coroutine, Iterator
+from collections.abc import AsyncIterator, Coroutine, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 from castline.cli.outputs import json_lines
-from castline.gateway import View, create_app, serving
+from castline.errors import CastlineError
+from castline.gateway import Intake, Probed, View, create_app, probe_app, serving
 from castline.settings import Settings
 from castline.transport import Embedded
 
@@ -20,17 +21,34 @@ def one_process(
     with Embedded(data, settings) as transport, json_lines(events, spare=inputs) as write:
         view = View()
         transport.subscribe(view.apply, from_start=True)
-        transport.subscribe(lambda updates, _: write(updates))
+        transport.subscribe(lambda updates, *_: write(updates))
         yield transport, view
 
 
 @asynccontextmanager
 async def dashboard(
-    transport: Embedded, view: View, host: str, port: int, *, simulated: bool = False
+    intake: Intake, view: View, probed: Sequence[Probed], host: str, port: int, *, simulated: bool = False
 ) -> AsyncIterator[None]:
-    async with serving(create_app(view, transport, simulated=simulated), host, port) as url:
+    async with serving(create_app(view, intake, probed=probed, simulated=simulated), host, port) as url:
         print(f"The {'simulated ' if simulated else ''}cast is at {url} (Ctrl-C stops it)", flush=True)
         yield
+
+
+@asynccontextmanager
+async def probes(probed: Sequence[Probed], host: str, port: int) -> AsyncIterator[None]:
+    async with serving(probe_app(probed), host, port) as url:
+        print(f"The probes and metrics are at {url} (Ctrl-C stops it)", flush=True)
+        yield
+
+
+async def together(*works: Coroutine[None, None, None]) -> None:
+    """Run all of them. If one fails, the others clean up, and its error is raised as it is."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for work in works:
+                group.create_task(work)
+    except* CastlineError as errors:
+        raise errors.exceptions[0] from None
 
 
 async def forever() -> None:

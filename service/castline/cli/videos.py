@@ -5,6 +5,7 @@ import os
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from prometheus_client import Counter
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
@@ -14,6 +15,8 @@ from castline.messages import Shot
 from castline.vision import Video, Worker
 
 Send = Callable[[Shot], Awaitable[None]]
+
+_SHOTS = Counter("castline_worker_shots", "Shots that the worker has sent.")
 
 
 def open_videos(sources: Sequence[str]) -> dict[str, Video]:
@@ -45,6 +48,7 @@ async def watch_videos(worker: Worker, videos: dict[str, Video], cast: str | Non
 
         async def send_and_show(shot: Shot) -> None:
             await send(shot)
+            _SHOTS.inc()
             progress.update(bar, completed=shot.end)
 
         try:

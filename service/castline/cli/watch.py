@@ -55,7 +55,7 @@ def watch(
                 if refusal:
                     raise CastlineError(f"{shot.stream}: {refusal}")
 
-            async with dashboard(transport, view, host, port) if serve else nullcontext():
+            async with dashboard(transport, view, [transport], host, port) if serve else nullcontext():
                 try:
                     whole = await watch_videos(worker, videos, cast, send) and len(videos) == len(set(sources))
                 finally:

@@ -4,6 +4,19 @@ from castline.gateway.models import Cast, NotFoundError, People, Person, Stream
 from castline.gateway.view import View
 from castline.gateway.web.app import create_app
 from castline.gateway.web.intake import Intake
+from castline.gateway.web.operations import Probed, probe_app
 from castline.gateway.web.server import serving
 
-__all__ = ["Cast", "Intake", "NotFoundError", "People", "Person", "Stream", "View", "create_app", "serving"]
+__all__ = [
+    "Cast",
+    "Intake",
+    "NotFoundError",
+    "People",
+    "Person",
+    "Probed",
+    "Stream",
+    "View",
+    "create_app",
+    "probe_app",
+    "serving",
+]

@@ -1,7 +1,8 @@
 """The messages that Castline's roles exchange: shots in, updates out."""
 
-from castline.messages.lines import MAX_MESSAGE_BYTES, numbered_lines, open_lines, parse_shot, parse_shots
-from castline.messages.shots import Box, Shot, Thumbnail, Track
+from castline.messages.faces import Face
+from castline.messages.lines import MAX_MESSAGE_BYTES, TOO_LARGE, numbered_lines, open_lines, parse_shot, parse_shots
+from castline.messages.shots import Box, Shot, Track
 from castline.messages.updates import (
     Assigned,
     Expired,
@@ -16,15 +17,16 @@ from castline.messages.updates import (
 
 __all__ = [
     "MAX_MESSAGE_BYTES",
+    "TOO_LARGE",
     "Assigned",
     "Box",
     "Expired",
+    "Face",
     "Listed",
     "Merged",
     "Overridden",
     "Shot",
     "Started",
-    "Thumbnail",
     "Track",
     "Update",
     "Watched",

@@ -12,6 +12,7 @@ from castline.errors import CastlineError, MessageError
 from castline.messages.shots import MAX_SECONDS, Shot
 
 MAX_MESSAGE_BYTES = 8 * 2**20
+TOO_LARGE = f"the message is over {MAX_MESSAGE_BYTES >> 20} MiB; send the shot in shorter pieces"
 _REMEDIES = {
     "json_invalid": "write one JSON object a line, in UTF-8",
     "model_type": "write one JSON object a line",
@@ -44,7 +45,7 @@ def numbered_lines(source: BinaryIO) -> Iterator[tuple[int, str]]:
 def parse_shot(line: bytes | str) -> Shot:
     """Read one shot, or raise a `MessageError` that quotes none of its biometric data."""
     if len(line) > MAX_MESSAGE_BYTES:
-        raise MessageError(f"the message is over {MAX_MESSAGE_BYTES // 2**20} MiB; send the shot in shorter pieces")
+        raise MessageError(TOO_LARGE)
     try:
         return Shot.model_validate_json(line.encode(errors="surrogateescape") if isinstance(line, str) else line)
     except ValidationError as error:

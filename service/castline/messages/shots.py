@@ -3,13 +3,18 @@
 import base64
 from collections import Counter
 from collections.abc import Iterator
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Literal, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict, model_validator
+
+from castline.messages.faces import VECTOR, Face, unit
 
 MAX_TRACKS = 500
 MAX_DIMENSION = 8192
 MAX_LINKS = 10_000
+MAX_THUMBNAIL_CHARACTERS = 1_000_000
 MAX_SECONDS = 1e11  # Unix time in milliseconds is past this, and Unix time in seconds is far below.
 
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
@@ -34,6 +39,9 @@ def _is_jpeg(thumbnail: str) -> str:
     if not image.startswith(b"\xff\xd8"):
         raise ValueError("is not a base64 JPEG; encode the image's bytes with standard base64, or leave it out")
     return thumbnail
+
+
+Thumbnail = Annotated[str, Field(max_length=MAX_THUMBNAIL_CHARACTERS), AfterValidator(_is_jpeg)]
 
 
 class Span(BaseModel):
@@ -61,15 +69,12 @@ class Track(Span):
     frames: Annotated[int, Field(ge=0, lt=2**31)] | None = None
     quality: Annotated[Number, Field(ge=0, le=1)] | None = None
     boxes: list[Box] = []
-    thumbnail: Annotated[str, AfterValidator(_is_jpeg)] | None = Field(default=None, repr=False)
+    thumbnail: Thumbnail | None = Field(default=None, repr=False)
 
-
-class Thumbnail(NamedTuple):
-    """A track's face as a JPEG. It travels beside the updates, never in them, so that it can be erased."""
-
-    cast: str
-    track: str
-    jpeg: bytes
+    @property
+    def direction(self) -> NDArray[np.float64]:
+        """The embedding at unit length."""
+        return unit(self.embedding)
 
 
 class Shot(Span):
@@ -103,10 +108,10 @@ class Shot(Span):
         """The cast that this shot belongs to: by default, its stream."""
         return self.cast or self.stream
 
-    def thumbnails(self) -> Iterator[Thumbnail]:
+    def faces(self) -> Iterator[Face]:
         for track in self.tracks:
-            if track.thumbnail:
-                yield Thumbnail(self.cast_name, track.id, base64.b64decode(track.thumbnail))
+            jpeg = base64.b64decode(track.thumbnail) if track.thumbnail else None
+            yield Face(self.cast_name, track.id, track.direction.astype(VECTOR).tobytes(), jpeg)
 
     def to_json(self) -> str:
         return self.model_dump_json(exclude_none=True)

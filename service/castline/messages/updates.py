@@ -12,6 +12,11 @@ class BaseUpdate(BaseModel):
     cast: str
     seq: int = Field(description="Counts from 1 in each cast, without gaps.")
 
+    @property
+    def subject(self) -> str:
+        """An update leaves nothing of an earlier one on the same subject, so a compacted log folds alike."""
+        return type(self).__name__
+
     def to_json(self) -> str:
         return self.model_dump_json()
 
@@ -31,6 +36,12 @@ class Watched(BaseUpdate):
     stream: str
     start: float
     end: float
+    since: float = Field(description="The stream has been watched without a gap from here to `end`.")
+
+    @property
+    def subject(self) -> str:
+        # A late shot begins no run, and must not replace one that began at the same time.
+        return f"Watched {self.since} {self.end if self.since == self.start else ''} {self.stream}"
 
 
 class Assigned(BaseUpdate):
@@ -45,20 +56,30 @@ class Assigned(BaseUpdate):
     appearance: str = Field(description="The same for all must-linked pieces of one appearance.")
     quality: float | None
 
+    @property
+    def subject(self) -> str:
+        return f"Assigned {self.track}"
 
-class Merged(BaseUpdate):
+
+class AboutPerson(BaseUpdate):
+    person: str
+
+    @property
+    def subject(self) -> str:
+        return f"{type(self).__name__} {self.person}"
+
+
+class Merged(AboutPerson):
     """All tracks of `person` now belong to `into`. The old id is not used again, and resolves to the new."""
 
     type: Literal["merged"] = "merged"
-    person: str
     into: str
 
 
-class Listed(BaseUpdate):
+class Listed(AboutPerson):
     """A person joins or leaves the cast list. People start unlisted, and passers-by and junk stay so."""
 
     type: Literal["listed"] = "listed"
-    person: str
     listed: bool
 
 
@@ -71,11 +92,10 @@ class Overridden(BaseUpdate):
     reason: Literal["different_faces", "same_face", "conflict", "too_late"]
 
 
-class Expired(BaseUpdate):
+class Expired(AboutPerson):
     """A person was away for longer than the retention period, and is forgotten along with their tracks."""
 
     type: Literal["expired"] = "expired"
-    person: str
 
 
 Update = Annotated[Started | Watched | Assigned | Merged | Listed | Overridden | Expired, Field(discriminator="type")]

@@ -23,7 +23,7 @@ def checkpoint(engine: Engine) -> dict[bytes, bytes | None]:
 
 def verified(cast: str, sealed: Mapping[bytes, bytes]) -> dict[bytes, bytes]:
     """The records from which to restore the cast's engine."""
-    remedy = "restore it from a backup, or send its shots under a new cast name"
+    remedy = "restore it from a backup, or start it afresh with `castline reset`"
     records = {key: value[5:] for key, value in sealed.items()}
     for key, value in sealed.items():
         if value[:5] != _header(key, records[key], version=value[:1]):

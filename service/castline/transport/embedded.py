@@ -1,20 +1,27 @@
 """The embedded transport: the clusterer in this process, over a data folder or over nothing."""
 
 import asyncio
+import logging
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Sequence
 from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from castline.clusterer import Clusterer
-from castline.errors import CastlineError
-from castline.messages import Shot, Thumbnail, Update
+from castline import metrics
+from castline.clusterer import Batch, Clusterer
+from castline.errors import CastlineError, MessageError
+from castline.messages import Shot
 from castline.settings import Settings
+from castline.transport.checkpoints import CheckpointError
 from castline.transport.folder import Folder
+from castline.transport.sink import Sink
 
-Sink = Callable[[Sequence[Update], Sequence[Thumbnail]], None]
 MAX_WAITING_SHOTS = 100_000
+PATIENCE_SECONDS = 300.0
+
+_log = logging.getLogger(__name__)
 
 
 class Embedded:
@@ -23,19 +30,32 @@ class Embedded:
     def __init__(self, data: Path | None = None, settings: Settings | None = None) -> None:
         settings = settings or Settings()
         self._folder = Folder(data, settings) if data else None
-        self._clusterer = Clusterer(settings, self._folder.state if self._folder else lambda cast: {})
+        self._clusterer = Clusterer(settings, self._saved)
+        self._damaged: dict[str, str] = {}
         self._sinks: list[Sink] = []
+        self._sinks_are_behind = False
         self._turn = threading.Lock()
         self._queue = asyncio.Lock()
         self._waiting = 0
+        self._busy_since: float | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:
         with self._turn:
+            self._clusterer.close()
             if self._folder:
                 self._folder.close()
+
+    def restore(self) -> None:
+        """Restore every cast now, and not at its next shot, so that damage shows at once."""
+        with self._turn, metrics.RESTORE.time():
+            for cast in self._folder.casts() if self._folder else ():
+                try:
+                    self._clusterer.restore(cast, self._saved(cast))
+                except MessageError as error:
+                    _log.critical("cast stopped", extra={"reason": str(error)})
 
     def subscribe(self, sink: Sink, *, from_start: bool = False) -> None:
         """Give the sink each batch from now on, after all that is stored if `from_start`."""
@@ -48,16 +68,15 @@ class Embedded:
     def accept(self, shots: Sequence[Shot]) -> list[str | None]:
         """Return, once the shots are committed, None for each or the reason that it was refused."""
         with self._turn:
+            batch = self._commit(shots)
+            batch.count()
+            metrics.DEAD_LETTERS.labels("refused").inc(sum(map(bool, batch.refusals)))
             try:
-                batch = self._clusterer.handle(shots)
-                if self._folder:
-                    self._folder.commit(batch)
-            except BaseException:
-                if self._folder:
-                    self._clusterer.roll_back(shots)
+                for sink in self._sinks:
+                    sink(batch.updates, batch.faces, [])
+            except Exception:
+                self._sinks_are_behind = True
                 raise
-            for sink in self._sinks:
-                sink(batch.updates, batch.thumbnails)
             return batch.refusals
 
     async def submit(self, shots: Sequence[Shot]) -> list[str | None]:
@@ -66,13 +85,40 @@ class Embedded:
             raise CastlineError(f"over {MAX_WAITING_SHOTS} shots are waiting; send these again shortly")
         self._waiting += len(shots)
         try:
-            async with self._queue:  # Waiting here holds no thread, so probes and pages still get one.
-                return await asyncio.to_thread(self.accept, shots)
+            with metrics.LATENCY.time():
+                async with self._queue:  # Waiting here holds no thread, so probes and pages still get one.
+                    self._busy_since = time.monotonic()
+                    return await asyncio.to_thread(self.accept, shots)
         finally:
             self._waiting -= len(shots)
+            if not self._waiting:
+                self._busy_since = None
 
     def alive(self) -> bool:
-        return True
+        stuck = self._busy_since is not None and time.monotonic() - self._busy_since > PATIENCE_SECONDS
+        return not (stuck or self._sinks_are_behind)
 
     def ready(self) -> bool:
-        return True
+        return not self._damaged
+
+    def _commit(self, shots: Sequence[Shot]) -> Batch:
+        try:
+            batch = self._clusterer.handle(shots)
+            if self._folder:
+                with metrics.COMMIT.time(), metrics.COMMIT_FAILURES.count_exceptions():
+                    self._folder.commit(batch)
+        except BaseException:
+            if self._folder:
+                self._clusterer.forget(shot.cast_name for shot in shots)
+            raise
+        return batch
+
+    def _saved(self, cast: str) -> dict[bytes, bytes]:
+        """A damaged cast refuses its shots, while the others go on."""
+        if cast not in self._damaged:
+            try:
+                return self._folder.state(cast) if self._folder else {}
+            except CheckpointError as error:
+                self._damaged[cast] = str(error)
+                metrics.PARTITIONS.labels("failed").set(1)
+        raise MessageError(self._damaged[cast])

@@ -1,6 +1,7 @@
-"""A data folder: one SQLite database that holds every cast's updates, state and thumbnails."""
+"""A data folder: one SQLite database that holds every cast's updates, state and faces."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ import filelock
 
 from castline.clusterer import Batch
 from castline.errors import CastlineError
-from castline.messages import Thumbnail, Update, parse_update
+from castline.messages import Face, Update, parse_update
 from castline.settings import Settings
 from castline.transport.checkpoints import checkpoint, verified
 
@@ -17,12 +18,12 @@ VERSION = 1
 DATABASE, LOCK = "castline.db", "writer.lock"
 _SCHEMA = f"""
     BEGIN;
-    CREATE TABLE updates (position INTEGER PRIMARY KEY, cast_name TEXT NOT NULL, json TEXT NOT NULL);
+    CREATE TABLE updates (position INTEGER PRIMARY KEY, cast_name TEXT NOT NULL, json TEXT NOT NULL, at REAL NOT NULL);
     CREATE TABLE state (cast_name TEXT, key BLOB, record BLOB NOT NULL, PRIMARY KEY (cast_name, key));
-    CREATE TABLE thumbnails (
-        cast_name TEXT, track TEXT, jpeg BLOB NOT NULL, clock REAL NOT NULL, PRIMARY KEY (cast_name, track)
+    CREATE TABLE faces (
+        cast_name TEXT, track TEXT, vector BLOB NOT NULL, jpeg BLOB, clock REAL NOT NULL, PRIMARY KEY (cast_name, track)
     );
-    CREATE INDEX thumbnails_by_age ON thumbnails (cast_name, clock);
+    CREATE INDEX faces_by_age ON faces (cast_name, clock);
     PRAGMA user_version = {VERSION};
     COMMIT;
 """
@@ -44,12 +45,12 @@ class Folder:
             self.close = resources.pop_all().close
 
     def commit(self, batch: Batch) -> None:
-        """Store a batch's updates, state and thumbnails together. They are on disk when this returns."""
+        """Store a batch's updates, state and faces together. They are on disk when this returns."""
         with _explained(self._path), self._database as database:
-            rows = ((update.cast, update.to_json()) for update in batch.updates)
-            database.executemany("INSERT INTO updates (cast_name, json) VALUES (?, ?)", rows)
-            faces = ((*thumbnail, batch.engines[thumbnail.cast].clock) for thumbnail in batch.thumbnails)
-            database.executemany("INSERT OR IGNORE INTO thumbnails VALUES (?, ?, ?, ?)", faces)
+            rows = ((update.cast, update.to_json(), time.time()) for update in batch.updates)
+            database.executemany("INSERT INTO updates (cast_name, json, at) VALUES (?, ?, ?)", rows)
+            faces = ((*face, batch.engines[face.cast].clock) for face in batch.faces)
+            database.executemany("INSERT OR IGNORE INTO faces VALUES (?, ?, ?, ?, ?)", faces)
             for cast, engine in batch.engines.items():
                 changes = checkpoint(engine).items()
                 kept = ((cast, key, record) for key, record in changes if record is not None)
@@ -59,7 +60,7 @@ class Folder:
                 gone = ((cast, key) for key, record in changes if record is None)
                 database.executemany("DELETE FROM state WHERE cast_name = ? AND key = ?", gone)
                 oldest = engine.clock - self._settings.retention
-                database.execute("DELETE FROM thumbnails WHERE cast_name = ? AND clock < ?", (cast, oldest))
+                database.execute("DELETE FROM faces WHERE cast_name = ? AND clock < ?", (cast, oldest))
 
     def casts(self) -> list[str]:
         with _explained(self._path):
@@ -70,25 +71,40 @@ class Folder:
             rows = self._database.execute("SELECT key, record FROM state WHERE cast_name = ?", (cast,))
             return verified(cast, dict(rows))
 
-    def history(self) -> Iterator[tuple[list[Update], list[Thumbnail]]]:
-        """All stored updates, then all thumbnails, a page at a time."""
+    def reset(self, cast: str) -> bool:
+        """Delete a cast's state, and say whether it had any."""
+        with _explained(self._path), self._database as database:
+            return database.execute("DELETE FROM state WHERE cast_name = ?", (cast,)).rowcount > 0
+
+    def history(self) -> Iterator[tuple[list[Update], list[Face], list[float]]]:
+        """All stored updates with their times, then all faces, a page at a time."""
         with _explained(self._path):
-            rows = self._database.execute("SELECT json FROM updates ORDER BY position")
+            rows = self._database.execute("SELECT json, at FROM updates ORDER BY position")
             while page := rows.fetchmany(_PAGE):
-                yield [parse_update(line) for [line] in page], []
-            rows = self._database.execute("SELECT cast_name, track, jpeg FROM thumbnails ORDER BY rowid")
+                yield [parse_update(line) for line, _ in page], [], [at for _, at in page]
+            rows = self._database.execute("SELECT cast_name, track, vector, jpeg FROM faces ORDER BY rowid")
             while page := rows.fetchmany(_PAGE):
-                yield [], [Thumbnail(*row) for row in page]
+                yield [], [Face(*row) for row in page], []
 
 
 def stored_updates(path: Path, cast: str | None = None) -> Iterator[str]:
     """A folder's updates as JSON, in the order of their commit. A writer may be at work meanwhile."""
-    if not (path / DATABASE).is_file():
-        raise CastlineError(f"{path}: holds no {DATABASE}; give the folder that --data named when the shots were taken")
+    _must_exist(path)
     with _explained(path), closing(sqlite3.connect(path / DATABASE)) as database:
         if _has_schema(database, path):
             query = "SELECT json FROM updates WHERE ?1 IS NULL OR cast_name = ?1 ORDER BY position"
             yield from (line for [line] in database.execute(query, (cast,)))
+
+
+def reset_cast(path: Path, cast: str) -> bool:
+    _must_exist(path)
+    with closing(Folder(path, Settings())) as folder:
+        return folder.reset(cast)
+
+
+def _must_exist(path: Path) -> None:
+    if not (path / DATABASE).is_file():
+        raise CastlineError(f"{path}: holds no {DATABASE}; give the folder that --data named when the shots were taken")
 
 
 def _has_schema(database: sqlite3.Connection, path: Path) -> bool:

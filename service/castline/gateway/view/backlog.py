@@ -37,5 +37,6 @@ def read(database: sqlite3.Connection, cast: int, head: Cursor, after: Cursor) -
     updates = database.execute(
         "SELECT seq, json FROM backlog WHERE cast_key = ? AND seq > ? ORDER BY seq LIMIT ?", (cast, after.seq, PAGE)
     ).fetchall()
-    follows_on = after.epoch == head.epoch and updates and updates[0][0] == after.seq + 1
+    # A view that was rebuilt from a compacted history has gaps among its older updates.
+    follows_on = after.epoch == head.epoch and updates and updates[-1][0] == after.seq + len(updates)
     return Backlog(head, updates if follows_on else None)

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 
-from castline.messages import Thumbnail
+from castline.messages import Face
 
 RECENT = 1000
 """A cast's latest thumbnails are all kept: their tracks may still move, and a person split off needs a face."""
@@ -23,8 +23,10 @@ class Faces:
         self._seen = self._seen_before
         self._gainers: set[int] = set()
 
-    def add(self, thumbnails: Sequence[Thumbnail]) -> None:
-        for _, track, jpeg in thumbnails:
+    def add(self, faces: Sequence[Face]) -> None:
+        for _, track, _, jpeg in faces:
+            if jpeg is None:
+                continue
             self._seen += 1
             owner = self._sql("SELECT person, quality FROM tracks WHERE cast_key = ? AND id = ?", (self._cast, track))
             self._sql(

@@ -7,15 +7,20 @@ from castline.gateway.view import backlog
 from castline.gateway.view.database import milliseconds
 from castline.gateway.view.faces import Faces
 from castline.gateway.view.roster import Roster
-from castline.messages import Assigned, Expired, Listed, Merged, Started, Thumbnail, Update, Watched
+from castline.messages import Assigned, Expired, Face, Listed, Merged, Started, Update, Watched
 
 CLOCK_JUMP_MS = 60_000
 """A shot this far behind its stream's position is not late: the clock went back, or a wild timestamp came before."""
 
 
 def fold(
-    database: sqlite3.Connection, name: str, updates: Sequence[Update], thumbnails: Sequence[Thumbnail], now: float
+    database: sqlite3.Connection,
+    name: str,
+    updates: Sequence[Update],
+    new_faces: Sequence[Face],
+    heard: dict[str, float],
 ) -> None:
+    """`heard` holds the Unix time of each stream's latest shot."""
     database.execute("INSERT OR IGNORE INTO casts (name) VALUES (?)", (name,))
     cast, epoch, seq = database.execute("SELECT key, epoch, seq FROM casts WHERE name = ?", (name,)).fetchone()
     fresh: list[Update] = []
@@ -28,7 +33,7 @@ def fold(
             fresh.append(update)
 
     faces = Faces(database, cast)
-    faces.add(thumbnails)
+    faces.add(new_faces)
     roster = Roster(database, cast, faces)
     for update in fresh:
         match update:
@@ -40,14 +45,14 @@ def fold(
                 roster.set_listed(update.person, listed=update.listed)
             case Expired():
                 roster.expire(update.person)
-    _advance_streams(database, cast, fresh, now)
+    _advance_streams(database, cast, fresh, heard)
     roster.save()
     faces.prune()
     backlog.append(database, cast, fresh)
     database.execute("UPDATE casts SET seq = ? WHERE key = ?", (seq, cast))
 
 
-def _advance_streams(database: sqlite3.Connection, cast: int, updates: list[Update], now: float) -> None:
+def _advance_streams(database: sqlite3.Connection, cast: int, updates: list[Update], heard: dict[str, float]) -> None:
     # A batch may end before a new stream's first `watched`, and its tracks must be found all the same.
     with_tracks = {update.stream for update in updates if isinstance(update, Assigned)}
     database.executemany(
@@ -58,7 +63,7 @@ def _advance_streams(database: sqlite3.Connection, cast: int, updates: list[Upda
                 heard_at = excluded.heard_at,
                 position = iif(position - excluded.position BETWEEN 0 AND {CLOCK_JUMP_MS}, position, excluded.position)
         """,
-        [(cast, shot.stream, milliseconds(shot.end), now) for shot in updates if isinstance(shot, Watched)],
+        [(cast, shot.stream, milliseconds(shot.end), heard[shot.stream]) for shot in updates if type(shot) is Watched],
     )
 
 

@@ -7,6 +7,7 @@ import weakref
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import repeat
 
 from castline.errors import CastlineError
 from castline.gateway.models import Cast, People, Person
@@ -14,30 +15,35 @@ from castline.gateway.view.backlog import Backlog, Cursor
 from castline.gateway.view.database import connect
 from castline.gateway.view.fold import fold
 from castline.gateway.view.queries import Queries
-from castline.messages import Thumbnail, Update
+from castline.messages import Face, Update, Watched
 
 
 class View:
     """Every cast's public state. Any thread may call any method; those that name a cast raise `NotFoundError`."""
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, clock: Callable[[], float] = time.time) -> None:
         self._database = connect()
         weakref.finalize(self, self._database.close)
         self._clock = clock
         self._lock = threading.Lock()
         self._listeners: list[Callable[[set[str]], None]] = []
 
-    def apply(self, updates: Sequence[Update], thumbnails: Sequence[Thumbnail] = ()) -> None:
-        """Fold a batch, all or nothing. Updates seen before are skipped, and a thumbnail may precede its track."""
-        casts: defaultdict[str, tuple[list[Update], list[Thumbnail]]] = defaultdict(lambda: ([], []))
-        for update in updates:
+    def apply(self, updates: Sequence[Update], faces: Sequence[Face] = (), times: Sequence[float] = ()) -> None:
+        """Fold a batch, all or nothing. Updates seen before are skipped, and a face may precede its track.
+
+        `times` holds the Unix time of each update's commit, which is now by default.
+        """
+        casts: defaultdict[str, tuple[list[Update], list[Face], dict[str, float]]] = defaultdict(lambda: ([], [], {}))
+        for update, at in zip(updates, times or repeat(self._clock()), strict=False):
             casts[update.cast][0].append(update)
-        for thumbnail in thumbnails:
-            casts[thumbnail.cast][1].append(thumbnail)
+            if type(update) is Watched:
+                casts[update.cast][2][update.stream] = at
+        for face in faces:
+            casts[face.cast][1].append(face)
         try:
             with self._lock, self._database:
                 for name, share in casts.items():
-                    fold(self._database, name, *share, now=self._clock())
+                    fold(self._database, name, *share)
         except sqlite3.OperationalError as error:
             raise CastlineError(f"cannot write the cast list: {error}; set TMPDIR to a folder with room") from error
         for listener in self._listeners.copy():
@@ -67,6 +73,15 @@ class View:
     def thumbnail(self, cast: str, track: str) -> bytes:
         with self._asking(cast) as queries:
             return queries.thumbnail(track)
+
+    def silences(self, longest: float, limit: int) -> list[tuple[str, str, float]]:
+        """The casts and streams that were heard within so many seconds, and how long ago, latest first."""
+        with self._lock:
+            return self._database.execute(
+                """SELECT casts.name, streams.name, max(0, ?1 - heard_at) FROM streams JOIN casts ON key = cast_key
+                   WHERE heard_at > ?1 - ?2 ORDER BY heard_at DESC LIMIT ?3""",
+                (self._clock(), longest, limit),
+            ).fetchall()
 
     def head(self, cast: str) -> Cursor:
         with self._asking(cast) as queries:

@@ -12,9 +12,8 @@ from prometheus_client import Counter
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
-from castline.errors import MessageError
 from castline.gateway.web.problems import Error, Problem
-from castline.messages import Shot, numbered_lines, parse_shot
+from castline.messages import Shot, numbered_lines, parse_shots
 
 MAX_BODY_BYTES = 32 * 2**20
 MAX_LINES = 50_000
@@ -35,12 +34,6 @@ class Intake(Protocol):
 
         Raise `CastlineError` if they cannot be stored.
         """
-
-    def alive(self) -> bool:
-        """False when only a restart will help."""
-
-    def ready(self) -> bool:
-        """False while the stored state is being restored."""
 
 
 class RefusedLine(BaseModel):
@@ -101,10 +94,4 @@ def _parse(body: io.BytesIO) -> tuple[dict[int, Shot], dict[int, str]]:
     lines = list(islice(numbered_lines(body), MAX_LINES + 1))
     if len(lines) > MAX_LINES:
         raise HTTPException(413, f"the body has over {MAX_LINES:,} lines; send it in several requests")
-    shots, reasons = {}, {}
-    for number, line in lines:
-        try:
-            shots[number] = parse_shot(line)
-        except MessageError as error:
-            reasons[number] = str(error)
-    return shots, reasons
+    return parse_shots(lines)

@@ -22,7 +22,7 @@ class _Server(uvicorn.Server):
 
 @asynccontextmanager
 async def serving(app: FastAPI, host: str, port: int) -> AsyncIterator[str]:
-    """Serve an app from `create_app` while the block runs, and yield its base URL. Port 0 picks a free port."""
+    """Serve an app of this package while the block runs, and yield its base URL. Port 0 picks a free port."""
     config = uvicorn.Config(
         app,
         log_config=None,
@@ -47,7 +47,7 @@ async def _drain(app: FastAPI, server: _Server, running: asyncio.Task[None]) -> 
     loop = asyncio.get_running_loop()
     deadline = loop.time() + GRACE_SECONDS
     while not running.done() and loop.time() < deadline:
-        app.state.feed.hang_up()  # Again and again, since a reader may connect until uvicorn next looks at its flag.
+        app.state.hang_up()  # Again and again, since a reader may connect until uvicorn next looks at its flag.
         await asyncio.wait([running], timeout=0.1)
     for connection in list(server.server_state.connections):
         connection.transport.abort()

@@ -1,0 +1,41 @@
+"""The records of the topics that the clusterer writes for others to read."""
+
+from typing import Literal
+
+import msgspec
+from aiokafka import ConsumerRecord
+
+from castline.messages import Face, Update
+from castline.transport.kafka.log import Record
+
+Cause = Literal["invalid", "too_large", "refused"]
+
+FACE_VERSION = 1
+MAX_DEAD_LETTER_BYTES = 900_000
+
+_unpack_face = msgspec.msgpack.Decoder(tuple[Literal[1], bytes, bytes | None]).decode
+
+
+def update_records(update: Update) -> tuple[Record, Record]:
+    """For the updates topic, and for the history, where compaction keeps the latest update on each subject."""
+    value = update.to_json().encode()
+    return Record(update.cast.encode(), value), Record(f"{update.cast}\0{update.subject}".encode(), value)
+
+
+def face_record(face: Face) -> Record:
+    value = msgspec.msgpack.encode((FACE_VERSION, face.vector, face.jpeg)) if face.vector else None
+    return Record(f"{face.cast}\0{face.track}".encode(), value)
+
+
+def parse_face(record: ConsumerRecord) -> Face:
+    cast, track = (record.key or b"").decode().split("\0")
+    _, vector, jpeg = _unpack_face(record.value) if record.value else (None, None, None)
+    return Face(cast, track, vector, jpeg)
+
+
+def dead_letter(record: ConsumerRecord, cause: Cause, reason: str) -> Record:
+    """The message as it came, so that it can be mended and sent again. A large one is left where it is."""
+    fits = len(record.key or b"") + len(record.value or b"") <= MAX_DEAD_LETTER_BYTES
+    headers = {"v": 1, "cause": cause, "reason": reason[:2000], "partition": record.partition, "offset": record.offset}
+    key, value = (record.key, record.value) if fits else (None, None)
+    return Record(key, value or b"", [(name, str(text).encode()) for name, text in headers.items()])

@@ -1,0 +1,129 @@
+"""The topics: their names, the settings that they need, and which partition is a cast's."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+from aiokafka.errors import TopicAlreadyExistsError, for_code
+from aiokafka.partitioner import murmur2
+
+from castline.errors import CastlineError
+from castline.settings import Settings
+from castline.transport.kafka.connection import MAX_RECORD_BYTES, Connection
+
+SHOTS, UPDATES, STATE, HISTORY, FACES, DEAD_LETTERS = "shots", "updates", "state", "history", "faces", "dead-letters"
+
+_MINUTE, _HOUR, _DAY = 60_000, 3_600_000, 86_400_000
+_Config = dict[str, str | int]
+_EXPIRING: _Config = {"cleanup.policy": "delete", "retention.ms": 7 * _DAY, "segment.ms": _DAY}
+# The longest compaction lag bounds how long an erased face or name stays on the brokers' disks.
+_COMPACTED: _Config = {"cleanup.policy": "compact", "max.compaction.lag.ms": _DAY, "segment.ms": _DAY}
+_SETTINGS: dict[str, _Config] = {
+    SHOTS: {**_EXPIRING, "max.message.bytes": MAX_RECORD_BYTES},
+    UPDATES: {**_EXPIRING},
+    # A restore reads all that is not yet compacted, and the open segment never is.
+    STATE: {**_COMPACTED, "segment.ms": 10 * _MINUTE, "segment.bytes": 2**25, "min.cleanable.dirty.ratio": "0.3"},
+    # Gateways follow its tail, which must stay whole for their live feeds.
+    HISTORY: {**_COMPACTED, "min.compaction.lag.ms": _HOUR},
+    FACES: {**_COMPACTED, "cleanup.policy": "compact,delete"},
+    DEAD_LETTERS: {**_EXPIRING},
+}
+_LEAST_MESSAGE_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Topics:
+    """A checked set of topics. `topics[STATE]` is a full name."""
+
+    connection: Connection
+    partitions: int
+
+    def __getitem__(self, topic: str) -> str:
+        return f"{self.connection.prefix}.{topic}"
+
+    @property
+    def group(self) -> str:
+        return self["clusterers"]
+
+    def transactional_id(self, partition: int) -> str:
+        return self[f"clusterer.{partition}"]
+
+    def home(self, cast: str) -> int:
+        """The cast's partition in every topic: the one that Java's producer picks for its name as the key."""
+        return _hash(cast) % self.partitions
+
+
+@lru_cache(maxsize=2**14)
+def _hash(cast: str) -> int:
+    return int(murmur2(cast.encode()) & 0x7FFFFFFF)
+
+
+async def create_topics(
+    connection: Connection, partitions: int, replication: int | None = None, settings: Settings | None = None
+) -> list[str]:
+    """Create the topics that are missing, and return their names. Any that exist decide the partition count."""
+    names = Topics(connection, partitions)
+    wanted = _SETTINGS | {FACES: _SETTINGS[FACES] | {"retention.ms": round(1000 * (settings or Settings()).retention)}}
+    with connection.explained():
+        async with connection.admin() as admin:
+            existing = await _partition_counts(admin, names)
+            partitions = max(existing.values(), default=partitions)
+            replication = replication or min(3, len((await admin.describe_cluster())["brokers"]))
+            durable = {"min.insync.replicas": max(1, replication - 1), "unclean.leader.election.enable": "false"}
+            missing = {
+                names[topic]: {key: str(value) for key, value in (config | durable).items()}
+                for topic, config in wanted.items()
+                if names[topic] not in existing
+            }
+            new = [NewTopic(name, partitions, replication, topic_configs=config) for name, config in missing.items()]
+            for name, code, reason in (await admin.create_topics(new)).topic_errors if new else ():
+                if code not in (0, TopicAlreadyExistsError.errno):
+                    raise CastlineError(f"Kafka will not create topic {name}: {reason or for_code(code).__name__}")
+    return list(missing)
+
+
+async def checked_topics(connection: Connection) -> Topics:
+    """Raise unless every topic exists, with the settings without which data would be lost."""
+    names = Topics(connection, 0)
+    with connection.explained():
+        async with connection.admin() as admin:
+            counts = await _partition_counts(admin, names)
+            if missing := [names[topic] for topic in _SETTINGS if names[topic] not in counts]:
+                raise CastlineError(
+                    f"Kafka at {connection.hosts} has no topic {', '.join(missing)}; create them with `castline topics`"
+                )
+            configs = await _configs(admin, list(counts))
+    if len(set(counts.values())) > 1:
+        found = ", ".join(f"{name} has {count}" for name, count in counts.items())
+        raise CastlineError(
+            f"the topics differ in partitions: {found}. A cast's state lives in one partition, so the count cannot "
+            "change; run `castline topics` with another --topic-prefix, and send the shots there"
+        )
+    for topic in _SETTINGS:
+        _check_settings(names[topic], configs[names[topic]], _SETTINGS[topic])
+    return Topics(connection, counts[names[SHOTS]])
+
+
+def _check_settings(name: str, config: dict[str, str], wanted: _Config) -> None:
+    policy, least = str(wanted["cleanup.policy"]), int(wanted.get("max.message.bytes", _LEAST_MESSAGE_BYTES))
+    if set(config["cleanup.policy"].replace(" ", "").split(",")) != set(policy.split(",")):
+        raise CastlineError(f"topic {name} has cleanup.policy={config['cleanup.policy']}; set it to {policy}")
+    if int(config["max.message.bytes"]) < least:
+        raise CastlineError(f"topic {name} has max.message.bytes={config['max.message.bytes']}; raise it to {least}")
+
+
+async def _partition_counts(admin: AIOKafkaAdminClient, names: Topics) -> dict[str, int]:
+    # Asking for a topic by name would create it, with the broker's defaults.
+    ours = {names[topic] for topic in _SETTINGS}
+    return {each["topic"]: len(each["partitions"]) for each in await admin.describe_topics() if each["topic"] in ours}
+
+
+async def _configs(admin: AIOKafkaAdminClient, names: list[str]) -> dict[str, dict[str, str]]:
+    configs = {}
+    for response in await admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, name) for name in names]):
+        for code, _, _, name, entries in response.resources:
+            if code:
+                raise for_code(code)(name)
+            configs[name] = {key: value for key, value, *_ in entries}
+    return configs
