@@ -23,7 +23,7 @@ COPY --from=fetch /pack /
 FROM python:3.11-slim-bookworm AS runtime
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp castline && install -d -m 700 -o castline /data
 COPY --from=pack --chmod=555 / /opt/pack
-ENV PATH=/opt/castline/bin:$PATH PYTHONUNBUFFERED=1
+ENV PATH=/opt/castline/bin:$PATH PYTHONUNBUFFERED=1 ORT_DISABLE_TELEMETRY=1
 ENV CASTLINE_HOST=0.0.0.0 CASTLINE_PORT=8080 CASTLINE_MODELS=/opt/pack
 USER 10001:10001
 EXPOSE 8080

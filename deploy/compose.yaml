@@ -84,7 +84,6 @@ services:
     secrets: [sources.txt]
     volumes: ["./media:/media:ro"]
     tmpfs: [/tmp]
-    restart: on-failure # It ends when its files do.
 
   prometheus:
     image: prom/prometheus:v3.5.0

@@ -61,10 +61,6 @@ def instructions(name):
     return [shlex.split(line)[1:] for line in lines if line.startswith(f"{name} ")]
 
 
-def image_variables():
-    return dict(word.split("=", 1) for words in instructions("ENV") for word in words if word.startswith("CASTLINE_"))
-
-
 def alerts():
     groups = yaml.safe_load((DEPLOY / "prometheus/alerts.yml").read_text())["groups"]
     return [rule for group in groups for rule in group["rules"]]
