@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from castline.messages import Track
+from castline.messages import Sample, Track
+from castline.messages.faces import unit
 
 Array = NDArray[np.float32]
 Indices = NDArray[np.intp]
@@ -32,13 +33,13 @@ def weight_of(quality: float) -> float:
     return quality * quality + 1e-3
 
 
-def of_tracks(tracks: Sequence[Track]) -> Array:
+def of_tracks(tracks: Sequence[Track | Sample]) -> Array:
     """One row for each track, whatever the scale of its embedding."""
     rows = np.empty((len(tracks), len(tracks[0].embedding) + 2), np.float32)
     for row, track in zip(rows, tracks, strict=True):
         quality = assumed(track.quality)
         weight = weight_of(quality)
-        row[:QUALITY] = track.direction * weight
+        row[:QUALITY] = unit(track.embedding) * weight
         row[QUALITY], row[WEIGHT] = weight * quality, weight
     return rows
 

@@ -19,6 +19,10 @@ class Face(NamedTuple):
     """The embedding at unit length, in half precision."""
     jpeg: bytes | None = None
 
+    @classmethod
+    def of(cls, cast: str, track: str, embedding: Sequence[float], jpeg: bytes | None = None) -> "Face":
+        return cls(cast, track, unit(embedding).astype(VECTOR).tobytes(), jpeg)
+
 
 def unit(embedding: Sequence[float]) -> NDArray[np.float64]:
     vector = np.fromiter(embedding, np.float64, len(embedding))

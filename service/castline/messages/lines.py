@@ -1,15 +1,19 @@
 """Reads messages from JSON lines, and says what is wrong with those that cannot be read."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from castline.errors import CastlineError, MessageError
+from castline.messages.corrections import CORRECTION, Correction
 from castline.messages.shots import MAX_SECONDS, Shot
+
+Message = Shot | Correction
+T = TypeVar("T")
 
 MAX_MESSAGE_BYTES = 8 * 2**20
 TOO_LARGE = f"the message is over {MAX_MESSAGE_BYTES >> 20} MiB; send the shot in shorter pieces"
@@ -44,23 +48,46 @@ def numbered_lines(source: BinaryIO) -> Iterator[tuple[int, str]]:
 
 def parse_shot(line: bytes | str) -> Shot:
     """Read one shot, or raise a `MessageError` that quotes none of its biometric data."""
+    return _parse(line, Shot.model_validate_json)
+
+
+def parse_message(line: bytes | str) -> Message:
+    """Read one shot or correction, likewise."""
+    return _parse(line, _shot_or_correction)
+
+
+def parse_shots(lines: Iterable[tuple[int, str]]) -> tuple[dict[int, Shot], dict[int, str]]:
+    return parse_lines(lines, parse_shot)
+
+
+def parse_lines(lines: Iterable[tuple[int, str]], parse: Callable[[str], T]) -> tuple[dict[int, T], dict[int, str]]:
+    """The messages, and the reasons for which the other lines are none, each by line number."""
+    messages, refusals = {}, {}
+    for number, line in lines:
+        try:
+            messages[number] = parse(line)
+        except MessageError as error:
+            refusals[number] = str(error)
+    return messages, refusals
+
+
+def _parse(line: bytes | str, validate: Callable[[bytes], T]) -> T:
     if len(line) > MAX_MESSAGE_BYTES:
         raise MessageError(TOO_LARGE)
     try:
-        return Shot.model_validate_json(line.encode(errors="surrogateescape") if isinstance(line, str) else line)
+        return validate(line.encode(errors="surrogateescape") if isinstance(line, str) else line)
     except ValidationError as error:
         raise MessageError(_explain(error.errors(include_input=False, include_url=False)[0])) from None
 
 
-def parse_shots(lines: Iterable[tuple[int, str]]) -> tuple[dict[int, Shot], dict[int, str]]:
-    """The shots, and the reasons for which the other lines are none, each by line number."""
-    shots, refusals = {}, {}
-    for number, line in lines:
-        try:
-            shots[number] = parse_shot(line)
-        except MessageError as error:
-            refusals[number] = str(error)
-    return shots, refusals
+def _shot_or_correction(line: bytes) -> Message:
+    # Nearly all messages are shots, and a tagged union would read each of them twice.
+    try:
+        return Shot.model_validate_json(line)
+    except ValidationError as error:
+        if not any(fault["loc"] == ("type",) and fault["input"] == "correction" for fault in error.errors()):
+            raise
+    return CORRECTION.validate_json(line)
 
 
 def _explain(problem: ErrorDetails) -> str:

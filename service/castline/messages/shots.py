@@ -5,11 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
-import numpy as np
-from numpy.typing import NDArray
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict, model_validator
 
-from castline.messages.faces import VECTOR, Face, unit
+from castline.messages.faces import Face
 
 MAX_TRACKS = 500
 MAX_DIMENSION = 8192
@@ -41,6 +39,8 @@ def _is_jpeg(thumbnail: str) -> str:
     return thumbnail
 
 
+Embedding = Annotated[list[Number], Field(min_length=2, max_length=MAX_DIMENSION), AfterValidator(_has_direction)]
+Quality = Annotated[Number, Field(ge=0, le=1)]
 Thumbnail = Annotated[str, Field(max_length=MAX_THUMBNAIL_CHARACTERS), AfterValidator(_is_jpeg)]
 
 
@@ -63,18 +63,11 @@ class Track(Span):
     """One face through consecutive frames."""
 
     id: Name
-    embedding: Annotated[
-        list[Number], Field(min_length=2, max_length=MAX_DIMENSION, repr=False), AfterValidator(_has_direction)
-    ]
+    embedding: Embedding = Field(repr=False)
     frames: Annotated[int, Field(ge=0, lt=2**31)] | None = None
-    quality: Annotated[Number, Field(ge=0, le=1)] | None = None
+    quality: Quality | None = None
     boxes: list[Box] = []
     thumbnail: Thumbnail | None = Field(default=None, repr=False)
-
-    @property
-    def direction(self) -> NDArray[np.float64]:
-        """The embedding at unit length."""
-        return unit(self.embedding)
 
 
 class Shot(Span):
@@ -110,8 +103,7 @@ class Shot(Span):
 
     def faces(self) -> Iterator[Face]:
         for track in self.tracks:
-            jpeg = base64.b64decode(track.thumbnail) if track.thumbnail else None
-            yield Face(self.cast_name, track.id, track.direction.astype(VECTOR).tobytes(), jpeg)
+            yield Face.of(self.cast_name, track.id, track.embedding, base64.b64decode(track.thumbnail or "") or None)
 
     def to_json(self) -> str:
         return self.model_dump_json(exclude_none=True)

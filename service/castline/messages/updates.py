@@ -17,6 +17,11 @@ class BaseUpdate(BaseModel):
         """An update leaves nothing of an earlier one on the same subject, so a compacted log folds alike."""
         return type(self).__name__
 
+    @property
+    def holds_name(self) -> bool:
+        """If so, an `erased` may take it back."""
+        return False
+
     def to_json(self) -> str:
         return self.model_dump_json()
 
@@ -55,6 +60,7 @@ class Assigned(BaseUpdate):
     end: float
     appearance: str = Field(description="The same for all must-linked pieces of one appearance.")
     quality: float | None
+    correction: str | None = Field(default=None, description="The id of the correction that moved it, if one did.")
 
     @property
     def subject(self) -> str:
@@ -89,7 +95,7 @@ class Overridden(BaseUpdate):
     type: Literal["overridden"] = "overridden"
     link: Literal["must_link", "cannot_link"]
     tracks: tuple[str, str]
-    reason: Literal["different_faces", "same_face", "conflict", "too_late"]
+    reason: Literal["different_faces", "same_face", "conflict", "too_late", "analyst"]
 
 
 class Expired(AboutPerson):
@@ -98,7 +104,108 @@ class Expired(AboutPerson):
     type: Literal["expired"] = "expired"
 
 
-Update = Annotated[Started | Watched | Assigned | Merged | Listed | Overridden | Expired, Field(discriminator="type")]
+class Named(AboutPerson):
+    """A person's name was set, or taken away."""
+
+    type: Literal["named"] = "named"
+    name: str | None
+    correction: str | None = Field(description="The id of the correction behind it. A merge can pass a name on too.")
+
+    @property
+    def subject(self) -> str:
+        return redactable(self.seq)
+
+    @property
+    def holds_name(self) -> bool:
+        return True
+
+
+class Flagged(AboutPerson):
+    """What analysts have said of a person. One who is hidden, or not a face, is unlisted too."""
+
+    type: Literal["flagged"] = "flagged"
+    hidden: bool
+    not_a_face: bool
+    watched: bool
+
+
+class Enrolled(BaseUpdate):
+    """An enrolled photo shows this person, or no longer counts for anyone."""
+
+    type: Literal["enrolled"] = "enrolled"
+    photo: str
+    person: str | None
+
+    @property
+    def subject(self) -> str:
+        return f"Enrolled {self.photo}"
+
+
+class Spotted(BaseUpdate):
+    """Someone on the watchlist has come on air."""
+
+    type: Literal["spotted"] = "spotted"
+    person: str
+    track: str
+    stream: str
+    start: float
+
+    @property
+    def subject(self) -> str:
+        return f"Spotted {self.track}"
+
+
+class Erased(BaseUpdate):
+    """Delete these tracks' faces, and the names in these earlier updates. An `expired` then removes the person."""
+
+    type: Literal["erased"] = "erased"
+    tracks: list[str]
+    redacted: list[int] = Field(description="Each is an update's `seq`.")
+
+
+Refusal = Literal["confirm", "not_found", "impossible"]
+
+
+class Corrected(BaseUpdate):
+    """A correction was handled. It closes that correction's updates, and holds no name."""
+
+    type: Literal["corrected"] = "corrected"
+    correction: str
+    action: str
+    by: str
+    at: float
+    person: str | None = Field(description="Whom it was about.")
+    others: list[str] = Field(description="Who gained the tracks, or is kept apart.")
+    undoes: str | None
+    refused: Refusal | None = Field(description="If set, nothing changed. `confirm` asks for `force`.")
+    reason: str | None
+
+    @property
+    def subject(self) -> str:
+        return f"Corrected {self.correction}"
+
+
+def redactable(seq: int) -> str:
+    """The subject of an update that holds a name."""
+    return f"#{seq}"
+
+
+Update = Annotated[
+    Started
+    | Watched
+    | Assigned
+    | Merged
+    | Listed
+    | Overridden
+    | Expired
+    | Named
+    | Flagged
+    | Enrolled
+    | Spotted
+    | Erased
+    | Corrected,
+    Field(discriminator="type"),
+]
 UPDATE: TypeAdapter[Update] = TypeAdapter(Update)
 
 

@@ -1,0 +1,166 @@
+"""What an analyst tells a cast. Corrections travel with the shots, so they keep their order and survive a replay."""
+
+import base64
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
+
+from castline.messages.faces import Face
+from castline.messages.shots import Embedding, Name, Quality, Seconds, Span, Thumbnail
+
+MAX_CARRIED_TRACKS = 30_000
+MAX_ERASED_TRACKS = 30_000
+MAX_SAMPLES = 64
+MAX_PHOTOS = 20
+
+PersonName = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")
+]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
+
+
+class Sample(Model):
+    """A track's face, from the cold store."""
+
+    id: Name
+    embedding: Embedding = Field(repr=False)
+    quality: Quality | None = None
+
+
+class Photo(Sample):
+    thumbnail: Thumbnail | None = Field(default=None, repr=False)
+
+
+class Carried(Span):
+    """A track as its latest `assigned` gave it. The engine may have let go of it long ago."""
+
+    id: Name
+    person: Name
+    stream: Name
+    appearance: Name
+    quality: Quality | None = None
+    embedding: Embedding | None = Field(default=None, repr=False, description="One for each appearance is enough.")
+
+
+class Remainder(Model):
+    """What a person keeps when tracks leave them. Their looks are built again from these faces."""
+
+    person: Name
+    appearances: int = Field(ge=0, lt=2**31)
+    faces: list[Sample] = Field(default=[], max_length=MAX_SAMPLES)
+
+
+class BaseCorrection(Model):
+    v: Literal[1] = 1
+    type: Literal["correction"] = "correction"
+    cast: Name
+    id: Name = Field(description="Unique in the cast. A correction that is sent again changes nothing.")
+    by: Name
+    at: Seconds = Field(description="Unix time.")
+
+    @property
+    def cast_name(self) -> str:
+        return self.cast
+
+    def faces(self) -> Iterator[Face]:
+        return iter(())
+
+    def to_json(self) -> str:
+        return self.model_dump_json(exclude_none=True)
+
+
+class OfPerson(BaseCorrection):
+    person: Name
+
+
+class Carrying(BaseCorrection):
+    """A correction that moves whole appearances, and brings their tracks along."""
+
+    tracks: list[Carried] = Field(default=[], max_length=MAX_CARRIED_TRACKS)
+    remainders: list[Remainder] = Field(default=[], max_length=100)
+
+
+class Rename(OfPerson):
+    action: Literal["name"] = "name"
+    name: PersonName | None = Field(default=None, description="Without one, the name is taken away.")
+
+
+class Merge(OfPerson):
+    action: Literal["merge"] = "merge"
+    into: Name
+    force: bool = Field(default=False, description="Even if they were on screen together or have different names.")
+
+
+class Distinct(OfPerson):
+    """These two are not one person, and never merge by themselves."""
+
+    action: Literal["distinct"] = "distinct"
+    other: Name
+
+
+class Split(OfPerson, Carrying):
+    """The tracks show one other person."""
+
+    action: Literal["split"] = "split"
+
+
+class NotThisPerson(OfPerson, Carrying):
+    """Each appearance goes to whoever else it fits, or to someone new."""
+
+    action: Literal["not_this_person"] = "not_this_person"
+
+
+class NotAFace(OfPerson, Carrying):
+    """The tracks, or without any the whole person, are junk. What looks like them stays off the list too."""
+
+    action: Literal["not_a_face"] = "not_a_face"
+
+
+class Hide(OfPerson):
+    action: Literal["hide"] = "hide"
+    hidden: bool = True
+
+
+class Watch(OfPerson):
+    """Put a person on the watchlist, or take them off."""
+
+    action: Literal["watch"] = "watch"
+    watched: bool = True
+
+
+class Enrol(BaseCorrection):
+    """Name and watch whoever these photos show, whether or not they have been on air."""
+
+    action: Literal["enrol"] = "enrol"
+    name: PersonName
+    model: Name
+    photos: list[Photo] = Field(min_length=1, max_length=MAX_PHOTOS)
+
+    def faces(self) -> Iterator[Face]:
+        for photo in self.photos:
+            yield Face.of(self.cast, photo.id, photo.embedding, base64.b64decode(photo.thumbnail or "") or None)
+
+
+class Erase(OfPerson):
+    """Forget a person for good. More tracks than fit in one message may follow in others, under the same person."""
+
+    action: Literal["erase"] = "erase"
+    tracks: list[Name] = Field(default=[], max_length=MAX_ERASED_TRACKS)
+
+
+class Undo(Carrying):
+    """To undo a move or a merge, it carries the tracks that go back."""
+
+    action: Literal["undo"] = "undo"
+    correction: Name
+
+
+Correction = Annotated[
+    Rename | Merge | Distinct | Split | NotThisPerson | NotAFace | Hide | Watch | Enrol | Erase | Undo,
+    Field(discriminator="action"),
+]
+CORRECTION: TypeAdapter[Correction] = TypeAdapter(Correction)
