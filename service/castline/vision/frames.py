@@ -9,6 +9,8 @@ from av.video.reformatter import VideoReformatter
 
 from castline.vision.arrays import Image
 
+DETAIL_SIDE = 1920
+
 
 @dataclass(frozen=True)
 class Frame:

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from castline.errors import CastlineError
 from castline.vision.arrays import Image
 from castline.vision.cuts import CutDetector
-from castline.vision.frames import Frame, Scaler
+from castline.vision.frames import DETAIL_SIDE, Frame, Scaler
 
 MAX_PIECE_SECONDS = 2
 SAMPLE_SECONDS = 0.19
 """About five frames a second are examined: every fifth at 24 or 25 frames a second, every sixth at 30."""
 SEARCH_SIDE = 640
-DETAIL_SIDE = 1920
 
 
 @dataclass

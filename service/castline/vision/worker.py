@@ -4,6 +4,7 @@ from collections.abc import Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import cv2
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
@@ -14,8 +15,9 @@ from castline.vision.decode import Video
 from castline.vision.embed import embedded, summary
 from castline.vision.networks import Networks, OnnxNetworks
 from castline.vision.packs import Pack
-from castline.vision.pieces import Piece, pieces
+from castline.vision.pieces import Piece, Sample, pieces
 from castline.vision.sightings import Run, Sighting
+from castline.vision.stills import decode_still
 from castline.vision.thumbnails import thumbnail
 from castline.vision.track import Tracker
 
@@ -29,7 +31,7 @@ class Worker:
     """Finds and describes the faces in videos. One worker may serve several videos, each from its own thread."""
 
     def __init__(self, pack: Pack) -> None:
-        self._model = pack.name
+        self.model: str = pack.name
         self._networks: Networks = OnnxNetworks(pack)
 
     def shots(self, video: Video, *, stream: str, cast: str | None = None) -> Generator[Shot, None, None]:
@@ -54,10 +56,24 @@ class Worker:
                     id=shot_id,
                     start=piece.start,
                     end=piece.end,
-                    model=self._model,
+                    model=self.model,
                     tracks=tracks,
                     must_link=links,
                 )
+
+    def faces_in(self, image_bytes: bytes) -> list[Track]:
+        """The faces in a JPEG, PNG or WebP image, the largest first, as tracks of one box at time 0."""
+        image = decode_still(image_bytes)
+        for side in 640, 160:
+            scale = min(1, side / max(image.shape))
+            small = cv2.resize(
+                image, [max(1, round(n * scale)) for n in image.shape[1::-1]], interpolation=cv2.INTER_AREA
+            )
+            [faces] = self._sightings(Piece([Sample(small, image, 0, 0, 0, 0)], follows_cut=True))
+            if any(face.score >= SURE_SCORE for face in faces):
+                break
+        faces.sort(key=lambda face: -face.box[2:].prod())
+        return _tracks_and_links(embedded([Run([face]) for face in faces], self._networks), "photo")[0]
 
     def _sightings(self, piece: Piece) -> list[list[Sighting]]:
         found = self._networks.detect([sample.small for sample in piece.samples])
