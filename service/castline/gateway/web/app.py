@@ -8,7 +8,9 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
+from castline.gateway.tokens import Tokens
 from castline.gateway.view import View
+from castline.gateway.web.access import Gate
 from castline.gateway.web.casts import cast_routes
 from castline.gateway.web.feed import Feed, feed_routes
 from castline.gateway.web.guard import Guard
@@ -16,10 +18,16 @@ from castline.gateway.web.intake import Intake, intake_routes
 from castline.gateway.web.names import RouteBeforeDecoding
 from castline.gateway.web.operations import Probed, StreamAges, operation_routes
 from castline.gateway.web.problems import DOCUMENTED, handle_errors
+from castline.gateway.web.session import session_routes
 
 
-def create_app(view: View, intake: Intake, *, probed: Sequence[Probed] = (), simulated: bool = False) -> FastAPI:
-    """The HTTP API and the page. The probes ask all that is `probed`, and `simulated` marks the people as made up."""
+def create_app(
+    view: View, intake: Intake, *, probed: Sequence[Probed] = (), simulated: bool = False, tokens: Tokens | None = None
+) -> FastAPI:
+    """The HTTP API and the page. The probes ask all that is `probed`, and `simulated` marks the people as made up.
+
+    Without `tokens`, whoever reaches the app may read and write.
+    """
     app = FastAPI(
         title="Castline",
         summary="Who is on air, since when and for how long.",
@@ -34,11 +42,13 @@ def create_app(view: View, intake: Intake, *, probed: Sequence[Probed] = (), sim
     app.state.hang_up = feed.hang_up
     for routes in (intake_routes(intake), cast_routes(view, simulated=simulated), feed_routes(view, feed)):
         app.include_router(routes, prefix="/v1")
+    app.include_router(session_routes(tokens), prefix="/v1")
     app.include_router(operation_routes(probed, StreamAges(view)))
     _add_page(app)
     handle_errors(app)
+    app.add_middleware(Gate, tokens=tokens)
     app.add_middleware(RouteBeforeDecoding)
-    app.add_middleware(Guard)
+    app.add_middleware(Guard, any_host=tokens is not None)
     return app
 
 

@@ -1,4 +1,4 @@
-"""Keeps other web pages in the same browser from reading faces or sending shots."""
+"""Keeps other web pages in the same browser from reading faces or changing anything."""
 
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
@@ -20,8 +20,10 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, *, any_host: bool) -> None:
+        """`any_host` is safe with tokens: a browser sends no cookie of ours to a name that was pointed here."""
         self._app = app
+        self._any_host = any_host
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -29,19 +31,25 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        objection = _objection(scope) if scope["type"] == "http" else None
+        objection = _objection(scope, any_host=self._any_host) if scope["type"] == "http" else None
         await (problem(403, objection) if objection else self._app)(scope, receive, send_guarded)
 
 
-def _objection(scope: Scope) -> str | None:
+def _objection(scope: Scope, *, any_host: bool) -> str | None:
     headers = Headers(scope=scope)
     host = headers.get("host", "localhost").lower()
-    reached_at = _address((scope.get("server") or [""])[0])
-    if reached_at and reached_at.is_loopback and _can_be_rebound(host):
-        return f"the host {host!r} is not served on loopback; use localhost or 127.0.0.1, also in a proxy's Host header"
-    if scope["method"] not in ("GET", "HEAD") and _is_cross_origin(headers, host):
-        return "a page of another origin may not write to Castline; send the request from a program"
+    if not any_host and _can_be_rebound(host):
+        return f"the host {host!r} is not served without tokens; use localhost or 127.0.0.1, or give --tokens FILE"
+    follows_link = scope["method"] == "GET" and headers.get("sec-fetch-dest") == "document"
+    if _is_cross_origin(headers, host) and not follows_link:
+        return "a page of another origin may not use Castline; send the request from a program"
     return None
+
+
+def is_loopback(host: str) -> bool:
+    """Whether only this machine can reach an address to listen on."""
+    address = _address(host)
+    return address.is_loopback if address else host.lower() == "localhost"
 
 
 def _can_be_rebound(host: str) -> bool:

@@ -13,6 +13,7 @@ from castline.errors import CastlineError
 from castline.gateway.models import NotFoundError
 
 _CODES = {
+    401: "unauthorized",
     403: "forbidden",
     404: "not_found",
     405: "method_not_allowed",

@@ -1,0 +1,130 @@
+"""Who may use a gateway: the file of tokens, and the callers that they stand for."""
+
+import hashlib
+import hmac
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import TypeAdapter, ValidationError
+
+from castline.errors import CastlineError
+from castline.messages.shots import Name
+
+MIN_SECRET, MAX_SECRET = 16, 512
+MAX_FILE_BYTES = 2**20
+
+Role = Literal["read", "write"]
+
+_NAME: TypeAdapter[str] = TypeAdapter(Name)
+_KEYS = {"name", "secret", "role", "casts"}
+
+
+@dataclass(frozen=True)
+class Caller:
+    name: str | None
+    """The token's name, or None on a gateway without tokens."""
+    role: Role
+    casts: frozenset[str] | None = None
+    """None stands for all of them."""
+
+    def may_read(self, cast: str) -> bool:
+        return self.casts is None or cast in self.casts
+
+
+ANYONE = Caller(None, "write")
+
+
+class Tokens:
+    """Callers by their secrets. It keeps only digests, and tries them all, so the time taken tells nothing."""
+
+    def __init__(self, callers: Mapping[str, Caller]) -> None:
+        self._callers = [(_key(secret), caller) for secret, caller in callers.items()]
+
+    @classmethod
+    def read(cls, path: Path) -> "Tokens":
+        callers: dict[str, Caller] = {}
+        for number, table in enumerate(_tables(path), 1):
+            try:
+                secret, caller = _token(table)
+            except CastlineError as error:
+                raise CastlineError(f"{path}: token {number} {error}") from None
+            if secret in callers:
+                raise CastlineError(f"{path}: token {number} repeats an earlier secret; give each token its own")
+            callers[secret] = caller
+        return cls(callers)
+
+    def by_secret(self, secret: str) -> Caller | None:
+        given = _key(secret)
+        matches = [caller for key, caller in self._callers if hmac.compare_digest(key, given)]
+        return matches[0] if matches else None
+
+    def by_ticket(self, text: str, now: float) -> Caller | None:
+        until, given = text.partition(".")[0], text.encode()
+        matches = [caller for key, caller in self._callers if hmac.compare_digest(_signed(key, until).encode(), given)]
+        return matches[0] if matches and now < int(until) else None
+
+
+def ticket(secret: str, until: int) -> str:
+    """Stands in for a secret until a Unix time. Every gateway that has the token honours it, with no shared state."""
+    return _signed(_key(secret), str(until))
+
+
+def _key(secret: str) -> bytes:
+    return hashlib.sha256(secret.encode(errors="replace")).digest()
+
+
+def _signed(key: bytes, until: str) -> str:
+    return f"{until}.{hmac.digest(key, until.encode(), 'sha256').hex()}"
+
+
+def _tables(path: Path) -> list[dict[str, Any]]:
+    """No error quotes the file, since a secret may stand anywhere in a broken one."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise CastlineError(f"{path} is over {MAX_FILE_BYTES >> 20} MiB; name a TOML file of tokens")
+        document = tomllib.loads(content.decode("utf-8-sig"))
+    except OSError as error:
+        # The path is left out, in case it is a secret that was given in a path's place.
+        raise CastlineError(f"cannot read the tokens: {error.strerror}; give --tokens a TOML file's path") from None
+    except UnicodeDecodeError:
+        raise CastlineError(f"{path} is not UTF-8; save it in that encoding") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        place = str(error).rpartition("(at ")[2].removesuffix(")")
+        raise CastlineError(f'{path} is not TOML ({place}); write each setting once, as key = "value"') from None
+    match document:
+        case {"token": [_, *_] as tables, **rest} if not rest and all(isinstance(table, dict) for table in tables):
+            return list(tables)
+    raise CastlineError(f"{path} must hold [[token]] tables and nothing else; give each a name, a role and a secret")
+
+
+def _token(table: dict[str, Any]) -> tuple[str, Caller]:
+    name, secret, role, casts = (table.get(key) for key in ("name", "secret", "role", "casts"))
+    if table.keys() - _KEYS:  # A misspelt `casts` would open every cast.
+        raise CastlineError("has an unknown key; use only name, secret, role and casts, in lower case")
+    if not _is_name(name):
+        raise CastlineError("needs a name of 1 to 200 characters; it signs the token's corrections")
+    if not (
+        isinstance(secret, str) and MIN_SECRET <= len(secret) <= MAX_SECRET and all(" " < c <= "~" for c in secret)
+    ):
+        raise CastlineError(
+            f"needs a secret of {MIN_SECRET} to {MAX_SECRET} ASCII characters with no space; "
+            "make one with `openssl rand -hex 24`"
+        )
+    if role not in ("read", "write"):
+        raise CastlineError('needs a role; write role = "read" or role = "write"')
+    if not (casts is None or (isinstance(casts, list) and casts and all(map(_is_name, casts)))):
+        raise CastlineError('needs its casts as a list, such as casts = ["news"]; leave the key out to allow all')
+    return secret, Caller(name, role, None if casts is None else frozenset(casts))
+
+
+def _is_name(value: object) -> bool:
+    try:
+        _NAME.validate_python(value)
+    except ValidationError:
+        return False
+    return True

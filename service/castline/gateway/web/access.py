@@ -1,0 +1,95 @@
+"""Decides who is calling, and what they may do."""
+
+import time
+from typing import Annotated
+from urllib.parse import unquote
+
+from fastapi import Depends, HTTPException, Request, Security
+from fastapi.security import APIKeyCookie, HTTPBearer
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from castline.gateway.tokens import ANYONE, Caller, Tokens
+from castline.gateway.web.problems import problem
+
+__all__ = ["CHALLENGE", "COOKIE", "UNKNOWN_TOKEN", "Caller", "Gate", "Reader", "Writer"]
+
+COOKIE = "castline_session"
+CHALLENGE = {"WWW-Authenticate": "Bearer"}
+UNKNOWN_TOKEN = "this gateway does not know that token; check it against the gateway's file of tokens"
+MAX_SIGN_IN_BYTES = 4096
+
+_BEARER = HTTPBearer(scheme_name="token", description="Needed if the gateway was given tokens.", auto_error=False)
+_SESSION = APIKeyCookie(name=COOKIE, scheme_name="session", description="From POST /v1/session.", auto_error=False)
+
+
+class Gate:
+    """Turns strangers away from all of /v1, before a route is chosen or a body is read."""
+
+    def __init__(self, app: ASGIApp, tokens: Tokens | None) -> None:
+        self._app = app
+        self._tokens = tokens
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self._app
+        path = scope.get("path", "")
+        if path == "/v1/session" and scope["method"] != "GET":
+            receive = _briefly(receive)
+        elif path.startswith("/v1/"):
+            request = Request(scope)
+            try:
+                request.state.caller = await _identified(request, self._tokens) if self._tokens else ANYONE
+            except HTTPException as refusal:
+                app = problem(refusal.status_code, refusal.detail, refusal.headers)
+        await app(scope, receive, send)
+
+
+async def _identified(request: Request, tokens: Tokens) -> Caller:
+    if bearer := await _BEARER(request):
+        caller, otherwise = tokens.by_secret(bearer.credentials), UNKNOWN_TOKEN
+    elif ticket := await _SESSION(request):
+        caller, otherwise = tokens.by_ticket(ticket, time.time()), "the session has ended; sign in again"
+    else:
+        caller, otherwise = None, "this gateway needs a token; sign in, or send one as `Authorization: Bearer TOKEN`"
+    if caller is None:
+        raise HTTPException(401, otherwise, CHALLENGE)
+    return caller
+
+
+def _briefly(receive: Receive) -> Receive:
+    """Anyone may try to sign in, so that body must be small."""
+    size = 0
+
+    async def limited() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > MAX_SIGN_IN_BYTES:
+            raise HTTPException(413, f"the body is over {MAX_SIGN_IN_BYTES} bytes; send only the token")
+        return message
+
+    return limited
+
+
+async def _reader(
+    request: Request, _bearer: Annotated[object, Security(_BEARER)], _session: Annotated[object, Security(_SESSION)]
+) -> Caller:
+    """The two schemes are named for the sake of /openapi.json. The gate has checked them."""
+    caller: Caller = request.state.caller
+    if "cast" in request.path_params and not caller.may_read(unquote(request.path_params["cast"])):
+        # The same answer whether or not the cast exists.
+        raise HTTPException(403, "this token is not for that cast; choose one from /v1/casts, or use another token")
+    return caller
+
+
+Reader = Annotated[Caller, Depends(_reader)]
+"""The caller, who may read the route's `{cast}` if it has one."""
+
+
+async def _writer(caller: Reader) -> Caller:
+    if caller.role != "write":
+        raise HTTPException(403, "this token may only read; use one with the write role")
+    return caller
+
+
+Writer = Annotated[Caller, Depends(_writer)]
+"""The caller, who may change the route's `{cast}` if it has one."""
