@@ -70,10 +70,32 @@ def index_recall(engine, seed=0, queries=500):
     return np.mean([people[(faces @ face).argmax()] in roster.nearest(face, 5, 0, np.inf) for face in asked])
 
 
-def grow(tracks, dimension=128):
+def new_cast():
+    shots = iter(Broadcast("news", seed=1, avatars=False, people=60_000, new_guests=0.75, cuts=9))
+    return Engine("news", Settings(retention_days=365)), shots
+
+
+def feed(engine, shots, tracks):
+    """Return the processor seconds that so many more tracks take."""
+    seconds = 0
+    while tracks > 0:
+        shot, started = next(shots), time.thread_time()
+        engine.handle(shot)
+        seconds += time.thread_time() - started
+        tracks -= len(shot.tracks)
+    return seconds
+
+
+def cost_over_a_tenths(large, tracks):
+    """The two casts take turns, so that a machine whose speed drifts favours neither."""
+    feed(*(small := new_cast()), tracks // 10)
+    seconds = np.sum([[feed(*cast, tracks // 2000) for cast in (large, small)] for _ in range(40)], axis=0)
+    return seconds[0] / seconds[1]
+
+
+def grow(engine, shots, tracks):
     """Yield the figures of each stretch of the run."""
-    shots = iter(Broadcast("news", seed=1, dimension=dimension, avatars=False, people=60_000, new_guests=0.75, cuts=9))
-    engine, tally = Engine("news", Settings(retention_days=365)), Tally()
+    tally = Tally()
     for stretch in range(1, STRETCHES + 1):
         before, seconds = len(tally.truth), []
         while len(tally.truth) < stretch * tracks // STRETCHES:
@@ -100,9 +122,10 @@ def main():
     parser.add_argument("--no-plot", action="store_true")
     options = parser.parse_args()
     with threadpool_limits(1):
-        rows = list(grow(options.tracks))
+        rows = list(grow(*(cast := new_cast()), options.tracks))
+        ratio = cost_over_a_tenths(cast, options.tracks)
     plots.table(COLUMNS, [map(str.format, COLUMNS.values(), rows[stretch]) for stretch in (1, 5, 11, -1)])
-    print(f"A track costs {rows[1][2] / rows[-1][2]:.2f} times as much at the end as at a tenth of the way.")
+    print(f"A track costs {ratio:.2f} times as much at the end as at a tenth of the way.")
     if not options.no_plot:
         plot(*zip(*rows, strict=True))
 

@@ -1,0 +1,76 @@
+"""No container engine is needed here, so these check what can be known without building or starting anything."""
+
+import re
+import shutil
+import stat
+import sys
+import tomllib
+from pathlib import Path
+
+import yaml
+
+from tests.deploy.files import DEPLOY, ROLES, containers, instructions, services, workloads
+from tests.deploy.programs import run
+from tests.shared import ROOT
+
+
+def test_the_wheel_builds_from_what_the_dockerfile_copies(tmp_path):
+    let_in = re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE)
+    copied = [name for words in instructions("COPY") if not words[0].startswith("--from") for name in words[:-1]]
+    assert sorted(copied) == sorted(let_in)
+    for name in copied:
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, tmp_path / name)
+    run(sys.executable, "-m", "hatchling", "build", "--target=wheel", cwd=tmp_path)
+
+
+def test_the_extras_that_the_dockerfile_installs_exist():
+    [extra] = re.findall(r"\.\[(\w+)\]", (DEPLOY / "Dockerfile").read_text())
+    assert extra in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+
+
+def test_the_images_run_as_the_user_that_the_pods_ask_for():
+    [[user]] = instructions("USER")
+    for workload in workloads("base").values():
+        security = workload["spec"]["template"]["spec"]["securityContext"]
+        assert user == f"{security['runAsUser']}:{security['runAsGroup']}" != "0:0"
+
+
+def test_compose_builds_the_images_that_the_manifests_name():
+    found = services("compose.yaml", "compose.gpu.yaml").values()
+    builds = {service["image"]: service["build"] for service in found if "build" in service}
+    named = {container["image"] for found in workloads("overlays/gpu").values() for container in containers(found)}
+    assert builds.keys() == named
+    for build in builds.values():
+        assert Path(build["context"], build["dockerfile"]) == DEPLOY / "Dockerfile"
+        assert ["runtime", "AS", build["target"]] in instructions("FROM")
+
+
+def test_compose_mounts_what_exists_and_publishes_on_loopback_only():
+    found = services("compose.yaml").values()
+    mounts = [mount["source"] for service in found for mount in service.get("volumes", []) if mount["type"] == "bind"]
+    assert {Path(mount).exists() for mount in mounts} == {True}
+    assert {port["host_ip"] for service in found for port in service.get("ports", [])} == {"127.0.0.1"}
+
+
+def test_prometheus_looks_for_every_role_of_the_compose_file():
+    [job] = yaml.safe_load((DEPLOY / "prometheus/compose.yml").read_text())["scrape_configs"]
+    assert set(job["dns_sd_configs"][0]["names"]) == set(ROLES) <= services("compose.yaml").keys()
+
+
+def test_make_secrets_writes_what_compose_mounts_for_containers_alone(tmp_path):
+    run(DEPLOY / "make-secrets", secrets := tmp_path / "secrets", umask=0o077)
+    wanted = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["secrets"].values()
+    assert set(secrets.iterdir()) == {secrets.parent / secret["file"] for secret in wanted}
+    assert stat.S_IMODE(secrets.stat().st_mode) == 0o700
+    assert {stat.S_IMODE(path.stat().st_mode) for path in secrets.iterdir()} == {0o644}
+
+
+def test_make_secrets_makes_each_secret_once(tmp_path):
+    run(DEPLOY / "make-secrets", secrets := tmp_path)
+    before = {path.name: path.read_text() for path in secrets.iterdir()}
+    tokens = tomllib.loads(before["tokens.toml"])["token"]
+    assert [token["role"] for token in tokens] == ["read", "write"]
+    made = {before["grafana-password"], *(token["secret"] for token in tokens)}
+    assert [len(secret) for secret in made] == [48] * 3
+    run(DEPLOY / "make-secrets", secrets)
+    assert {path.name: path.read_text() for path in secrets.iterdir()} == before
