@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from castline import metrics
 from castline.cast import Engine
 from castline.errors import CastlineError, MessageError
-from castline.messages import Assigned, Face, Shot, Update
+from castline.messages import Assigned, Enrolled, Erased, Face, Message, Shot, Update
 from castline.settings import Settings
 
 MAX_CASTS = 10_000
@@ -23,21 +23,23 @@ class EngineError(Exception):
 
 @dataclass
 class Batch:
-    """What a run of shots led to."""
+    """What a run of messages led to."""
 
     refusals: list[str | None] = field(default_factory=list)
-    """For each shot, why it was refused, if it was."""
+    """For each message, why it was refused, if it was."""
     updates: list[Update] = field(default_factory=list)
     faces: list[Face] = field(default_factory=list)
+    """New ones and erased ones, in order."""
     engines: dict[str, Engine] = field(default_factory=dict)
     """The engines that changed, by cast."""
     shots: int = 0
+    tracks: int = 0
 
     def count(self) -> None:
         """Add the batch to the metrics, once it is committed."""
         metrics.SHOTS.inc(self.shots)
-        metrics.TRACKS.inc(len(self.faces))
-        metrics.RELABELS.inc(sum(type(update) is Assigned for update in self.updates) - len(self.faces))
+        metrics.TRACKS.inc(self.tracks)
+        metrics.RELABELS.inc(sum(type(update) is Assigned for update in self.updates) - self.tracks)
 
 
 class Clusterer:
@@ -50,11 +52,11 @@ class Clusterer:
     def restore(self, cast: str, saved: Mapping[bytes, bytes]) -> None:
         self._engines[cast] = Engine(cast, self._settings, saved)
 
-    def handle(self, shots: Sequence[Shot]) -> Batch:
+    def handle(self, messages: Sequence[Message]) -> Batch:
         batch = Batch()
-        for index, shot in enumerate(shots):
+        for index, message in enumerate(messages):
             try:
-                self._handle(self._engine(shot.cast_name), shot, batch)
+                self._handle(self._engine(message.cast_name), message, batch)
             except MessageError as error:
                 batch.refusals.append(str(error))
             except (CastlineError, MemoryError):
@@ -85,16 +87,21 @@ class Clusterer:
         return self._engines[cast]
 
     @staticmethod
-    def _handle(engine: Engine, shot: Shot, batch: Batch) -> None:
+    def _handle(engine: Engine, message: Message, batch: Batch) -> None:
         started, repartitions = time.perf_counter(), engine.repartitions
-        if not (updates := engine.handle(shot)):
+        if not (updates := engine.handle(message)):
             return
         if engine.repartitions > repartitions:
             metrics.REPARTITION.observe(time.perf_counter() - started)
-        assigned = {update.track for update in updates if type(update) is Assigned}
-        batch.shots += 1
+        taken = {update.track for update in updates if type(update) is Assigned}
+        taken.update(update.photo for update in updates if type(update) is Enrolled)
+        faces = [face for face in message.faces() if face.track in taken]
+        if isinstance(message, Shot):
+            batch.shots += 1
+            batch.tracks += len(faces)
         batch.updates += updates
-        batch.faces += (face for face in shot.faces() if face.track in assigned)
+        batch.faces += faces
+        batch.faces += (Face(engine.cast, key) for update in updates if type(update) is Erased for key in update.tracks)
         batch.engines[engine.cast] = engine
 
 

@@ -5,7 +5,7 @@ were once on screen together stay apart when their tracks are long forgotten.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
 
 from castline.cast.records import NOBODY, Appearance, CannotLink, Rivalry
 from castline.cast.state import State
@@ -28,7 +28,7 @@ class CannotLinks:
     def add(self, first: Appearance | int, second: Appearance | int, links: list[CannotLink]) -> None:
         """Keep two ends apart. An end is an appearance in a window, or the person of a retired track."""
         if isinstance(first, int) and isinstance(second, int):
-            self._add_rivalry(first, second, Rivalry(links))
+            self.add_rivalry(first, second, Rivalry(links))
         for end, other in (first, second), (second, first):
             if isinstance(end, int) or other == NOBODY:
                 continue
@@ -61,7 +61,7 @@ class CannotLinks:
     def bequeath(self, person: int, heir: int) -> None:
         """Pass a person's rivalries to the person that they merge into, or to nobody when they expire."""
         for rival in sorted(self._rivals.get(person, ())):
-            self._add_rivalry(heir, rival, self._drop_rivalry(person, rival))
+            self.add_rivalry(heir, rival, self._drop_rivalry(person, rival))
         self._rivals.pop(person, None)
 
     def between(self, first: int, second: int, members: Iterable[Appearance]) -> Rivalry:
@@ -71,7 +71,7 @@ class CannotLinks:
         for appearance in members:
             for kept, key in self._against(appearance, first + second - appearance.person):
                 links += kept[key]
-        return Rivalry(list(dict.fromkeys(links)), settled.firm)
+        return Rivalry(list(dict.fromkeys(links)), settled.firm, settled.corrections)
 
     def lift(self, first: int, second: int, members: Iterable[Appearance]) -> None:
         """Remove the links that `between` lists."""
@@ -82,21 +82,51 @@ class CannotLinks:
                 del kept[key]
                 self._state.appearances.touch(appearance.id)
 
+    def take(self, person: int, tracks: Container[str]) -> Iterator[tuple[Appearance | int, CannotLink]]:
+        """Remove the links of some of a person's retired tracks, and yield each with its other end."""
+
+        def extract(links: list[CannotLink]) -> list[CannotLink]:
+            taken = [link for link in links if link.tracks[0] in tracks or link.tracks[1] in tracks]
+            links[:] = [link for link in links if link not in taken]
+            return taken
+
+        for rival in sorted(self._rivals.get(person, ())):
+            rivalry = self._drop_rivalry(person, rival)
+            yield from ((rival, link) for link in extract(rivalry.links))
+            self.add_rivalry(person, rival, rivalry)
+        for _, appearance in sorted(self._state.appearances.items()):
+            for key in [key for key in appearance.barred if self._state.resolve(key) == person]:
+                yield from ((appearance, link) for link in extract(appearance.barred[key]))
+                if not appearance.barred[key]:
+                    del appearance.barred[key]
+                self._state.appearances.touch(appearance.id)
+
+    def firm_rivals(self, person: int) -> set[int]:
+        return {rival for rival in self._rivals.get(person, ()) if self._state.rivalries[_pair(person, rival)].firm}
+
+    def retract(self, first: int, second: int, correction: str) -> None:
+        """Take back an analyst's word that two people differ."""
+        if _pair(first, second) in self._state.rivalries:
+            rivalry = self._drop_rivalry(first, second)
+            rivalry.corrections = [other for other in rivalry.corrections if other != correction]
+            self.add_rivalry(first, second, rivalry)
+
     def _against(self, appearance: Appearance, person: int) -> list[tuple[dict[int, list[CannotLink]], int]]:
         state = self._state
         return [(appearance.apart, key) for key in appearance.apart if state.appearances[key].person == person] + [
             (appearance.barred, key) for key in appearance.barred if state.resolve(key) == person
         ]
 
-    def _add_rivalry(self, first: int, second: int, more: Rivalry) -> None:
-        if NOBODY in (first, second):
+    def add_rivalry(self, first: int, second: int, more: Rivalry) -> None:
+        if NOBODY in (first, second) or not (more.links or more.firm or more.corrections):
             return
         known = self._state.rivalries.get(_pair(first, second), Rivalry([]))
-        if known.firm:
+        if known.firm and not more.corrections:
             return
         links = known.links + more.links
-        firm = more.firm or len(links) > MAX_RIVALRY_LINKS
-        self._state.rivalries.add(_pair(first, second), Rivalry([] if firm else links, firm))
+        firm = known.firm or more.firm or len(links) > MAX_RIVALRY_LINKS
+        rivalry = Rivalry([] if firm else links, firm, known.corrections + more.corrections)
+        self._state.rivalries.add(_pair(first, second), rivalry)
         self._rivals[first].add(second)
         self._rivals[second].add(first)
 

@@ -1,9 +1,10 @@
-"""The engine: a pure state machine that takes one cast's shots and answers with updates."""
+"""The engine: a pure state machine that takes one cast's shots and corrections, and answers with updates."""
 
 from collections.abc import Mapping
 from hashlib import blake2b
 
 from castline.cast import evidence, retention
+from castline.cast.corrections import Corrector
 from castline.cast.ledger import Ledger
 from castline.cast.linking import Linker
 from castline.cast.outbox import Outbox, public_id
@@ -13,7 +14,7 @@ from castline.cast.records import Stream
 from castline.cast.roster import Roster
 from castline.cast.state import State
 from castline.errors import MessageError
-from castline.messages import Shot, Track, Update
+from castline.messages import Correction, Enrol, Message, Shot, Update
 from castline.settings import Settings
 
 REPARTITION_SHARE = 5
@@ -45,15 +46,31 @@ class Engine:
 
     def _set_up(self, dimension: int) -> None:
         self._roster = Roster(self._state, self._ledger, self._outbox, self._settings, dimension)
-        self._linker = Linker(self._roster)
+        self._linker, self._corrector = Linker(self._roster), Corrector(self._roster)
 
-    def handle(self, shot: Shot) -> list[Update]:
-        """Take one shot in. A repeat gives no updates, and a `MessageError` leaves the engine as it was."""
-        self._check(shot)
+    def handle(self, message: Message) -> list[Update]:
+        """Take one message in. A repeat gives no updates, and a `MessageError` leaves the engine as it was."""
+        if message.cast_name != self.cast:
+            raise MessageError(f"the message is of cast {message.cast_name!r}, not {self.cast!r}; use one engine each")
+        return self._shot(message) if isinstance(message, Shot) else self._correction(message)
+
+    def _correction(self, correction: Correction) -> list[Update]:
+        model = correction.model if isinstance(correction, Enrol) else self._state.header.model
+        self._check(model, dimension := correction.dimension)
+        if not model:
+            raise MessageError(f"there is no cast {self.cast!r}; send it a shot before you correct it")
+        if correction.id in self._state.deeds:
+            return []
+        self._begin(correction, model, dimension if isinstance(correction, Enrol) else 0)
+        return self._corrector.handle(correction)
+
+    def _shot(self, shot: Shot) -> list[Update]:
+        self._check(shot.model, dimension := len(shot.tracks[0].embedding) if shot.tracks else 0)
         if self._ledger.has(shot):
             return []
         tracks = self._ledger.new_tracks(shot)
-        self._begin(shot, tracks)
+        self._begin(shot, shot.model, dimension)
+        self._ledger.add_shot(shot)
         roster = self._roster
         stream, since = retention.advance_clock(self._state, self._settings, shot)
         records = [self._ledger.add_track(shot, track) for track in tracks]
@@ -68,6 +85,8 @@ class Engine:
             stream.fresh_tracks, stream.partitioned_at = 0, stream.clock
             retention.trim_window(roster, shot.stream)
         roster.settle()
+        if self._state.facts:
+            roster.curation.spot(records)
         retention.forget(roster, self._settings)
         return self._outbox.close(shot, since)
 
@@ -94,31 +113,27 @@ class Engine:
         """The seconds that the cast has been watched for."""
         return self._state.header.clock
 
-    def _check(self, shot: Shot) -> None:
-        model, dimension = self._state.header.model, self._roster.dimension
-        if shot.cast_name != self.cast:
-            raise MessageError(f"the shot is of cast {shot.cast_name!r}, not {self.cast!r}; use one engine a cast")
-        if model and shot.model != model:
+    def _check(self, model: str, dimension: int) -> None:
+        own_model, own_dimension = self._state.header.model, self._roster.dimension
+        if own_model and model != own_model:
             raise MessageError(
-                f"cast {self.cast!r} holds faces from model {model!r}, which cannot be compared with {shot.model!r}; "
-                f"go back to {model!r}, or send the new model's shots under another cast name"
+                f"cast {self.cast!r} holds faces from model {own_model!r}, which cannot be compared with {model!r}; "
+                f"go back to {own_model!r}, or send the new model's shots under another cast name"
             )
-        if dimension and shot.tracks and len(shot.tracks[0].embedding) != dimension:
+        if own_dimension and dimension and dimension != own_dimension:
             raise MessageError(
-                f"cast {self.cast!r} holds embeddings of dimension {dimension}, not {len(shot.tracks[0].embedding)}; "
+                f"cast {self.cast!r} holds embeddings of dimension {own_dimension}, not {dimension}; "
                 "embed with the cast's model, or send these shots under another cast name"
             )
 
-    def _begin(self, shot: Shot, tracks: list[Track]) -> None:
-        header = self._state.header
+    def _begin(self, message: Message, model: str, dimension: int) -> None:
         self._state.headers.touch(0)
-        if not header.shots:
-            header.model = shot.model
-            self._outbox.start(shot.model, epoch=blake2b(shot.to_json().encode(), digest_size=8).hexdigest())
-        if tracks and not self._roster.dimension:  # A cast learns its dimension from its first face.
+        if not self._state.header.model:
+            self._state.header.model = model
+            self._outbox.start(model, epoch=blake2b(message.to_json().encode(), digest_size=8).hexdigest())
+        if dimension and not self._roster.dimension:  # A cast learns its dimension from its first face.
             self._state.scales.drop(0)
-            self._set_up(len(tracks[0].embedding))
-        self._ledger.add_shot(shot)
+            self._set_up(dimension)
 
     @staticmethod
     def _is_due(stream: Stream, window_size: int) -> bool:

@@ -21,12 +21,18 @@ POOR = 0.3
 """A face under this quality may join a person, but not found or move one."""
 CLEAR = 0.6
 """A face needs this quality to overrule a link, or to calibrate the cast."""
+COUNTS_FULLY = 0.75
 GOOD = 0.9
 """The quality of a clear frontal face, for which the floor is set."""
 
 
 def assumed(quality: float | None) -> float:
     return ASSUMED_QUALITY if quality is None else quality
+
+
+def clear_seconds(start: float, end: float, quality: float | None) -> float:
+    """Time on screen, as it counts towards being listed."""
+    return (end - start) * min(max((assumed(quality) - POOR) / (COUNTS_FULLY - POOR), 0.0), 1.0) ** 2
 
 
 def weight_of(quality: float) -> float:

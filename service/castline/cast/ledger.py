@@ -98,7 +98,7 @@ class Ledger:
 
     def pieces(self, label: str) -> list[TrackRecord]:
         """The tracks that must-links join under this label, retired or not."""
-        return sorted(self._pieces[label], key=_NUMBER)
+        return sorted(self._pieces.get(label, ()), key=_NUMBER)
 
     def join_labels(self, first: TrackRecord, second: TrackRecord) -> list[TrackRecord]:
         """Put two tracks' pieces under the label that has more, or else the older. Returns those that changed."""
@@ -112,9 +112,12 @@ class Ledger:
         self._pieces[kept.label] += changed
         return changed
 
+    def overlaps(self, track: TrackRecord) -> list[TrackRecord]:
+        timeline = self._timelines.get(track.stream)
+        return timeline.overlapping(track.start, track.end) if timeline else []
+
     def earlier_overlaps(self, track: TrackRecord) -> list[TrackRecord]:
-        overlapping = self._timelines[track.stream].overlapping(track.start, track.end)
-        return [other for other in overlapping if other.number < track.number]
+        return [other for other in self.overlaps(track) if other.number < track.number]
 
     def past_horizon(self) -> Iterator[TrackRecord]:
         """Yield each track that is too old, and forget it once the caller has let go of it."""

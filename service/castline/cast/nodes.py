@@ -86,5 +86,6 @@ def _apart(roster: Roster, free: list[Appearance], anchored: list[int]) -> Indic
         for person in appearance.barred:
             if (other := anchor_of.get(state.resolve(person), -1)) >= 0:
                 pairs.append((node, other))
-    pairs += [(anchor_of[first], anchor_of[second]) for first, second in roster.cannot_links.rivals_among(anchored)]
+    opposed = roster.cannot_links.rivals_among(anchored) + roster.curation.opposed_among(anchored)
+    pairs += [(anchor_of[first], anchor_of[second]) for first, second in opposed]
     return np.array(pairs, np.intp).reshape(-1, 2)

@@ -87,7 +87,45 @@ class Rivalry(Record):
 
     links: list[CannotLink]
     firm: bool = False
-    """Nothing can overrule it, so the links themselves are no longer kept."""
+    """No likeness can overrule it, so the links themselves are no longer kept."""
+    corrections: list[str] = []
+    """Those in which an analyst told the two apart."""
+
+
+class Said(Struct, array_like=True, gc=False, frozen=True):
+    """What analysts have said of a person."""
+
+    name: str | None = None
+    hidden: bool = False
+    not_a_face: bool = False
+    watched: bool = False
+
+
+class Facts(Record):
+    """Kept for each person whom a correction has been about."""
+
+    said: Said = Said()
+    photos: dict[str, Array] = {}
+    """The evidence of each enrolled photo. It counts as an appearance."""
+    mentions: dict[int, str] = {}
+    """Each name that was published for them, by the update's `seq`, so that it can be erased."""
+    on_air_until: dict[str, float] = {}
+    """By stream, while they are watched."""
+
+
+class Deed(Record):
+    """A correction that was handled, with what it takes to undo it."""
+
+    number: int
+    action: str
+    person: int = NOBODY
+    others: list[int] = []
+    said_before: list[Said] = []
+    """Of the person, and after a merge of the heir too."""
+    photos: list[str] = []
+    lifted: Rivalry | None = None
+    stands: bool = False
+    """It took effect, and has not been undone."""
 
 
 class WaitingLinks(Record):
@@ -120,6 +158,7 @@ class Header(Record):
     clock: float = 0.0
     """Seconds watched, on the stream that has watched longest. Retention runs on this."""
     swept_at: float = 0.0
+    corrections: int = 0
 
 
 class Scale(Record):

@@ -55,6 +55,7 @@ def forget(roster: Roster, settings: Settings) -> None:
             person.id
             for person in state.people.values()
             if header.clock - person.last_seen > settings.retention * (1 if person.listed else PASSER_BY_SHARE)
+            and not ((said := roster.curation.said(person.id)).name or said.watched)
         )
         for person in absent[:EXPIRE_AT_ONCE]:
             roster.expire(person)

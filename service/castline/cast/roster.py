@@ -9,6 +9,7 @@ import numpy as np
 from castline.cast import evidence, looks
 from castline.cast.calibration import Calibration
 from castline.cast.cannot_links import CannotLinks
+from castline.cast.curation import NOTHING, Curation
 from castline.cast.evidence import POOR, Array
 from castline.cast.index import PeopleIndex
 from castline.cast.ledger import HORIZON, Ledger
@@ -19,8 +20,6 @@ from castline.cast.window import Window
 from castline.settings import Settings
 
 SECONDS_TO_LIST = 1.5
-COUNTS_FULLY = 0.75
-"""Time on screen counts fully towards listing from this quality, and not at all for a poor face."""
 
 
 class Roster:
@@ -28,6 +27,7 @@ class Roster:
         self.state, self.ledger, self.outbox, self.dimension = state, ledger, outbox, dimension
         self.calibration = Calibration(state, settings, dimension)
         self.cannot_links = CannotLinks(state)
+        self.curation = Curation(state, outbox)
         self.windows: defaultdict[str, Window] = defaultdict(lambda: Window(self.calibration, dimension))
         self._members: defaultdict[int, set[int]] = defaultdict(set)
         for appearance in sorted(state.appearances.values(), key=attrgetter("sighting")):
@@ -55,8 +55,7 @@ class Roster:
 
     def open(self, track: TrackRecord, row: Array) -> Appearance:
         """Start an appearance, not yet placed, from one new track."""
-        share = min(max((evidence.assumed(track.quality) - POOR) / (COUNTS_FULLY - POOR), 0.0), 1.0) ** 2
-        seconds = (track.end - track.start) * share
+        seconds = evidence.clear_seconds(track.start, track.end, track.quality)
         appearance = Appearance(track.appearance, track.stream, [track.id], row.copy(), row.copy(), track.end, seconds)
         self._bring_forward(appearance)
         self.outbox.announce(track)
@@ -117,15 +116,19 @@ class Roster:
             track.person = NOBODY
             self.state.tracks.touch(track.id)
 
-    def merge(self, people: Sequence[int]) -> int:
-        """Make one person of several, under the id that most tracks have. Returns that id."""
-        heir, *others = sorted((self.state.people[key] for key in people), key=lambda p: (-p.appearances, p.id))
+    def merge(self, people: Sequence[int], into: int = NOBODY) -> int:
+        """Make one person of several. By default the id stays that analysts know, or else that most tracks have."""
+
+        def precedence(person: Person) -> tuple[bool, bool, int, int]:
+            return person.id != into, self.curation.said(person.id) == NOTHING, -person.appearances, person.id
+
+        heir, *others = sorted((self.state.people[key] for key in people), key=precedence)
         for person in others:
             heir.evidence += person.evidence
             heir.appearances += person.appearances
             heir.seconds += person.seconds
             heir.last_seen = max(heir.last_seen, person.last_seen)
-            self._add_looks(heir, person.looks)
+            self.add_looks(heir, person.looks)
             self._succeed(person.id, heir.id)
         return heir.id
 
@@ -142,10 +145,11 @@ class Roster:
             if appearance.person and evidence.mean_quality(appearance.evidence) >= POOR:
                 rows[appearance.person].append(appearance.evidence)
         for person, more in rows.items():
-            self._add_looks(self.state.people[person], np.array(more))
+            self.add_looks(self.state.people[person], np.array(more))
 
     def expire(self, person: int) -> None:
         self.retire(self.members(person))
+        self.curation.forget(person)
         self._remove(person, NOBODY)
         self.outbox.expired(person)
 
@@ -168,6 +172,9 @@ class Roster:
 
     def _relist(self, person: Person) -> None:
         listed = person.seconds >= (SECONDS_TO_LIST / 2 if person.listed else SECONDS_TO_LIST)
+        if facts := self.state.facts.get(person.id):
+            named_and_seen = bool(facts.said.name) and person.appearances > len(facts.photos)
+            listed = (listed or named_and_seen) and not (facts.said.hidden or facts.said.not_a_face)
         if listed != person.listed:
             person.listed = listed
             self.outbox.listed(person.id, listed)
@@ -187,14 +194,15 @@ class Roster:
             person.evidence -= appearance.evidence
             self._members[person.id].remove(appearance.id)
             self._changed[person.id] = appearance
-        self._touch(person.id)
+        self.touch(person.id)
 
-    def _touch(self, person: int) -> None:
+    def touch(self, person: int) -> None:
+        """Have a person who changed stored, indexed and listed anew."""
         self.state.people.touch(person)
         self._changed.setdefault(person)
         self._unindexed[person] = None
 
-    def _add_looks(self, person: Person, more: Array) -> None:
+    def add_looks(self, person: Person, more: Array) -> None:
         if len(more):
             person.looks = looks.fold(person.looks, more, self.calibration)
             self.state.people.touch(person.id)
@@ -219,10 +227,11 @@ class Roster:
             appearance.person = heir
             self.state.appearances.touch(appearance.id)
             self._members[heir].add(appearance.id)
+        self.curation.bequeath(person, heir)
         self._remove(person, heir)
         self.state.successors.add(person, Successor(heir, self.state.header.tracks))
         self._merges.append(person)
-        self._touch(heir)
+        self.touch(heir)
         self.outbox.merged(person)
 
     def _remove(self, person: int, heir: int) -> None:

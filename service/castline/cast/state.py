@@ -9,6 +9,8 @@ import numpy as np
 from castline.cast.records import (
     NOBODY,
     Appearance,
+    Deed,
+    Facts,
     Header,
     Person,
     Rivalry,
@@ -87,6 +89,8 @@ class State:
         self.successors = Table(b"m", int, Successor)
         self.rivalries = Table(b"r", tuple[int, int], Rivalry)
         self.waiting = Table(b"w", str, WaitingLinks)
+        self.facts = Table(b"f", int, Facts)
+        self.deeds = Table(b"d", str, Deed)
         self._tables: dict[bytes, Table[Any, Any]] = {table.prefix: table for table in vars(self).values()}
         for key, record in saved.items():
             self._tables[key[:1]].load(key[1:], record)

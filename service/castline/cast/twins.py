@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from castline.cast.evidence import CLEAR, assumed, mean_quality
-from castline.cast.records import NOBODY, CannotLink
+from castline.cast.records import NOBODY, CannotLink, Rivalry
 from castline.cast.roster import Roster
 
 TWIN_MATCH, TWIN_SPREADS = 0.3, 4.0
@@ -34,7 +34,9 @@ def reunite(roster: Roster, first: int, second: int) -> None:
     if first == second or NOBODY in (first, second) or not roster.calibration.known:
         return
     rivalry = roster.cannot_links.between(first, second, roster.members(first, second))
-    if rivalry.firm or not rivalry.links or not _outweighed(roster, first, second, rivalry.links):
+    if rivalry.firm or not rivalry.links or _analyst_objects(roster, first, second, rivalry):
+        return
+    if not _outweighed(roster, first, second, rivalry.links):
         return
     for link in rivalry.links:
         tracks = [roster.state.tracks[key] for key in link.tracks if key in roster.state.tracks]
@@ -44,6 +46,13 @@ def reunite(roster: Roster, first: int, second: int) -> None:
             roster.withdraw(min(tracks, key=lambda track: assumed(track.quality)).label)
     roster.cannot_links.lift(first, second, roster.members(first, second))
     roster.merge([first, second])
+
+
+def _analyst_objects(roster: Roster, first: int, second: int, rivalry: Rivalry) -> bool:
+    if first not in roster.state.facts and second not in roster.state.facts:
+        return bool(rivalry.corrections)
+    would_withdraw = not all(link.clear for link in rivalry.links)  # Perhaps a face that the analyst placed.
+    return would_withdraw or bool(rivalry.corrections or roster.curation.opposed_among([first, second]))
 
 
 def _outweighed(roster: Roster, first: int, second: int, links: list[CannotLink]) -> bool:

@@ -38,3 +38,9 @@ Models = Annotated[
 Cast = Annotated[
     str | None, typer.Option(envvar="CASTLINE_CAST", help="Share people among all sources, under this cast name.")
 ]
+Tokens = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="CASTLINE_TOKENS", metavar="FILE", help="Who may read and write. Any --host but loopback needs it."
+    ),
+]

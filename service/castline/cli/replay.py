@@ -48,11 +48,11 @@ def _batches(lines: Iterator[tuple[int, str]]) -> Iterator[dict[int, str]]:
 
 
 def _accept(transport: "Embedded", path: Path, lines: dict[int, str]) -> int:
-    from castline.messages import parse_shots
+    from castline.messages import parse_lines, parse_message
 
-    shots, refusals = parse_shots(lines.items())
-    verdicts = transport.accept(list(shots.values()))
-    refusals |= {number: reason for number, reason in zip(shots, verdicts, strict=True) if reason}
+    messages, refusals = parse_lines(lines.items(), parse_message)
+    verdicts = transport.accept(list(messages.values()))
+    refusals |= {number: reason for number, reason in zip(messages, verdicts, strict=True) if reason}
     for number in sorted(refusals):
         warn(f"{path}:{number}: {refusals[number]}")
     return len(lines) - len(refusals)

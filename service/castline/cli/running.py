@@ -2,15 +2,27 @@
 
 import asyncio
 import signal
-from collections.abc import AsyncIterator, Coroutine, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 from castline.cli.outputs import json_lines
 from castline.errors import CastlineError
-from castline.gateway import Intake, Probed, View, create_app, probe_app, serving
+from castline.gateway import Intake, PhotoReader, Probed, Tokens, View, create_app, is_loopback, probe_app, serving
 from castline.settings import Settings
 from castline.transport import Embedded
+
+
+class Door:
+    """Where a gateway listens, and whom it lets in."""
+
+    def __init__(self, host: str, port: int, tokens: Path | None) -> None:
+        if tokens is None and not is_loopback(host):
+            raise CastlineError(
+                f"other machines could reach {host!r}, and faces are biometric data; "
+                "give --tokens FILE (see docs/privacy.md), or serve on 127.0.0.1"
+            )
+        self.host, self.port, self.tokens = host, port, Tokens.read(tokens) if tokens else None
 
 
 @contextmanager
@@ -19,7 +31,7 @@ def one_process(
 ) -> Iterator[tuple[Embedded, View]]:
     """The clusterer over the embedded transport, and a view that follows it."""
     with Embedded(data, settings) as transport, json_lines(events, spare=inputs) as write:
-        view = View()
+        view = View(retention=settings.retention)
         transport.subscribe(view.apply, from_start=True)
         transport.subscribe(lambda updates, *_: write(updates))
         yield transport, view
@@ -27,9 +39,16 @@ def one_process(
 
 @asynccontextmanager
 async def dashboard(
-    intake: Intake, view: View, probed: Sequence[Probed], host: str, port: int, *, simulated: bool = False
+    intake: Intake,
+    view: View,
+    probed: Sequence[Probed],
+    door: Door,
+    *,
+    photos: Callable[[], PhotoReader] | None = None,
+    simulated: bool = False,
 ) -> AsyncIterator[None]:
-    async with serving(create_app(view, intake, probed=probed, simulated=simulated), host, port) as url:
+    app = create_app(view, intake, probed=probed, tokens=door.tokens, photos=photos, simulated=simulated)
+    async with serving(app, door.host, door.port) as url:
         print(f"The {'simulated ' if simulated else ''}cast is at {url} (Ctrl-C stops it)", flush=True)
         yield
 

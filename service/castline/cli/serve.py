@@ -1,8 +1,9 @@
 """`castline serve`: the clusterer and the gateway, for shots that others send."""
 
 import logging
-from contextlib import AsyncExitStack
+from collections.abc import Callable
 from enum import StrEnum
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +15,8 @@ from castline.errors import CastlineError
 from castline.settings import Settings
 
 if TYPE_CHECKING:
+    from castline.cli.running import Door
+    from castline.gateway import PhotoReader
     from castline.transport.kafka import Connection
 
 _log = logging.getLogger(__name__)
@@ -38,49 +41,71 @@ def serve(
     ] = None,
     host: options.Host = options.HOST,
     port: options.Port = options.PORT,
+    tokens: options.Tokens = None,
+    models: options.Models = None,
     strictness: options.Strictness = Settings.strictness,
     retention_days: options.Retention = Settings.retention_days,
 ) -> None:
     """Take shots from Kafka or over HTTP, and serve the cast."""
     from castline.cli.logs import log_as_json
-    from castline.cli.running import run_until_stopped
+    from castline.cli.running import Door, run_until_stopped
 
-    settings = Settings(strictness=strictness, retention_days=retention_days)
+    settings, photos = Settings(strictness=strictness, retention_days=retention_days), cache(partial(_reader, models))
     log_as_json()
     if kafka:
         one_transport(kafka, data)
-        run_until_stopped(_on_kafka(kafka, role, member, settings, host, port))
-    elif role is Role.ALL:
-        run_until_stopped(_embedded(data, settings, host, port))
-    else:
+    elif role is not Role.ALL:
         raise CastlineError(f"the {role} can run alone only on Kafka; give --kafka HOST:PORT, or leave out --role")
+    if not kafka:
+        run_until_stopped(_embedded(data, settings, Door(host, port, tokens), photos))
+    elif role is Role.CLUSTERER:
+        run_until_stopped(_clusterer(kafka, member, settings, host, port))
+    else:
+        run_until_stopped(_gateway(kafka, role, member, settings, Door(host, port, tokens), photos))
 
 
-async def _embedded(data: Path | None, settings: Settings, host: str, port: int) -> None:
+def _reader(models: Path | None) -> "PhotoReader":
+    """The models are loaded for the first photo, since most gateways never see one."""
+    from castline.vision import Worker, load_pack
+
+    return Worker(load_pack(models))
+
+
+async def _embedded(data: Path | None, settings: Settings, door: "Door", photos: Callable[[], "PhotoReader"]) -> None:
     from castline.cli.running import dashboard, forever, one_process
 
     if data is None:
         _log.warning("without --data, nothing is kept when this stops")
     with one_process(data, settings) as (transport, view):
         transport.restore()
-        async with dashboard(transport, view, [transport], host, port):
+        async with dashboard(transport, view, [transport], door, photos=photos):
             await forever()
 
 
-async def _on_kafka(
-    connection: "Connection", role: Role, member: str | None, settings: Settings, host: str, port: int
+async def _clusterer(connection: "Connection", name: str | None, settings: Settings, host: str, port: int) -> None:
+    from castline.cli.running import probes
+    from castline.transport.kafka import Member, checked_topics
+
+    member = Member(await checked_topics(connection), settings, name)
+    async with probes([member], host, port):
+        await member.run()
+
+
+async def _gateway(
+    connection: "Connection",
+    role: Role,
+    name: str | None,
+    settings: Settings,
+    door: "Door",
+    photos: Callable[[], "PhotoReader"],
 ) -> None:
-    from castline.cli.running import dashboard, probes, together
+    from castline.cli.running import dashboard, together
     from castline.gateway import View
     from castline.transport.kafka import Follower, Member, Sender, checked_topics
 
-    topics = await checked_topics(connection)
-    parts: list[Member | Follower] = [] if role is Role.GATEWAY else [Member(topics, settings, member)]
-    async with AsyncExitStack() as stack:
-        if role is Role.CLUSTERER:
-            await stack.enter_async_context(probes(parts, host, port))
-        else:
-            view, sender = View(), await stack.enter_async_context(Sender.connected(topics))
-            parts.append(Follower(topics, view.apply))
-            await stack.enter_async_context(dashboard(sender, view, [*parts, sender], host, port))
+    topics, view = await checked_topics(connection), View(retention=settings.retention)
+    parts: list[Member | Follower] = [Follower(topics, view.apply)]
+    if role is Role.ALL:
+        parts.append(Member(topics, settings, name))
+    async with Sender.connected(topics) as sender, dashboard(sender, view, [*parts, sender], door, photos=photos):
         await together(*(part.run() for part in parts))

@@ -26,17 +26,19 @@ def watch(
     data: options.Data = None,
     host: options.Host = options.HOST,
     port: options.Port = options.PORT,
+    tokens: options.Tokens = None,
     strictness: options.Strictness = Settings.strictness,
     retention_days: options.Retention = Settings.retention_days,
 ) -> None:
     """Find who is in videos, and show them on a web page as they appear."""
-    from castline.cli.running import dashboard, forever, one_process, run_until_stopped
+    from castline.cli.running import Door, dashboard, forever, one_process, run_until_stopped
     from castline.cli.videos import open_videos, watch_videos
     from castline.errors import CastlineError
     from castline.messages import Shot
     from castline.vision import Worker, load_pack
 
     settings = Settings(strictness=strictness, retention_days=retention_days)
+    door = Door(host, port, tokens) if serve else None
     videos = open_videos(sources)
     worker = Worker(load_pack(models))
     inputs = [Path(source) for source in sources]
@@ -55,7 +57,7 @@ def watch(
                 if refusal:
                     raise CastlineError(f"{shot.stream}: {refusal}")
 
-            async with dashboard(transport, view, [transport], host, port) if serve else nullcontext():
+            async with dashboard(transport, view, [transport], door, photos=lambda: worker) if door else nullcontext():
                 try:
                     whole = await watch_videos(worker, videos, cast, send) and len(videos) == len(set(sources))
                 finally:

@@ -7,6 +7,7 @@ from castline.gateway.web.app import create_app
 from castline.gateway.web.guard import is_loopback
 from castline.gateway.web.intake import Intake
 from castline.gateway.web.operations import Probed, probe_app
+from castline.gateway.web.photos import PhotoReader
 from castline.gateway.web.server import serving
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "NotFoundError",
     "People",
     "Person",
+    "PhotoReader",
     "Probed",
     "Stream",
     "Tokens",

@@ -17,6 +17,7 @@ from castline.messages.corrections import (
     Split,
     Undo,
     Watch,
+    plain_name,
 )
 from castline.messages.faces import Face
 from castline.messages.lines import (
@@ -42,11 +43,16 @@ from castline.messages.updates import (
     Merged,
     Named,
     Overridden,
+    Redactable,
+    Refusal,
     Spotted,
     Started,
+    Tagged,
     Update,
     Watched,
     parse_update,
+    redactable,
+    redacted,
 )
 
 __all__ = [
@@ -75,6 +81,8 @@ __all__ = [
     "NotThisPerson",
     "Overridden",
     "Photo",
+    "Redactable",
+    "Refusal",
     "Remainder",
     "Rename",
     "Sample",
@@ -82,6 +90,7 @@ __all__ = [
     "Split",
     "Spotted",
     "Started",
+    "Tagged",
     "Track",
     "Undo",
     "Update",
@@ -94,4 +103,7 @@ __all__ = [
     "parse_shot",
     "parse_shots",
     "parse_update",
+    "plain_name",
+    "redactable",
+    "redacted",
 ]

@@ -1,22 +1,29 @@
 """What an analyst tells a cast. Corrections travel with the shots, so they keep their order and survive a replay."""
 
 import base64
+import unicodedata
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter, model_validator
 
 from castline.messages.faces import Face
 from castline.messages.shots import Embedding, Name, Quality, Seconds, Span, Thumbnail
 
 MAX_CARRIED_TRACKS = 30_000
 MAX_ERASED_TRACKS = 30_000
+MAX_REMAINDERS = 200
 MAX_SAMPLES = 64
 MAX_PHOTOS = 20
 
 PersonName = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")
 ]
+
+
+def plain_name(name: str) -> str:
+    """The form in which names are compared: letter case and spacing do not count."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 class Model(BaseModel):
@@ -45,6 +52,9 @@ class Carried(Span):
     quality: Quality | None = None
     embedding: Embedding | None = Field(default=None, repr=False, description="One for each appearance is enough.")
 
+    def sample(self) -> Sample:
+        return Sample(id=self.id, embedding=self.embedding or [], quality=self.quality)
+
 
 class Remainder(Model):
     """What a person keeps when tracks leave them. Their looks are built again from these faces."""
@@ -66,6 +76,20 @@ class BaseCorrection(Model):
     def cast_name(self) -> str:
         return self.cast
 
+    @property
+    def dimension(self) -> int:
+        """That of the embeddings which it brings, or 0."""
+        return len(next(self._embeddings(), ()))
+
+    def _embeddings(self) -> Iterator[list[float]]:
+        return iter(())
+
+    @model_validator(mode="after")
+    def _embeddings_agree(self) -> Self:
+        if len(sizes := set(map(len, self._embeddings()))) > 1:
+            raise ValueError(f"mixes embeddings of dimensions {sorted(sizes)}; embed every face with one model")
+        return self
+
     def faces(self) -> Iterator[Face]:
         return iter(())
 
@@ -81,7 +105,11 @@ class Carrying(BaseCorrection):
     """A correction that moves whole appearances, and brings their tracks along."""
 
     tracks: list[Carried] = Field(default=[], max_length=MAX_CARRIED_TRACKS)
-    remainders: list[Remainder] = Field(default=[], max_length=100)
+    remainders: list[Remainder] = Field(default=[], max_length=MAX_REMAINDERS)
+
+    def _embeddings(self) -> Iterator[list[float]]:
+        yield from (track.embedding for track in self.tracks if track.embedding)
+        yield from (face.embedding for remainder in self.remainders for face in remainder.faces)
 
 
 class Rename(OfPerson):
@@ -140,6 +168,9 @@ class Enrol(BaseCorrection):
     model: Name
     photos: list[Photo] = Field(min_length=1, max_length=MAX_PHOTOS)
 
+    def _embeddings(self) -> Iterator[list[float]]:
+        return (photo.embedding for photo in self.photos)
+
     def faces(self) -> Iterator[Face]:
         for photo in self.photos:
             yield Face.of(self.cast, photo.id, photo.embedding, base64.b64decode(photo.thumbnail or "") or None)
@@ -150,6 +181,9 @@ class Erase(OfPerson):
 
     action: Literal["erase"] = "erase"
     tracks: list[Name] = Field(default=[], max_length=MAX_ERASED_TRACKS)
+    captions: list[Annotated[int, Field(ge=1, lt=2**63)]] = Field(
+        default=[], max_length=MAX_ERASED_TRACKS, description="The `seq` of each `tagged` update that names them."
+    )
 
 
 class Undo(Carrying):

@@ -23,7 +23,7 @@ _REMEDIES = {
     "missing": "add the field",
     "finite_number": "leave out a track whose numbers are NaN or infinite",
     "string_pattern_mismatch": "remove the control characters",
-    "literal_error": "this release reads shots of version 1",
+    "literal_error": "this release reads shots and corrections of version 1",
 }
 
 
@@ -93,7 +93,7 @@ def _shot_or_correction(line: bytes) -> Message:
 def _explain(problem: ErrorDetails) -> str:
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
     if problem["type"] == "value_error":
-        return f"{place or 'the shot'} {problem['ctx']['error']}"
+        return f"{place or 'the message'} {problem['ctx']['error']}"
     if problem.get("ctx", {}).get("le") == MAX_SECONDS:
         return f"{place} is past {MAX_SECONDS:.0e}; give times in seconds, not milliseconds"
     cause = problem["msg"].replace("at line 1 column", "at column")

@@ -17,13 +17,16 @@ class BaseUpdate(BaseModel):
         """An update leaves nothing of an earlier one on the same subject, so a compacted log folds alike."""
         return type(self).__name__
 
-    @property
-    def holds_name(self) -> bool:
-        """If so, an `erased` may take it back."""
-        return False
-
     def to_json(self) -> str:
         return self.model_dump_json()
+
+
+class Redactable(BaseUpdate):
+    """It may hold a person's name, which a later `erased` takes back."""
+
+    @property
+    def subject(self) -> str:
+        return redactable(self.seq)
 
 
 class Started(BaseUpdate):
@@ -104,20 +107,23 @@ class Expired(AboutPerson):
     type: Literal["expired"] = "expired"
 
 
-class Named(AboutPerson):
+class Named(Redactable):
     """A person's name was set, or taken away."""
 
     type: Literal["named"] = "named"
+    person: str
     name: str | None
     correction: str | None = Field(description="The id of the correction behind it. A merge can pass a name on too.")
 
-    @property
-    def subject(self) -> str:
-        return redactable(self.seq)
 
-    @property
-    def holds_name(self) -> bool:
-        return True
+class Tagged(Redactable):
+    """The text that came with a shot."""
+
+    type: Literal["tagged"] = "tagged"
+    stream: str
+    start: float
+    end: float
+    tags: list[str]
 
 
 class Flagged(AboutPerson):
@@ -199,6 +205,7 @@ Update = Annotated[
     | Overridden
     | Expired
     | Named
+    | Tagged
     | Flagged
     | Enrolled
     | Spotted
@@ -211,3 +218,10 @@ UPDATE: TypeAdapter[Update] = TypeAdapter(Update)
 
 def parse_update(line: bytes | str) -> Update:
     return UPDATE.validate_json(line)
+
+
+def redacted(line: str) -> str:
+    """An update's JSON, with any name taken out."""
+    update = parse_update(line)
+    blanks: dict[type, dict[str, object]] = {Named: {"name": None}, Tagged: {"tags": []}}
+    return update.model_copy(update=blanks.get(type(update))).to_json()

@@ -12,7 +12,7 @@ from typing import Self
 from castline import metrics
 from castline.clusterer import Batch, Clusterer
 from castline.errors import CastlineError, MessageError
-from castline.messages import Shot
+from castline.messages import Message
 from castline.settings import Settings
 from castline.transport.checkpoints import CheckpointError
 from castline.transport.folder import Folder
@@ -65,10 +65,10 @@ class Embedded:
                     sink(*page)
             self._sinks.append(sink)
 
-    def accept(self, shots: Sequence[Shot]) -> list[str | None]:
-        """Return, once the shots are committed, None for each or the reason that it was refused."""
+    def accept(self, messages: Sequence[Message]) -> list[str | None]:
+        """Return, once the messages are committed, None for each or the reason that it was refused."""
         with self._turn:
-            batch = self._commit(shots)
+            batch = self._commit(messages)
             batch.count()
             metrics.DEAD_LETTERS.labels("refused").inc(sum(map(bool, batch.refusals)))
             try:
@@ -79,18 +79,18 @@ class Embedded:
                 raise
             return batch.refusals
 
-    async def submit(self, shots: Sequence[Shot]) -> list[str | None]:
+    async def submit(self, messages: Sequence[Message]) -> list[str | None]:
         """`accept`, off the event loop."""
         if self._waiting > MAX_WAITING_SHOTS:
             raise CastlineError(f"over {MAX_WAITING_SHOTS} shots are waiting; send these again shortly")
-        self._waiting += len(shots)
+        self._waiting += len(messages)
         try:
             with metrics.LATENCY.time():
                 async with self._queue:  # Waiting here holds no thread, so probes and pages still get one.
                     self._busy_since = time.monotonic()
-                    return await asyncio.to_thread(self.accept, shots)
+                    return await asyncio.to_thread(self.accept, messages)
         finally:
-            self._waiting -= len(shots)
+            self._waiting -= len(messages)
             if not self._waiting:
                 self._busy_since = None
 
@@ -101,15 +101,15 @@ class Embedded:
     def ready(self) -> bool:
         return not self._damaged
 
-    def _commit(self, shots: Sequence[Shot]) -> Batch:
+    def _commit(self, messages: Sequence[Message]) -> Batch:
         try:
-            batch = self._clusterer.handle(shots)
+            batch = self._clusterer.handle(messages)
             if self._folder:
                 with metrics.COMMIT.time(), metrics.COMMIT_FAILURES.count_exceptions():
                     self._folder.commit(batch)
         except BaseException:
             if self._folder:
-                self._clusterer.forget(shot.cast_name for shot in shots)
+                self._clusterer.forget(message.cast_name for message in messages)
             raise
         return batch
 

@@ -1,16 +1,17 @@
 """A data folder: one SQLite database that holds every cast's updates, state and faces."""
 
+import logging
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import filelock
 
 from castline.clusterer import Batch
 from castline.errors import CastlineError
-from castline.messages import Face, Update, parse_update
+from castline.messages import Erased, Face, Redactable, Update, parse_update, redacted
 from castline.settings import Settings
 from castline.transport.checkpoints import checkpoint, verified
 
@@ -18,7 +19,11 @@ VERSION = 1
 DATABASE, LOCK = "castline.db", "writer.lock"
 _SCHEMA = f"""
     BEGIN;
-    CREATE TABLE updates (position INTEGER PRIMARY KEY, cast_name TEXT NOT NULL, json TEXT NOT NULL, at REAL NOT NULL);
+    CREATE TABLE updates (
+        position INTEGER PRIMARY KEY, cast_name TEXT NOT NULL, json TEXT NOT NULL, at REAL NOT NULL, redactable_seq INT
+    );
+    CREATE INDEX redactable_updates ON updates (cast_name, redactable_seq) WHERE redactable_seq NOT NULL;
+    CREATE TABLE unscrubbed_erasures (cast_name TEXT NOT NULL);
     CREATE TABLE state (cast_name TEXT, key BLOB, record BLOB NOT NULL, PRIMARY KEY (cast_name, key));
     CREATE TABLE faces (
         cast_name TEXT, track TEXT, vector BLOB NOT NULL, jpeg BLOB, clock REAL NOT NULL, PRIMARY KEY (cast_name, track)
@@ -28,6 +33,8 @@ _SCHEMA = f"""
     COMMIT;
 """
 _PAGE = 2000
+
+_log = logging.getLogger(__name__)
 
 
 class Folder:
@@ -42,15 +49,22 @@ class Folder:
             self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
             if not _has_schema(self._database, path):
                 self._database.executescript(_SCHEMA)
+            self._scrub()
             self.close = resources.pop_all().close
 
     def commit(self, batch: Batch) -> None:
         """Store a batch's updates, state and faces together. They are on disk when this returns."""
         with _explained(self._path), self._database as database:
-            rows = ((update.cast, update.to_json(), time.time()) for update in batch.updates)
-            database.executemany("INSERT INTO updates (cast_name, json, at) VALUES (?, ?, ?)", rows)
-            faces = ((*face, batch.engines[face.cast].clock) for face in batch.faces)
+            rows = (
+                (update.cast, update.to_json(), time.time(), update.seq if isinstance(update, Redactable) else None)
+                for update in batch.updates
+            )
+            database.executemany("INSERT INTO updates VALUES (NULL, ?, ?, ?, ?)", rows)
+            faces = ((*face, batch.engines[face.cast].clock) for face in batch.faces if face.vector)
             database.executemany("INSERT OR IGNORE INTO faces VALUES (?, ?, ?, ?, ?)", faces)
+            erasures = [update for update in batch.updates if type(update) is Erased]
+            for erased in erasures:
+                self._erase(erased)
             for cast, engine in batch.engines.items():
                 changes = checkpoint(engine).items()
                 kept = ((cast, key, record) for key, record in changes if record is not None)
@@ -61,6 +75,34 @@ class Folder:
                 database.executemany("DELETE FROM state WHERE cast_name = ? AND key = ?", gone)
                 oldest = engine.clock - self._settings.retention
                 database.execute("DELETE FROM faces WHERE cast_name = ? AND clock < ?", (cast, oldest))
+        if erasures:
+            self._scrub()
+
+    def _erase(self, erased: Erased) -> None:
+        sql, cast = self._database.execute, erased.cast
+        for track in erased.tracks:
+            sql("DELETE FROM faces WHERE cast_name = ? AND track = ?", (cast, track))
+        for seq in erased.redacted:
+            found = sql("SELECT position, json FROM updates WHERE cast_name = ? AND redactable_seq = ?", (cast, seq))
+            for position, line in found.fetchall():
+                sql("UPDATE updates SET json = ? WHERE position = ?", (redacted(line), position))
+        sql("INSERT INTO unscrubbed_erasures VALUES (?)", (cast,))
+
+    def _scrub(self) -> None:
+        """Write the files anew after an erasure, since deleted rows stay in free pages and in the log.
+
+        If a reader or a full disk is in the way, the erasure stays noted for the next one, or for the next start.
+        """
+        sql = self._database.execute
+        if not sql("SELECT count(*) FROM unscrubbed_erasures").fetchone()[0]:
+            return
+        with suppress(sqlite3.OperationalError):
+            sql("VACUUM")
+            busy, *_ = sql("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if not busy:
+                self._database.executescript("DELETE FROM unscrubbed_erasures")
+                return
+        _log.warning("erased data is still in the folder's free space, until the next erasure or start")
 
     def casts(self) -> list[str]:
         with _explained(self._path):

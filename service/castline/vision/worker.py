@@ -69,7 +69,7 @@ class Worker:
             small = cv2.resize(
                 image, [max(1, round(n * scale)) for n in image.shape[1::-1]], interpolation=cv2.INTER_AREA
             )
-            [faces] = self._sightings(Piece([Sample(small, image, 0, 0, 0, 0)], follows_cut=True))
+            [faces] = self._sightings(Piece([Sample(small.astype(np.uint8), image, 0, 0, 0, 0)], follows_cut=True))
             if any(face.score >= SURE_SCORE for face in faces):
                 break
         faces.sort(key=lambda face: -face.box[2:].prod())

@@ -16,12 +16,14 @@ from castline.gateway.view.database import connect
 from castline.gateway.view.fold import fold
 from castline.gateway.view.queries import Queries
 from castline.messages import Face, Update, Watched
+from castline.settings import Settings
 
 
 class View:
     """Every cast's public state. Any thread may call any method; those that name a cast raise `NotFoundError`."""
 
-    def __init__(self, clock: Callable[[], float] = time.time) -> None:
+    def __init__(self, clock: Callable[[], float] = time.time, retention: float = Settings().retention) -> None:
+        self._retention = retention
         self._database = connect()
         weakref.finalize(self, self._database.close)
         self._clock = clock

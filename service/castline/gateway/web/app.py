@@ -1,6 +1,6 @@
 """Puts the routes, the page and their guards together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from importlib.resources import files
 
@@ -17,12 +17,19 @@ from castline.gateway.web.guard import Guard
 from castline.gateway.web.intake import Intake, intake_routes
 from castline.gateway.web.names import RouteBeforeDecoding
 from castline.gateway.web.operations import Probed, StreamAges, operation_routes
+from castline.gateway.web.photos import PhotoReader
 from castline.gateway.web.problems import DOCUMENTED, handle_errors
 from castline.gateway.web.session import session_routes
 
 
 def create_app(
-    view: View, intake: Intake, *, probed: Sequence[Probed] = (), simulated: bool = False, tokens: Tokens | None = None
+    view: View,
+    intake: Intake,
+    *,
+    probed: Sequence[Probed] = (),
+    simulated: bool = False,
+    tokens: Tokens | None = None,
+    photos: Callable[[], PhotoReader] | None = None,
 ) -> FastAPI:
     """The HTTP API and the page. The probes ask all that is `probed`, and `simulated` marks the people as made up.
 

@@ -68,7 +68,8 @@ class Follower:
         if records[0].topic == self._topics[FACES]:
             self._sink([], [face for face, _ in _parsed(records, formats.parse_face)], [])
         else:
-            updates = list(_parsed(records, lambda record: parse_update(record.value or b"")))
+            kept = [record for record in records if record.value]  # A tombstone only repeats its `erased` update.
+            updates = list(_parsed(kept, lambda record: parse_update(record.value or b"")))
             self._sink([update for update, _ in updates], [], [at for _, at in updates])
 
     async def _measure_lag(self, history: AIOKafkaConsumer) -> None:

@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 from aiokafka import ConsumerRecord
 
-from castline.messages import Face, Update
+from castline.messages import Erased, Face, Update, redactable
 from castline.transport.kafka.log import Record
 
 Cause = Literal["invalid", "too_large", "refused"]
@@ -20,6 +20,11 @@ def update_records(update: Update) -> tuple[Record, Record]:
     """For the updates topic, and for the history, where compaction keeps the latest update on each subject."""
     value = update.to_json().encode()
     return Record(update.cast.encode(), value), Record(f"{update.cast}\0{update.subject}".encode(), value)
+
+
+def redactions(erased: Erased) -> list[Record]:
+    """The tombstones with which compaction takes names out of the history."""
+    return [Record(f"{erased.cast}\0{redactable(seq)}".encode(), None) for seq in erased.redacted]
 
 
 def face_record(face: Face) -> Record:

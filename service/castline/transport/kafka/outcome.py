@@ -10,7 +10,7 @@ from aiokafka import ConsumerRecord, TopicPartition
 from castline import metrics
 from castline.clusterer import Clusterer, EngineError
 from castline.errors import MessageError
-from castline.messages import MAX_MESSAGE_BYTES, Shot, parse_shot
+from castline.messages import MAX_MESSAGE_BYTES, Erased, Message, parse_message
 from castline.transport.kafka import formats
 from castline.transport.kafka.log import Record
 from castline.transport.kafka.state import StateLog
@@ -42,18 +42,21 @@ class Outcome:
         self._topics, self._partition = topics, inputs[0].partition
         self._refused: list[tuple[int, formats.Cause, str]] = []
         self.records: defaultdict[TopicPartition, list[Record]] = defaultdict(list)
-        taken = [(record, shot) for record in inputs if (shot := self._own_shot(record, poison))]
+        taken = [(record, message) for record in inputs if (message := self._own_message(record, poison))]
         try:
-            self._batch = batch = clusterer.handle([shot for _, shot in taken])
+            self._batch = batch = clusterer.handle([message for _, message in taken])
         except EngineError as error:
             raise PoisonError(taken[error.index][0].offset) from error
         self._sent_at = [record.timestamp / 1000 for record, _ in taken]
         for (record, _), reason in zip(taken, batch.refusals, strict=True):
             if reason:
                 self._refuse(record, "refused", reason)
-        for update, in_history in map(formats.update_records, batch.updates):
-            self._to(UPDATES).append(update)
+        for update in batch.updates:
+            published, in_history = formats.update_records(update)
+            self._to(UPDATES).append(published)
             self._to(HISTORY).append(in_history)
+            if type(update) is Erased:
+                self._to(HISTORY).extend(formats.redactions(update))
         self._to(FACES).extend(map(formats.face_record, batch.faces))
         for engine in batch.engines.values():
             self._to(STATE).extend(state.changes(engine))
@@ -69,21 +72,21 @@ class Outcome:
         for offset, _, reason in self._refused[:LOGGED_REFUSALS]:
             _log.warning("dead letter", extra={"partition": self._partition, "offset": offset, "reason": reason})
 
-    def _own_shot(self, record: ConsumerRecord, poison: Container[int]) -> Shot | None:
-        """The record's shot, unless it goes to the dead letters or to another partition."""
+    def _own_message(self, record: ConsumerRecord, poison: Container[int]) -> Message | None:
+        """The record's message, unless it goes to the dead letters or to another partition."""
         value = record.value or b""
         try:
-            shot = parse_shot(value)
+            message = parse_message(value)
         except MessageError as error:
             self._refuse(record, "too_large" if len(value) > MAX_MESSAGE_BYTES else "invalid", str(error))
             return None
         if record.offset in poison:
             self._refuse(record, "refused", "it set off a fault in Castline, which the log describes; please report it")
-        elif (home := self._topics.home(shot.cast_name)) != record.partition:
+        elif (home := self._topics.home(message.cast_name)) != record.partition:
             # Clients hash keys in different ways, and a cast must never have two engines.
-            self.records[TopicPartition(self._topics[SHOTS], home)].append(Record(shot.cast_name.encode(), value))
+            self.records[TopicPartition(self._topics[SHOTS], home)].append(Record(message.cast_name.encode(), value))
         else:
-            return shot
+            return message
         return None
 
     def _refuse(self, record: ConsumerRecord, cause: formats.Cause, reason: str) -> None:

@@ -1,4 +1,4 @@
-"""Sends shots to the clusterers, for the worker and the gateway."""
+"""Sends shots and corrections to the clusterers, for the worker and the gateway."""
 
 import asyncio
 from collections import defaultdict
@@ -10,7 +10,7 @@ from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.errors import BrokerResponseError, KafkaError
 
 from castline.errors import CastlineError
-from castline.messages import MAX_MESSAGE_BYTES, TOO_LARGE, Shot
+from castline.messages import MAX_MESSAGE_BYTES, TOO_LARGE, Message
 from castline.transport.kafka import log
 from castline.transport.kafka.topics import SHOTS, Topics
 
@@ -30,18 +30,18 @@ class Sender:
         async with topics.connection.producer() as producer:
             yield cls(topics, producer)
 
-    async def submit(self, shots: Sequence[Shot], *, patient: bool = False) -> list[str | None]:
-        """Return once Kafka has the shots. What their cast refuses later goes to the dead letters.
+    async def submit(self, messages: Sequence[Message], *, patient: bool = False) -> list[str | None]:
+        """Return once Kafka has the messages. What their cast refuses later goes to the dead letters.
 
         A `patient` caller waits out any outage.
         """
         if self._waiting > MAX_WAITING_BYTES:
             raise CastlineError(f"over {MAX_WAITING_BYTES >> 20} MiB of shots wait for Kafka; send these again shortly")
-        values = await asyncio.to_thread(lambda: [shot.to_json().encode() for shot in shots])
+        values = await asyncio.to_thread(lambda: [message.to_json().encode() for message in messages])
         records = defaultdict(list)
-        for shot, value in zip(shots, values, strict=True):
+        for message, value in zip(messages, values, strict=True):
             if len(value) <= MAX_MESSAGE_BYTES:
-                records[self._topics.home(shot.cast_name)].append(log.Record(shot.cast_name.encode(), value))
+                records[self._topics.home(message.cast_name)].append(log.Record(message.cast_name.encode(), value))
         self._waiting += (size := sum(map(len, values)))
         try:
             await self._write(records, None if patient else SEND_SECONDS)

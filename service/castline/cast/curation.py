@@ -1,0 +1,86 @@
+"""Keeps what analysts have said of people, through merges and until the person is gone."""
+
+from collections.abc import Iterable
+from itertools import combinations
+
+from msgspec.structs import replace
+
+from castline.cast.evidence import POOR, assumed
+from castline.cast.outbox import Outbox
+from castline.cast.records import Deed, Facts, Said, TrackRecord
+from castline.cast.state import State
+from castline.messages import plain_name
+
+NOTHING = Said()
+OFF_AIR_SECONDS = 60.0
+"""Someone who is watched is spotted again after so long off a stream."""
+
+
+def named_differently(first: Said, second: Said) -> bool:
+    return bool(first.name and second.name and plain_name(first.name) != plain_name(second.name))
+
+
+class Curation:
+    def __init__(self, state: State, outbox: Outbox) -> None:
+        self._state, self._facts, self._outbox = state, state.facts, outbox
+
+    def said(self, person: int) -> Said:
+        return self._facts[person].said if person in self._facts else NOTHING
+
+    def edit(self, person: int) -> Facts:
+        facts = self._facts.add(person, self._facts.get(person) or Facts())
+        self._outbox.may_describe(person, facts.said)
+        return facts
+
+    def named(self, name: str) -> list[int]:
+        names = ((person, facts.said.name) for person, facts in self._facts.items())
+        return sorted(person for person, given in names if given and plain_name(given) == plain_name(name))
+
+    def opposed_among(self, people: Iterable[int]) -> list[tuple[int, int]]:
+        """The pairs that may not merge by themselves: something is said of both, and it is not one name."""
+        described = [(person, said) for person in people if (said := self.said(person)) != NOTHING]
+        return [
+            (first, second)
+            for (first, one), (second, other) in combinations(described, 2)
+            if not (one.name and other.name) or named_differently(one, other)
+        ]
+
+    def bequeath(self, person: int, heir: int) -> None:
+        if person not in self._facts:
+            return
+        lost, kept = self._facts.drop(person), self.edit(heir)
+        name, watched = kept.said.name or lost.said.name, kept.said.watched or lost.said.watched
+        kept.said = replace(kept.said, name=name, watched=watched)
+        kept.photos |= lost.photos
+        kept.mentions |= lost.mentions
+
+    def forget(self, person: int) -> None:
+        """Let go of a person's photos, and of their name wherever it was published."""
+        if person not in self._facts:
+            return
+        facts = self._facts.drop(person)
+        name = facts.said.name and plain_name(facts.said.name)
+        redacted = list(facts.mentions)
+        for key, other in sorted(self._facts.items()) if name else ():
+            # Someone else may have had the name by mistake. A namesake keeps theirs.
+            if plain_name(other.said.name or "") != name:
+                for seq in [seq for seq, given in other.mentions.items() if plain_name(given) == name]:
+                    redacted.append(seq)
+                    del self.edit(key).mentions[seq]
+        deeds = self._state.deeds
+        for correction, deed in deeds.items():
+            theirs = person in map(self._state.resolve, [deed.person, *deed.others])
+            if theirs or any(plain_name(said.name or "") == name for said in deed.said_before):
+                deeds.add(correction, Deed(deed.number, deed.action))
+        self._outbox.erased(list(facts.photos), sorted(redacted))
+
+    def spot(self, tracks: Iterable[TrackRecord]) -> None:
+        """Announce those on the watchlist whom these new tracks bring on air."""
+        for track in tracks:
+            person = self._state.person_of(track)
+            if self.said(person).watched and assumed(track.quality) >= POOR:
+                on_air_until = self.edit(person).on_air_until
+                until = on_air_until.get(track.stream)
+                if until is None or abs(track.start - until) > OFF_AIR_SECONDS:
+                    self._outbox.spotted(person, track)
+                on_air_until[track.stream] = track.end
