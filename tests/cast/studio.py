@@ -20,7 +20,7 @@ class Reader:
         for update in updates:
             self.updates.append(update)
             assert update.seq == len(self.updates)
-            assert getattr(update, "person", None) not in self.gone
+            assert update.type == "corrected" or getattr(update, "person", None) not in self.gone
             if update.type == "assigned":
                 self.tracks[update.track], self.appearances[update.track] = update.person, update.appearance
             elif update.type in ("merged", "expired"):

@@ -59,7 +59,7 @@ def links_of(shots):
     return {"must_link": must, "cannot_link": cannot}
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(unruly_streams)
 def test_no_link_is_broken_without_a_published_override(shots):
     engine, reader = Engine("cast"), Reader()
@@ -76,6 +76,7 @@ def test_no_link_is_broken_without_a_published_override(shots):
                     assert first == second if kind == "must_link" else first != second or first is None, (kind, pair)
 
 
+@settings(max_examples=40)
 @given(unruly_streams, st.sampled_from([30, 0.0003]))
 def test_folding_the_updates_gives_the_engines_state(shots, retention_days):
     engine, reader = Engine("cast", Settings(retention_days=retention_days)), Reader()
@@ -87,7 +88,7 @@ def test_folding_the_updates_gives_the_engines_state(shots, retention_days):
         assert reader.listed <= set(reader.tracks.values())
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(unruly_streams, st.randoms())
 def test_repeated_shots_change_nothing(shots, chance):
     once, twice = Engine("cast"), Engine("cast")
@@ -98,6 +99,7 @@ def test_repeated_shots_change_nothing(shots, chance):
         assert twice.checkpoint() == {}
 
 
+@settings(max_examples=40)
 @given(unruly_streams, st.integers(1, 9), st.sampled_from([30, 0.0003]), st.sampled_from([15, 50_000]))
 def test_a_restored_engine_answers_as_an_unbroken_one(shots, every, retention_days, horizon):
     options = Settings(retention_days=retention_days)

@@ -4,6 +4,7 @@ from urllib.parse import quote
 import pytest
 
 from castline.errors import CastlineError
+from castline.gateway.web import access
 from castline.gateway.web import intake as limits
 from tests.gateway.parts import Script
 
@@ -47,7 +48,7 @@ async def test_bodies_past_the_limits_are_refused_whole(client, intake, monkeypa
         for _ in range(100):
             yield f"{line()}\n".encode()
 
-    monkeypatch.setattr(limits, "MAX_BODY_BYTES", 2000)
+    monkeypatch.setattr(access, "MAX_BODY_BYTES", 2000)
     monkeypatch.setattr(limits, "MAX_LINES", 3)
     for body in (line() + " " * 2000, in_chunks(), f"{line()}\n" * 4):
         assert error_of(await client.post("/v1/shots", content=body)) == (413, "too_large")
@@ -69,7 +70,11 @@ async def test_people_come_in_pages_by_screen_time(client, view):
     assert (first["epoch"], first["seq"], first["total"], rest["next_offset"]) == ("first", 11, 3, None)
     assert first["people"][1] == {
         "id": "p3",
+        "name": None,
         "listed": True,
+        "hidden": False,
+        "not_a_face": False,
+        "watched": False,
         "screen_time": 2,
         "appearances": 1,
         "first_seen": 4,

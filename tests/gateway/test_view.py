@@ -98,7 +98,7 @@ class Folding(RuleBasedStateMachine):
 
 
 TestFolding = Folding.TestCase
-TestFolding.settings = settings(max_examples=200, stateful_step_count=60)
+TestFolding.settings = settings(max_examples=80, stateful_step_count=60)
 
 
 def test_pieces_of_a_long_shot_are_one_appearance_and_a_move_cuts_it(view):

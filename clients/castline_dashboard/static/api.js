@@ -1,22 +1,43 @@
 // The gateway's HTTP API, as far as the page uses it.
 
-const TIMEOUT_MS = 8000;
+const TIMEOUT_MS = 30_000;
 export const MAX_PAGE = 5000;
 
-const castPath = (cast) => `/v1/casts/${encodeURIComponent(cast)}`;
-
-async function get(path, query = {}) {
-  const response = await fetch(`${path}?${new URLSearchParams(query)}`, { signal: AbortSignal.timeout(TIMEOUT_MS) });
-  const body = await response.json();
-  if (!response.ok) throw new Error(body.error.message);
-  return body;
+export class ApiError extends Error {
+  constructor({ code, message }) {
+    super(`${message[0].toUpperCase()}${message.slice(1)}.`);
+    this.code = code;
+  }
 }
 
-export const getCasts = () => get("/v1/casts");
+/** An array repeats its parameter, and one that is null is left out. */
+export function withQuery(path, query = {}) {
+  const pairs = Object.entries(query).flatMap(([name, value]) => [value ?? []].flat().map((each) => [name, each]));
+  return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
+}
 
-export const getPeople = (cast, query) => get(`${castPath(cast)}/people`, query);
+export async function request(method, path, body) {
+  const response = await fetch(path, {
+    method,
+    body: JSON.stringify(body),
+    headers: { "Content-Type": "application/json" },
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  const answer = response.status === 204 ? null : await response.json();
+  if (!response.ok) throw new ApiError(answer.error);
+  return answer;
+}
 
-/** Calls back whenever the followed cast moves on from the snapshot on show. */
+export function castApi(cast) {
+  const url = (route, query) => withQuery(`/v1/casts/${encodeURIComponent(cast)}${route && "/"}${route}`, query);
+  return {
+    url,
+    get: (route = "", query = {}) => request("GET", url(route, query)),
+    post: (route, body) => request("POST", url(route), body),
+  };
+}
+
+/** Calls back with each update of the followed cast, and with nothing when the stream breaks. */
 export class Follower {
   #onChange;
   #cast = null;
@@ -26,12 +47,12 @@ export class Follower {
     this.#onChange = onChange;
   }
 
-  follow({ cast, epoch, seq }) {
-    if (cast === this.#cast) return;
+  follow({ name, epoch, seq }) {
+    if (name === this.#cast) return;
     this.stop();
-    this.#cast = cast;
-    this.#source = new EventSource(`${castPath(cast)}/events?${new URLSearchParams({ epoch, after: seq })}`);
-    this.#source.addEventListener("message", this.#onChange);
+    this.#cast = name;
+    this.#source = new EventSource(castApi(name).url("events", { epoch, after: seq }));
+    this.#source.addEventListener("message", ({ data }) => this.#onChange(JSON.parse(data)));
     for (const end of ["resync", "error"]) {
       this.#source.addEventListener(end, () => {
         this.stop();

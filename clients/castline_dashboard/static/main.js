@@ -1,58 +1,119 @@
-// Keeps the page current. The gateway does the folding: an update only tells the page to take a new snapshot.
+// Keeps the page current. The gateway does the folding: an update only tells the page to look again.
 
-import { Follower, MAX_PAGE, getCasts, getPeople } from "./api.js";
-import { isLive, showCast, showNoCast } from "./cast-page.js";
-import { setText } from "./text.js";
+import { endSession, hasSession, refreshSession } from "./analyst.js";
+import { Follower, castApi, request } from "./api.js";
+import { toast } from "./dialogs.js";
+import { h, notice, redraw, setText } from "./dom.js";
+import { channelsPage } from "./pages/channels.js";
+import { peoplePage } from "./pages/people.js";
+import { personPage } from "./pages/person.js";
+import { reviewPage } from "./pages/review.js";
+import { signInPage } from "./pages/sign-in.js";
+import { trailPage } from "./pages/trail.js";
+import { watchlistPage } from "./pages/watchlist.js";
+import { currentRoute, link, personLink } from "./routes.js";
+import { nameOf } from "./text.js";
 
-const PAGE = 60;
-const MAX_ON_AIR = 12;
 const LEAST_PAUSE_MS = 300;
-const LONGEST_PAUSE_MS = 2000; // New casts, stalled streams and a server that is back send no update.
+const LONGEST_PAUSE_MS = 1000; // New casts, stalled streams and a server that is back send no update.
+const SLOW_PAUSE_MS = 5000;
+const PAUSE_PER_WORK = 3; // A page that is costly to refresh leaves the gateway and the browser mostly idle.
 const STATUS = { live: "Live", idle: "No video", lost: "Offline" };
+const TABS = {
+  people: ["People", peoplePage],
+  review: ["Review", reviewPage],
+  watchlist: ["Watchlist", watchlistPage],
+  corrections: ["Corrections", trailPage],
+};
 
 const $ = (id) => document.getElementById(id);
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 
-let wanted = new URLSearchParams(location.search).get("cast");
-let shown = null;
-let limit = PAGE;
-let wake = () => {};
-const follower = new Follower(() => wake());
+let shown = {};
+let [hear, wake] = [() => {}, () => {}];
+const follower = new Follower((update) => {
+  if (update?.type === "spotted") announce(update);
+  hear();
+});
+
+async function announce({ cast, person, stream }) {
+  const name = nameOf(await castApi(cast).get(`people/${person}`).catch(() => ({ id: person })));
+  toast(`${name} is on air on ${stream}.`, { kind: ".alarm", action: h("a.button", { href: personLink(cast, person) }, "Open") });
+}
+
+/** A new page is filled before it is shown, so that it never flashes empty. */
+async function show(key, build, cast) {
+  const page = shown.key === key ? shown : { key, ...build() };
+  const result = await page.refresh?.(cast);
+  if (page !== shown) {
+    const main = document.querySelector("main");
+    main.replaceChildren(page.element);
+    if (shown.key && !page.element.querySelector("[autofocus]")) main.focus({ preventScroll: true });
+    scrollTo(0, 0);
+    shown = page;
+  }
+  return result;
+}
+
+function showProblem(title, text) {
+  return show(`${title} ${text}`, () => {
+    const element = notice();
+    element.show(title, text);
+    return { element };
+  });
+}
+
+/** A lone cast opens at once. Until there is one, or with several, the channels do. */
+async function start() {
+  const { casts, simulated } = await request("GET", "/v1/casts");
+  $("simulated").hidden = !simulated;
+  if (!location.hash && casts.length) history.replaceState(null, "", casts.length === 1 ? link(casts[0].name) : "#/");
+}
 
 async function refresh() {
-  const { casts, simulated } = await getCasts();
-  const named = (name) => casts.find((cast) => cast.name === name);
-  const cast = wanted ? named(wanted) : (named(shown) ?? casts[0]);
-  shown = cast?.name;
-  $("simulated").hidden = !simulated;
-  showSwitcher(casts.map((each) => each.name));
-  if (!cast) {
+  if (!hasSession() || !location.hash) await Promise.all([refreshSession(), start()]);
+  const route = currentRoute() ?? {};
+  showTabs(route);
+  document.title = [route.cast, "Castline"].filter(Boolean).join(" · ");
+  if (!route.cast) {
     follower.stop();
-    showNoCast(wanted);
-    return "idle";
+    return show("channels", channelsPage);
   }
-  const [page, onAir] = await Promise.all([
-    getPeople(cast.name, { limit }),
-    getPeople(cast.name, { on_air: true, limit: MAX_ON_AIR }),
-  ]);
-  showCast(cast, page, onAir);
-  follower.follow(page);
-  return isLive(cast) ? "live" : "idle";
+  const cast = await castApi(route.cast).get().catch(orNull);
+  if (!cast) return showProblem(`No cast named “${route.cast}”`, "It will appear here when its first shot arrives.");
+  follower.follow(cast);
+  // Ids mean other people after a reset.
+  const key = JSON.stringify([route, cast.epoch]);
+  const [, build] = route.person ? [null, personPage] : (TABS[route.tab] ?? TABS.people);
+  await show(key, () => build(cast.name, route.person), cast).catch((error) => {
+    orNull(error);
+    return showProblem("Nobody by that id", "They were erased, or have been away for longer than the retention period.");
+  });
+  return cast.streams.some((stream) => stream.live);
 }
 
-function lost(error) {
-  console.warn(error);
-  return "lost";
+function orNull(error) {
+  if (error.code !== "not_found") throw error;
+  return null;
 }
 
-function showSwitcher(names) {
-  const switcher = $("switcher");
-  const choices = wanted && !names.includes(wanted) ? [wanted, ...names] : names;
-  const offered = Array.from(switcher.options, (option) => option.value);
-  if (JSON.stringify(offered) !== JSON.stringify(choices)) {
-    switcher.replaceChildren(...choices.map((name) => new Option(name, name, false, name === (wanted || shown))));
+function showTabs({ cast, tab }) {
+  const tabs = cast ? Object.entries(TABS).map(([name, [label]]) => [label, link(cast, name), name === tab]) : [];
+  const all = [["Channels", "#/", !cast], ...tabs];
+  redraw($("tabs"), all, () => all.map(([label, href, on]) => h("a", { href, "aria-current": on ? "page" : "false" }, label)));
+}
+
+async function failed(error) {
+  if (error.code === "unauthorized") {
+    endSession();
+    await show("sign in", signInPage);
+  } else if (error.code === "forbidden" || error.code === "invalid") await showProblem("This cannot be shown", error.message);
+  else {
+    console.warn(error);
+    setText($("lost"), `${error.code ? error.message : "Connection lost."} This page will catch up by itself.`);
+    return "lost";
   }
-  switcher.hidden = choices.length < 2;
+  return "idle";
 }
 
 function showStatus(status) {
@@ -61,21 +122,15 @@ function showStatus(status) {
   $("lost").hidden = status !== "lost";
 }
 
-$("switcher").addEventListener("change", ({ target }) => {
-  [wanted, limit] = [target.value, PAGE];
-  history.replaceState(null, "", `?${new URLSearchParams({ cast: wanted })}`);
-  wake();
-});
-$("more").addEventListener("click", () => {
-  limit = Math.min(2 * limit, MAX_PAGE);
-  wake();
-});
-document.addEventListener("visibilitychange", () => wake());
+for (const event of ["hashchange", "castline:wake", "visibilitychange"]) addEventListener(event, () => wake());
 
 for (;;) {
-  const woken = new Promise((done) => (wake = done));
+  const [heard, woken] = [new Promise((done) => (hear = done)), new Promise((done) => (wake = done))];
+  const began = performance.now();
   // A browser allows six connections to a server, so a tab that nobody sees gives up its own.
   if (document.hidden) follower.stop();
-  else showStatus(await refresh().catch(lost));
-  await Promise.all([sleep(LEAST_PAUSE_MS), Promise.race([woken, sleep(LONGEST_PAUSE_MS)])]);
+  else showStatus(await refresh().then((live) => (live ? "live" : "idle"), failed));
+  const pause = Math.max(shown.slow ? SLOW_PAUSE_MS : LEAST_PAUSE_MS, PAUSE_PER_WORK * (performance.now() - began));
+  const due = Promise.all([sleep(Math.min(pause, SLOW_PAUSE_MS)), Promise.race([heard, sleep(LONGEST_PAUSE_MS)])]);
+  await Promise.race([woken, due]);
 }

@@ -3,9 +3,13 @@
 const UNIX_TIME_FROM = 1e9;
 const twoDigits = (number) => String(number).padStart(2, "0");
 
-export const nameOf = (person) => person.id.replace(/^p(\d+)$/, "Person $1");
+export const isUnixTime = (seconds) => seconds >= UNIX_TIME_FROM;
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const nameOf = (person) => person.name ?? person.id.replace(/^p(\d+)$/, "Person $1");
+
+export const percent = (share) => `${Math.round(100 * Math.max(share, 0))}%`;
+
+export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
 /** 0:07, 12:34 or 1:02:03. */
 export function duration(seconds) {
@@ -16,14 +20,14 @@ export function duration(seconds) {
 
 /** A time on a stream's clock: the time of day for a live feed, or the position in a file. */
 export function moment(seconds) {
-  if (seconds < UNIX_TIME_FROM) return duration(seconds);
+  if (!isUnixTime(seconds)) return duration(seconds);
   const date = new Date(seconds * 1000);
   const today = date.toDateString() === new Date().toDateString();
   const parts = { hourCycle: "h23", hour: "2-digit", minute: "2-digit" };
   return date.toLocaleString([], today ? { ...parts, second: "2-digit" } : { ...parts, month: "short", day: "numeric" });
 }
 
-/** Leaves unchanged text alone, so that a selection survives and a screen reader does not repeat it. */
-export function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+export function lastSeen(person) {
+  if (person.on_air) return `Since ${moment(person.on_air_since)}`;
+  return person.last_seen === null ? "Not yet on air" : `Last seen ${moment(person.last_seen)}`;
 }

@@ -193,7 +193,9 @@ class Corrector:
 
     def _erase(self, erase: Erase, deed: Deed) -> None:
         state = self._state
-        deed.person = person = state.resolve(private_id(erase.person)) if erase.tracks else self._find(erase.person)
+        deed.person = person = state.resolve(private_id(erase.person))
+        if not (erase.tracks or erase.captions):
+            self._find(erase.person)
         theirs = sorted(key for key, track in state.tracks.items() if state.person_of(track) == person != NOBODY)
         # A track that has moved to someone else since the correction was written keeps its face.
         listed = [key for key in erase.tracks if key not in state.tracks or not state.person_of(state.tracks[key])]

@@ -51,6 +51,7 @@ class Curation:
         lost, kept = self._facts.drop(person), self.edit(heir)
         name, watched = kept.said.name or lost.said.name, kept.said.watched or lost.said.watched
         kept.said = replace(kept.said, name=name, watched=watched)
+        kept.joined |= lost.joined
         kept.photos |= lost.photos
         kept.mentions |= lost.mentions
 

@@ -18,8 +18,8 @@ from castline.cast.roster import Roster
 from castline.messages import Carried, Remainder
 
 MAX_NEW_LOOKS = 64
-LEAST_SHARE = 0.5
-"""After a merge the smaller half weighs this much beside the larger, or its faces would found a person again."""
+LEAST_SHARE = 1 / 3
+"""After a merge the smaller half weighs this much beside the larger, so that the index finds it."""
 
 Links = list[tuple[Appearance | int, CannotLink]]
 
@@ -143,7 +143,7 @@ def join(roster: Roster, person: int, into: int) -> Rivalry:
     roster.cannot_links.lift(person, into, [])
     smaller, larger = sorted((roster.state.people[key].evidence for key in (person, into)), key=lambda row: row[WEIGHT])
     smaller *= max(1.0, LEAST_SHARE * larger[WEIGHT] / smaller[WEIGHT])
-    roster.curation.edit(into)
+    roster.curation.edit(into).joined = True
     roster.merge([person, into], into)
     return rivalry
 
@@ -157,5 +157,6 @@ def likeliest(roster: Roster, row: Array, allowed: Callable[[int], bool]) -> int
         return NOBODY
     similarity = calibration.project(roster.evidence_of(people)) @ face
     resemblance = np.array([(calibration.project(roster.state.people[p].looks) @ face).max(initial=0) for p in people])
-    scores = scoring.score(calibration, similarity, resemblance, np.zeros_like(similarity), evidence.mean_quality(row))
-    return people[int(scores.argmax())] if scores.max() > 0 else NOBODY
+    presence = np.ones_like(similarity)  # It counts neither for nor against anyone.
+    scores = scoring.score(calibration, similarity, resemblance, presence, evidence.mean_quality(row))
+    return people[int(scores.argmax())] if scores.max() > calibration.crowding() else NOBODY

@@ -48,10 +48,19 @@ def _choose(roster: Roster, appearance: Appearance, ranked: list[Option]) -> Non
         if choice.resemblance > REPEAT:
             roster.discount(appearance, REPEAT_NOVELTY)
         roster.assign(appearance, choice.person)
+        appearance.pinned = _matches_a_merged_look(roster, appearance)
     elif mean_quality(appearance.evidence) >= POOR:
         roster.assign(appearance, roster.found())
     times_seen = roster.state.people[appearance.person].appearances if appearance.person else SCENE_APPEARANCES // 6
     roster.calibration.observe(appearance.evidence, appearance.novelty, times_seen)
+
+
+def _matches_a_merged_look(roster: Roster, appearance: Appearance) -> bool:
+    if not ((facts := roster.state.facts.get(appearance.person)) and facts.joined):
+        return False
+    looks = roster.calibration.project(roster.state.people[appearance.person].looks)
+    closest = (looks @ roster.windows[appearance.stream].face_of(appearance)).max(initial=0)
+    return bool(closest > roster.calibration.level(PLAIN_MATCH))
 
 
 def _options(roster: Roster, appearance: Appearance) -> list[Option]:

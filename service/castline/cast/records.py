@@ -56,7 +56,7 @@ class Appearance(Record):
     clock: float = 0.0
     person: int = NOBODY
     pinned: bool = False
-    """It continues a retired track, so it follows that track's person."""
+    """It continues a retired track, or matches a look that an analyst merged in, so it stays with that person."""
     novelty: float = 1.0
     """Near zero for frames that were seen before, as in an advert."""
     apart: dict[int, list[CannotLink]] = {}
@@ -111,6 +111,8 @@ class Facts(Record):
     """Each name that was published for them, by the update's `seq`, so that it can be erased."""
     on_air_until: dict[str, float] = {}
     """By stream, while they are watched."""
+    joined: bool = False
+    """An analyst merged them, so their looks may lie further apart than a re-partition would allow."""
 
 
 class Deed(Record):

@@ -10,7 +10,10 @@ import typer
 from castline.cli.cluster import cluster
 from castline.cli.demo import demo
 from castline.cli.events import events
+from castline.cli.group import group
+from castline.cli.pack import pack
 from castline.cli.replay import replay
+from castline.cli.report import report
 from castline.cli.reset import reset
 from castline.cli.serve import serve
 from castline.cli.topics import topics
@@ -20,8 +23,9 @@ from castline.errors import CastlineError
 
 # A traceback with local variables could print embeddings.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in demo, watch, replay, serve, worker, topics, events, reset, cluster:
+for command in demo, watch, replay, serve, worker, topics, events, report, reset, cluster, group:
     app.command()(command)
+app.add_typer(pack, name="pack")
 
 
 def _show_version(asked: bool) -> None:

@@ -42,6 +42,11 @@ def json_lines(path: Path | None, *, spare: Iterable[Path]) -> Iterator[Callable
             file.close()
 
 
+def write_text(path: Path, text: str) -> None:
+    with _explained(path):
+        path.write_text(text, encoding="utf-8", newline="")
+
+
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
     try:

@@ -1,6 +1,6 @@
 """The gateway: a read model folded from the updates, and the HTTP API, live feed and page that serve it."""
 
-from castline.gateway.models import Cast, NotFoundError, People, Person, Stream
+from castline.gateway.models import Cast, InvalidError, NotFoundError, People, Person, Stream
 from castline.gateway.tokens import Tokens
 from castline.gateway.view import View
 from castline.gateway.web.app import create_app
@@ -13,6 +13,7 @@ from castline.gateway.web.server import serving
 __all__ = [
     "Cast",
     "Intake",
+    "InvalidError",
     "NotFoundError",
     "People",
     "Person",

@@ -3,16 +3,46 @@
 from pydantic import BaseModel, Field
 
 from castline.errors import CastlineError
+from castline.messages import Refusal
+
+Span = tuple[float, float]
 
 
 class NotFoundError(CastlineError):
     """No such cast, person or thumbnail is known."""
 
 
+class InvalidError(CastlineError):
+    """The request cannot be met as it stands."""
+
+
+class Person(BaseModel, frozen=True):
+    id: str
+    name: str | None
+    listed: bool
+    hidden: bool
+    not_a_face: bool
+    watched: bool
+    screen_time: float = Field(description="The union of the person's spans in each stream, summed over the streams.")
+    appearances: int = Field(description="The must-linked pieces of a long shot count as one.")
+    first_seen: float | None = Field(description="Null for someone who is enrolled, and has not been on air.")
+    last_seen: float | None
+    on_air: bool
+    on_air_since: float | None = Field(description="The start of the unbroken time on screen, while on air.")
+    thumbnail: str | None = Field(description="The URL, from the server's root, of the best face.")
+
+    @property
+    def label(self) -> str:
+        """Their name, or else what the dashboard calls them."""
+        return self.name or f"Person {self.id.removeprefix('p')}"
+
+
 class Stream(BaseModel, frozen=True):
     name: str
     position: float = Field(description="The end of the latest shot.")
     live: bool = Field(description="False once the stream has ended or stalled.")
+    heard_at: float = Field(description="The Unix time at which that shot was handled.")
+    on_air: list[Person] = Field(description="Up to 12 listed people, the longest on air first.")
 
 
 class Cast(BaseModel, frozen=True):
@@ -24,24 +54,106 @@ class Cast(BaseModel, frozen=True):
     streams: list[Stream]
 
 
-class Person(BaseModel, frozen=True):
-    id: str
-    listed: bool
-    screen_time: float = Field(description="The union of the person's spans in each stream, summed over the streams.")
-    appearances: int = Field(description="The must-linked pieces of a long shot count as one.")
-    first_seen: float
-    last_seen: float
-    on_air: bool
-    on_air_since: float | None = Field(description="The start of the unbroken time on screen, while on air.")
-    thumbnail: str | None = Field(description="The URL, from the server's root, of the best face.")
+class Page(BaseModel, frozen=True):
+    total: int = Field(description="How many there are on all pages.")
+    next_offset: int | None = Field(description="The `offset` of the next page, if there is one.")
 
 
-class People(BaseModel, frozen=True):
+class People(Page, frozen=True):
     """One page of a cast's people, longest screen time first, as they stood after update `seq` of `epoch`."""
 
     cast: str
     epoch: str
     seq: int
-    total: int = Field(description="How many people there are on all pages.")
-    next_offset: int | None = Field(description="The `offset` of the next page, if there is one.")
     people: list[Person]
+
+
+class Appearance(BaseModel, frozen=True):
+    id: str
+    stream: str
+    start: float
+    end: float
+    thumbnail: str | None
+
+
+class Appearances(Page, frozen=True):
+    appearances: list[Appearance] = Field(description="The latest first.")
+
+
+class Timeline(BaseModel, frozen=True):
+    start: float
+    end: float
+    people: dict[str, list[Span]] = Field(description="When each was on screen. Gaps too short to draw are closed.")
+    gaps: list[Span] = Field(description="When no stream was watched.")
+
+
+class Companion(BaseModel, frozen=True):
+    person: Person
+    seconds: float = Field(description="On screen together.")
+
+
+class Match(BaseModel, frozen=True):
+    person: Person
+    similarity: float = Field(description="The cosine to the mean of their faces.")
+
+
+class Duplicate(BaseModel, frozen=True):
+    person: Person
+    into: Person = Field(description="The one with the name, or else with more screen time.")
+    similarity: float
+
+
+class Suggestion(BaseModel, frozen=True):
+    person: Person
+    name: str
+    confidence: float
+    mentions: int = Field(description="How many captioned shots show the person with this name.")
+    captions: int = Field(description="How many captioned shots show the person at all.")
+    evidence: list[Appearance] = Field(description="The latest few of the former.")
+
+
+class Sighting(BaseModel, frozen=True):
+    seq: int
+    person: Person
+    stream: str
+    start: float
+    thumbnail: str | None
+
+
+class Sightings(Page, frozen=True):
+    sightings: list[Sighting] = Field(description="The latest first.")
+
+
+class TrailEntry(BaseModel, frozen=True):
+    """A correction, and what became of it."""
+
+    id: str
+    seq: int
+    action: str
+    by: str
+    at: float = Field(description="Unix time.")
+    person: str | None
+    others: list[str] = Field(description="Who gained the tracks, or is kept apart.")
+    name: str | None = Field(description="The name that it gave, unless that was erased.")
+    undoes: str | None
+    undone: bool
+    refused: Refusal | None
+    reason: str | None
+
+
+class Trail(Page, frozen=True):
+    corrections: list[TrailEntry] = Field(description="The latest first.")
+
+
+class Coverage(BaseModel, frozen=True):
+    stream: str
+    watched: float = Field(description="Seconds.")
+    gaps: list[Span] = Field(description="When the feed was down.")
+
+
+class Report(BaseModel, frozen=True):
+    cast: str
+    start: float | None
+    end: float | None
+    people: list[Person]
+    streams: list[Coverage]

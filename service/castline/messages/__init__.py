@@ -17,7 +17,6 @@ from castline.messages.corrections import (
     Split,
     Undo,
     Watch,
-    plain_name,
 )
 from castline.messages.faces import Face
 from castline.messages.lines import (
@@ -32,6 +31,7 @@ from castline.messages.lines import (
     parse_shots,
 )
 from castline.messages.shots import Box, Shot, Track
+from castline.messages.text import plain_name, spreadsheet_text
 from castline.messages.updates import (
     Assigned,
     Corrected,
@@ -106,4 +106,5 @@ __all__ = [
     "plain_name",
     "redactable",
     "redacted",
+    "spreadsheet_text",
 ]

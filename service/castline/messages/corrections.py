@@ -1,7 +1,6 @@
 """What an analyst tells a cast. Corrections travel with the shots, so they keep their order and survive a replay."""
 
 import base64
-import unicodedata
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
@@ -19,11 +18,6 @@ MAX_PHOTOS = 20
 PersonName = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")
 ]
-
-
-def plain_name(name: str) -> str:
-    """The form in which names are compared: letter case and spacing do not count."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 class Model(BaseModel):

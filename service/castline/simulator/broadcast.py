@@ -17,12 +17,20 @@ PIECE_SECONDS = 2.0
 FRAME_RATE = 25
 ASPECT = 16 / 9
 
+_GIVEN = "Alex Ari Bo Cam Dani Eli Jo Kai Lee Lou Max Noa Pat Ren Robin Sam Sasha Tal Val Yael".split()  # noqa: SIM905
+_FAMILY = "Demo Dummy Example Mock Model Pilot Proxy Sample Sketch Specimen Standin Trial".split()  # noqa: SIM905
+
 Embedding = list[float]
 
 
 def true_person(track: str) -> str:
     """Who a simulated track shows: `lead-N`, `guest-N` or `passer-by-N`. The answer is written in the track's id."""
     return track.rpartition("=")[2]
+
+
+def made_up_name(world: int, person: str) -> str:
+    given, family = divmod(seed_of(world, person) % (len(_GIVEN) * len(_FAMILY)), len(_FAMILY))
+    return f"{_GIVEN[given]} {_FAMILY[family]}"
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,8 @@ class Broadcast:
     """The chance that a scene's guest is the next one in the pool, and not one who is coming back."""
     cuts: int = 12
     """The mean number of takes in a scene. Shorter scenes bring guests sooner."""
+    captions: float = 0.0
+    """The share of takes that are tagged with the made-up name of someone in them."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.leads <= self.people:
@@ -78,6 +88,8 @@ class Broadcast:
         pieces = _pieces(take)
         times = [round(clock + take.seconds * (piece / pieces), 3) for piece in range(pieces + 1)]
         earlier: list[Track] = []
+        captioned = self.captions and take.faces and seed_of(channel, str(clock)) % 100 < 100 * self.captions
+        tags = [made_up_name(world, take.faces[0].person)] if captioned else []
         for piece, (start, end) in enumerate(pairwise(times)):
             name = f"{channel:x}@{start}"
             tracks = [
@@ -100,8 +112,8 @@ class Broadcast:
                 start=start,
                 end=end,
                 model=MODEL,
-                tags=[],  # Pydantic would copy the default, which takes a tenth of the time.
-                cannot_link=[],
+                tags=tags,
+                cannot_link=[],  # Pydantic would copy the default, which takes a tenth of the time.
                 tracks=tracks,
                 must_link=[(track.id, before.id) for track, before in zip(tracks, earlier, strict=False)],
             )

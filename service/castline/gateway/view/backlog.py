@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from castline.messages import Update
+from castline.messages import Update, redacted
 
 KEPT = 10_000
 PAGE = 500
@@ -29,6 +29,14 @@ def append(database: sqlite3.Connection, cast: int, updates: Sequence[Update]) -
         rows = [(cast, update.seq, update.to_json()) for update in updates[-KEPT:]]
         database.executemany("INSERT INTO backlog VALUES (?, ?, ?)", rows)
         database.execute("DELETE FROM backlog WHERE cast_key = ? AND seq <= ?", (cast, updates[-1].seq - KEPT))
+
+
+def redact(database: sqlite3.Connection, cast: int, seqs: Sequence[int]) -> None:
+    for seq in seqs:
+        for [line] in database.execute(
+            "SELECT json FROM backlog WHERE cast_key = ? AND seq = ?", (cast, seq)
+        ).fetchall():
+            database.execute("UPDATE backlog SET json = ? WHERE cast_key = ? AND seq = ?", (redacted(line), cast, seq))
 
 
 def read(database: sqlite3.Connection, cast: int, head: Cursor, after: Cursor) -> Backlog:

@@ -8,7 +8,7 @@ CACHE_KIB = 64 * 1024
 _SCHEMA = """
 CREATE TABLE casts (
     key INTEGER PRIMARY KEY, name TEXT UNIQUE, model TEXT DEFAULT '', epoch TEXT DEFAULT '', seq INT DEFAULT 0,
-    longest_track INT DEFAULT 0, thumbnails_seen INT DEFAULT 0
+    longest_track INT DEFAULT 0, longest_run INT DEFAULT 0, thumbnails_seen INT DEFAULT 0
 );
 CREATE TABLE streams (
     cast_key INT, name TEXT, position INT, heard_at REAL, PRIMARY KEY (cast_key, name)
@@ -16,32 +16,57 @@ CREATE TABLE streams (
 
 CREATE TABLE people (
     key INTEGER PRIMARY KEY AUTOINCREMENT, cast_key INT, id TEXT, listed INT DEFAULT 0,
-    screen_time INT DEFAULT 0, appearances INT DEFAULT 0, first_seen INT, last_seen INT
+    screen_time INT DEFAULT 0, appearances INT DEFAULT 0, first_seen INT, last_seen INT,
+    name TEXT, plain_name TEXT, hidden INT DEFAULT 0, not_a_face INT DEFAULT 0, watched INT DEFAULT 0
 );
 CREATE INDEX people_by_rank ON people (cast_key, screen_time DESC, key, listed, appearances);
 
--- Every id that a person has had, the present one included.
-CREATE TABLE ids (cast_key INT, id TEXT, person INT, PRIMARY KEY (cast_key, id)) WITHOUT ROWID;
+-- Every id that a person has had, the present one included. With `assigned_to`, it tells how to undo a merge.
+CREATE TABLE ids (cast_key INT, id TEXT, person INT, merged_into TEXT, PRIMARY KEY (cast_key, id)) WITHOUT ROWID;
 CREATE INDEX ids_by_person ON ids (person);
 
 CREATE TABLE tracks (
-    cast_key INT, id TEXT, person INT, stream TEXT, start INT, stop INT, appearance TEXT, quality REAL
+    cast_key INT, id TEXT, person INT, stream TEXT, start INT, stop INT, appearance TEXT, quality REAL,
+    assigned_to TEXT, correction TEXT
 );
 CREATE UNIQUE INDEX tracks_by_id ON tracks (cast_key, id);
 CREATE INDEX tracks_by_time ON tracks (person, stream, start);
 CREATE INDEX tracks_by_appearance ON tracks (person, appearance);
+CREATE INDEX tracks_by_correction ON tracks (cast_key, correction) WHERE correction NOT NULL;
 
 -- The union of a person's tracks in a stream, as spans that neither overlap nor touch.
 CREATE TABLE runs (
     person INT, stream TEXT, stop INT, start INT, cast_key INT, PRIMARY KEY (person, stream, stop)
 ) WITHOUT ROWID;
-CREATE INDEX runs_by_time ON runs (cast_key, stream, stop);
+CREATE INDEX runs_by_time ON runs (cast_key, stream, stop, start);
 
 CREATE TABLE thumbnails (cast_key INT, track TEXT, arrival INT, person INT, quality REAL, jpeg BLOB);
 CREATE UNIQUE INDEX thumbnails_by_track ON thumbnails (cast_key, track);
 CREATE INDEX thumbnails_by_arrival ON thumbnails (cast_key, arrival, person);
 CREATE INDEX thumbnails_by_quality ON thumbnails (person, quality DESC, arrival) WHERE person IS NOT NULL;
 CREATE INDEX thumbnails_waiting ON thumbnails (cast_key, person, arrival) WHERE person IS NULL;
+
+CREATE TABLE vectors (cast_key INT, track TEXT, vector BLOB, read_at REAL);
+CREATE UNIQUE INDEX vectors_by_track ON vectors (cast_key, track);
+CREATE TABLE photos (cast_key INT, id TEXT, person INT, PRIMARY KEY (cast_key, id)) WITHOUT ROWID;
+CREATE INDEX photos_by_person ON photos (person);
+
+-- The spans in which a stream was watched. They may overlap.
+CREATE TABLE coverage (
+    cast_key INT, stream TEXT, start INT, stop INT, PRIMARY KEY (cast_key, stream, start)
+) WITHOUT ROWID;
+CREATE TABLE captions (
+    cast_key INT, seq INT, stream TEXT, start INT, stop INT, tags TEXT, PRIMARY KEY (cast_key, seq)
+) WITHOUT ROWID;
+CREATE TABLE sightings (
+    cast_key INT, seq INT, person_id TEXT, track TEXT, stream TEXT, start REAL, PRIMARY KEY (cast_key, seq)
+) WITHOUT ROWID;
+
+CREATE TABLE trail (cast_key INT, seq INT, id TEXT, undoes TEXT, json TEXT, PRIMARY KEY (cast_key, seq)) WITHOUT ROWID;
+CREATE INDEX trail_by_id ON trail (cast_key, id);
+CREATE INDEX trail_by_undone ON trail (cast_key, undoes);
+CREATE TABLE names (cast_key INT, seq INT, correction TEXT, name TEXT, PRIMARY KEY (cast_key, seq)) WITHOUT ROWID;
+CREATE INDEX names_by_correction ON names (cast_key, correction);
 
 CREATE TABLE backlog (cast_key INT, seq INT, json TEXT, PRIMARY KEY (cast_key, seq)) WITHOUT ROWID;
 """
@@ -50,7 +75,8 @@ CREATE TABLE backlog (cast_key INT, seq INT, json TEXT, PRIMARY KEY (cast_key, s
 def connect() -> sqlite3.Connection:
     """Open a private database that spills from memory to a file without a name. The caller serialises its use."""
     database = sqlite3.connect("", check_same_thread=False)
-    database.executescript(f"PRAGMA cache_size = -{CACHE_KIB}; PRAGMA journal_mode = MEMORY; {_SCHEMA}")
+    pragmas = f"PRAGMA cache_size = -{CACHE_KIB}; PRAGMA journal_mode = MEMORY; PRAGMA secure_delete = ON"
+    database.executescript(f"{pragmas}; {_SCHEMA}")
     return database
 
 

@@ -1,20 +1,20 @@
-"""Keeps the thumbnails that are, or may yet become, somebody's face."""
+"""Keeps the tracks' vectors, and the thumbnails that are, or may yet become, somebody's face."""
 
 import sqlite3
 from collections.abc import Sequence
 
 from castline.messages import Face
 
-RECENT = 1000
+RECENT = 10_000
 """A cast's latest thumbnails are all kept: their tracks may still move, and a person split off needs a face."""
 BEST = 3
 """Of the older ones, this many a person."""
-WAITING = 10_000
+WAITING = 20_000
 """A thumbnail whose track has no person yet waits until this many newer ones have come."""
 
 
 class Faces:
-    """One batch of changes to a cast's thumbnails. `prune` ends it."""
+    """One batch of changes to a cast's faces. `prune` ends it."""
 
     def __init__(self, database: sqlite3.Connection, cast: int) -> None:
         self._sql = database.execute
@@ -23,16 +23,28 @@ class Faces:
         self._seen = self._seen_before
         self._gainers: set[int] = set()
 
-    def add(self, faces: Sequence[Face]) -> None:
-        for _, track, _, jpeg in faces:
+    def add(self, faces: Sequence[Face], now: float) -> None:
+        for _, track, vector, jpeg in faces:
+            if vector is None:
+                self.erase(track)
+                continue
+            self._sql("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", (self._cast, track, vector, now))
             if jpeg is None:
                 continue
             self._seen += 1
-            owner = self._sql("SELECT person, quality FROM tracks WHERE cast_key = ? AND id = ?", (self._cast, track))
+            owner = self._sql(
+                """SELECT person, quality FROM tracks WHERE cast_key = ?1 AND id = ?2
+                   UNION ALL SELECT person, 1 FROM photos WHERE cast_key = ?1 AND id = ?2""",
+                (self._cast, track),
+            )
             self._sql(
                 "INSERT OR REPLACE INTO thumbnails VALUES (?, ?, ?, ?, ?, ?)",
                 (self._cast, track, self._seen, *(owner.fetchone() or (None, None)), jpeg),
             )
+
+    def erase(self, track: str) -> None:
+        for table in "vectors", "thumbnails":
+            self._sql(f"DELETE FROM {table} WHERE cast_key = ? AND track = ?", (self._cast, track))
 
     def assign(self, track: str, person: int | None, quality: float | None) -> None:
         if not self._seen:
@@ -64,3 +76,12 @@ class Faces:
             (self._cast, self._seen - WAITING),
         )
         self._sql("UPDATE casts SET thumbnails_seen = ? WHERE key = ?", (self._seen, self._cast))
+
+
+def expire_vectors(database: sqlite3.Connection, before: float) -> None:
+    """Rows are in order of their reading, so this looks no further than the first that stays."""
+    database.execute(
+        """DELETE FROM vectors
+           WHERE rowid < coalesce((SELECT rowid FROM vectors WHERE read_at >= ? ORDER BY rowid LIMIT 1), 9e18)""",
+        (before,),
+    )

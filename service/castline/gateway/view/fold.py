@@ -6,8 +6,22 @@ from collections.abc import Sequence
 from castline.gateway.view import backlog
 from castline.gateway.view.database import milliseconds
 from castline.gateway.view.faces import Faces
+from castline.gateway.view.notes import note
 from castline.gateway.view.roster import Roster
-from castline.messages import Assigned, Expired, Face, Listed, Merged, Started, Update, Watched
+from castline.messages import (
+    Assigned,
+    Enrolled,
+    Erased,
+    Expired,
+    Face,
+    Flagged,
+    Listed,
+    Merged,
+    Named,
+    Started,
+    Update,
+    Watched,
+)
 
 CLOCK_JUMP_MS = 60_000
 """A shot this far behind its stream's position is not late: the clock went back, or a wild timestamp came before."""
@@ -19,6 +33,7 @@ def fold(
     updates: Sequence[Update],
     new_faces: Sequence[Face],
     heard: dict[str, float],
+    now: float,
 ) -> None:
     """`heard` holds the Unix time of each stream's latest shot."""
     database.execute("INSERT OR IGNORE INTO casts (name) VALUES (?)", (name,))
@@ -33,26 +48,42 @@ def fold(
             fresh.append(update)
 
     faces = Faces(database, cast)
-    faces.add(new_faces)
+    faces.add(new_faces, now)
+    backlog.append(database, cast, fresh)
     roster = Roster(database, cast, faces)
     for update in fresh:
-        match update:
-            case Assigned():
-                roster.assign(update)
-            case Merged():
-                roster.merge(update.person, update.into)
-            case Listed():
-                roster.set_listed(update.person, listed=update.listed)
-            case Expired():
-                roster.expire(update.person)
+        _apply(update, roster, faces)
+        if type(update) not in (Assigned, Watched):
+            note(database, cast, update)
     _advance_streams(database, cast, fresh, heard)
     roster.save()
     faces.prune()
-    backlog.append(database, cast, fresh)
     database.execute("UPDATE casts SET seq = ? WHERE key = ?", (seq, cast))
 
 
+def _apply(update: Update, roster: Roster, faces: Faces) -> None:
+    match update:
+        case Assigned():
+            roster.assign(update)
+        case Merged():
+            roster.merge(update.person, update.into)
+        case Listed():
+            roster.set_listed(update.person, listed=update.listed)
+        case Expired():
+            roster.expire(update.person)
+        case Named():
+            roster.name(update)
+        case Flagged():
+            roster.flag(update)
+        case Enrolled():
+            roster.enrol(update)
+        case Erased():
+            for track in update.tracks:
+                faces.erase(track)
+
+
 def _advance_streams(database: sqlite3.Connection, cast: int, updates: list[Update], heard: dict[str, float]) -> None:
+    shots = [update for update in updates if type(update) is Watched]
     # A batch may end before a new stream's first `watched`, and its tracks must be found all the same.
     with_tracks = {update.stream for update in updates if isinstance(update, Assigned)}
     database.executemany(
@@ -63,12 +94,20 @@ def _advance_streams(database: sqlite3.Connection, cast: int, updates: list[Upda
                 heard_at = excluded.heard_at,
                 position = iif(position - excluded.position BETWEEN 0 AND {CLOCK_JUMP_MS}, position, excluded.position)
         """,
-        [(cast, shot.stream, milliseconds(shot.end), heard[shot.stream]) for shot in updates if type(shot) is Watched],
+        [(cast, shot.stream, milliseconds(shot.end), heard[shot.stream]) for shot in shots],
+    )
+    runs: dict[tuple[str, float], float] = {}
+    for shot in shots:
+        runs[shot.stream, shot.since] = max(shot.end, runs.get((shot.stream, shot.since), shot.end))
+    database.executemany(
+        "INSERT INTO coverage VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET stop = max(stop, excluded.stop)",
+        [(cast, stream, milliseconds(since), milliseconds(end)) for (stream, since), end in runs.items()],
     )
 
 
 def _reset(database: sqlite3.Connection, cast: int, started: Started) -> None:
-    for table in ("streams", "people", "ids", "tracks", "runs", "backlog"):
+    notes = "coverage", "captions", "sightings", "trail", "names", "backlog"
+    for table in "streams", "people", "ids", "tracks", "photos", "runs", *notes:
         database.execute(f"DELETE FROM {table} WHERE cast_key = ?", (cast,))
     # Thumbnails without a person may have come ahead of this update.
     database.execute("DELETE FROM thumbnails WHERE cast_key = ? AND person IS NOT NULL", (cast,))

@@ -1,106 +1,107 @@
-"""Answers questions about one cast. None of them reads the tracks."""
+"""Answers questions about a cast and its list of people. Only a range makes them read more than the totals."""
 
 import json
-import sqlite3
-from functools import cached_property
-from typing import Any
-from urllib.parse import quote
+
+from pydantic import Field
 
 from castline.gateway.models import Cast, NotFoundError, People, Person, Stream
-from castline.gateway.view import backlog
-from castline.gateway.view.backlog import Backlog, Cursor
+from castline.gateway.view.reading import AMONG, LIVE_SECONDS, Reading, paging
+from castline.gateway.view.spans import Range
+from castline.messages import plain_name
 
-LIVE_SECONDS = 15
-"""A stream that has sent no shot for this long has ended or stalled, and nobody is on air in it."""
-ON_AIR_MS = 500
-"""How near to its stream's position a track must end. A tracker may lose a face a few frames before the cut."""
-
-_PERSON = """key, id, listed, screen_time, appearances, first_seen, last_seen,
-    (SELECT track FROM thumbnails WHERE person = people.key ORDER BY quality DESC, arrival LIMIT 1)"""
+MAX_ON_AIR = 12
 
 
-class Queries:
-    def __init__(self, database: sqlite3.Connection, name: str, now: float) -> None:
-        self._database = database
-        self._sql = database.execute
-        self._name = name
-        self._live_since = now - LIVE_SECONDS
-        row = self._sql("SELECT key, model, epoch, seq FROM casts WHERE name = ? AND seq > 0", (name,)).fetchone()
-        if row is None:
-            raise NotFoundError(f"there is no cast {name!r}; send it a shot, or choose one from /v1/casts")
-        self._cast, self._model = row[:2]
-        self.head = Cursor(*row[2:])
+class Selection(Range, frozen=True):
+    q: str = Field(default="", max_length=200, description="Keep those whose name holds this, in any letter case.")
+    unlisted: bool = Field(default=False, description="Add passers-by and others who are not listed.")
+    on_air: bool = Field(default=False, description="Keep only those on air.")
+    watched: bool = Field(default=False, description="The watchlist, with those who have not been on air.")
+    hidden: bool = Field(default=False, description="Those who are hidden, or not a face.")
 
-    def summary(self) -> Cast:
-        rows = self._sql(
-            "SELECT name, position, heard_at FROM streams WHERE cast_key = ? AND position NOT NULL", (self._cast,)
+
+def summary(reading: Reading) -> Cast:
+    people = reading.people({person for _, person, _ in reading.on_air})
+    rows = reading.sql(
+        "SELECT name, position, heard_at FROM streams WHERE cast_key = ? AND position NOT NULL", (reading.cast,)
+    )
+    on_air: dict[str, list[Person]] = {}
+    for stream, key, since in reversed(reading.on_air):
+        if people[key].listed:
+            on_air.setdefault(stream, []).append(people[key].model_copy(update={"on_air_since": since / 1000}))
+    streams = [
+        Stream(
+            name=name,
+            position=position / 1000,
+            live=heard_at > reading.now - LIVE_SECONDS,
+            heard_at=heard_at,
+            on_air=on_air.get(name, [])[:MAX_ON_AIR],
         )
-        streams = [Stream(name=name, position=at / 1000, live=heard > self._live_since) for name, at, heard in rows]
-        [listed] = self._sql(
-            "SELECT count(*) FROM people WHERE cast_key = ? AND listed AND appearances", (self._cast,)
-        ).fetchone()
-        epoch, seq = self.head
-        return Cast(name=self._name, model=self._model, epoch=epoch, seq=seq, people=listed, streams=streams)
+        for name, position, heard_at in rows
+    ]
+    [listed] = reading.column("SELECT count(*) FROM people WHERE cast_key = ? AND listed AND appearances", reading.cast)
+    epoch, seq = reading.head
+    return Cast(name=reading.name, model=reading.model, epoch=epoch, seq=seq, people=listed, streams=streams)
 
-    def people(self, *, unlisted: bool, on_air: bool, offset: int, limit: int | None) -> People:
-        scope = "key IN (SELECT value FROM json_each(?))" if on_air else "cast_key = ?"
-        chosen = f"FROM people WHERE {scope} AND (listed OR ?) AND appearances"
-        values = (json.dumps(list(self._on_air)) if on_air else self._cast, unlisted)
-        [total] = self._sql(f"SELECT count(*) {chosen}", values).fetchone()
-        rows = self._sql(
-            f"SELECT {_PERSON} {chosen} ORDER BY screen_time DESC, key LIMIT ? OFFSET ?",
-            (*values, total if limit is None else limit, offset),
-        ).fetchall()
-        return People(
-            cast=self._name,
-            epoch=self.head.epoch,
-            seq=self.head.seq,
-            total=total,
-            next_offset=offset + len(rows) if offset + len(rows) < total else None,
-            people=[self._describe(row) for row in rows],
-        )
 
-    def person(self, person_id: str) -> Person:
-        row = self._sql(
-            f"""SELECT {_PERSON} FROM people
-                WHERE key = (SELECT person FROM ids WHERE cast_key = ? AND id = ?) AND appearances""",
-            (self._cast, person_id),
-        ).fetchone()
-        if row is None:
-            raise NotFoundError(f"cast {self._name!r} has no person {person_id!r}; take an id from its list of people")
-        return self._describe(row)
+def people(reading: Reading, selection: Selection, offset: int = 0, limit: int | None = None) -> People:
+    chosen, values = _chosen(reading, selection)
+    if selection.is_everything:
+        [total] = reading.column(f"SELECT count(*) {chosen}", *values)
+        ranked = f"SELECT key {chosen} ORDER BY screen_time DESC, key LIMIT ? OFFSET ?"
+        page = list(reading.people(reading.column(ranked, *values, -1 if limit is None else limit, offset)).values())
+    else:
+        totals = _totals(reading, selection)
+        keys = sorted(totals.keys() & reading.column(f"SELECT key {chosen}", *values), key=lambda k: (-totals[k][0], k))
+        total, found = len(keys), reading.people(keys[offset:][:limit])
+        page = [_within(reading, selection, key, person, totals[key]) for key, person in found.items()]
+    epoch, seq = reading.head
+    return People(cast=reading.name, epoch=epoch, seq=seq, people=page, **paging(total, offset, len(page)))
 
-    def thumbnail(self, track: str) -> bytes:
-        row = self._sql("SELECT jpeg FROM thumbnails WHERE cast_key = ? AND track = ?", (self._cast, track)).fetchone()
-        if row is None:
-            raise NotFoundError(f"no thumbnail of track {track!r} is kept; take the URL from the person again")
-        return bytes(row[0])
 
-    def backlog(self, after: Cursor) -> Backlog:
-        return backlog.read(self._database, self._cast, self.head, after)
+def person(reading: Reading, person_id: str) -> Person:
+    [found] = reading.people([reading.key_of(person_id)]).values()
+    return found
 
-    @cached_property
-    def _on_air(self) -> dict[int, int]:
-        """Who is on air, and since when."""
-        rows = self._sql(
-            f"""SELECT person, min(start) FROM streams CROSS JOIN runs
-                WHERE streams.cast_key = ? AND heard_at > ? AND runs.cast_key = streams.cast_key AND stream = name
-                AND stop BETWEEN position - {ON_AIR_MS} AND position + {ON_AIR_MS} GROUP BY person""",
-            (self._cast, self._live_since),
-        )
-        return dict(rows)
 
-    def _describe(self, row: tuple[Any, ...]) -> Person:
-        key, person_id, listed, screen_time, appearances, first_seen, last_seen, face = row
-        since = self._on_air.get(key)
-        return Person(
-            id=person_id,
-            listed=listed,
-            screen_time=screen_time / 1000,
-            appearances=appearances,
-            first_seen=first_seen / 1000,
-            last_seen=last_seen / 1000,
-            on_air=since is not None,
-            on_air_since=None if since is None else since / 1000,
-            thumbnail=face and f"/v1/casts/{quote(self._name, safe='')}/thumbnail?track={quote(face, safe='')}",
-        )
+def thumbnail(reading: Reading, track: str) -> bytes:
+    for jpeg in reading.column("SELECT jpeg FROM thumbnails WHERE cast_key = ? AND track = ?", reading.cast, track):
+        return bytes(jpeg)
+    raise NotFoundError(f"no thumbnail of track {track!r} is kept; take the URL from the person again")
+
+
+def _chosen(reading: Reading, selection: Selection) -> tuple[str, list[object]]:
+    """A query's FROM and WHERE, and their values."""
+    conditions = ["watched"] * selection.watched + ["(hidden OR not_a_face)"] * selection.hidden
+    conditions = conditions or ["appearances" if selection.unlisted else "listed AND appearances"]
+    values: list[object] = [json.dumps([key for _, key, _ in reading.on_air]) if selection.on_air else reading.cast]
+    if text := plain_name(selection.q):
+        conditions.append("(instr(coalesce(plain_name, 'person ' || substr(id, 2)), ?) OR id = ?)")
+        values += text, text
+    scope = f"key {AMONG}" if selection.on_air else "cast_key = ?"
+    return f"FROM people WHERE {scope} AND {' AND '.join(conditions)}", values
+
+
+def _totals(reading: Reading, asked: Range) -> dict[int, list[int]]:
+    """Each person's screen time in the range, and when they were first and last seen in it."""
+    start, stop = asked.bounds
+    rows = reading.sql(
+        f"""SELECT person, sum(min(stop, ?2) - max(start, ?1)), max(min(start), ?1), min(max(stop), ?2)
+            FROM runs INDEXED BY runs_by_time
+            WHERE stop > ?1 AND stop <= ?2 + ?3 AND start < ?2 AND cast_key = ?4 AND stream {AMONG} GROUP BY person""",
+        (start, stop, reading.longest_run, reading.cast, json.dumps(reading.streams(asked.stream))),
+    )
+    return {key: totals for key, *totals in rows if start < stop}
+
+
+def _within(reading: Reading, asked: Range, key: int, whole: Person, totals: list[int]) -> Person:
+    [appearances] = reading.column(
+        f"""SELECT count(DISTINCT appearance) FROM tracks INDEXED BY tracks_by_time
+            WHERE start >= ?1 - ?3 AND start < ?2 AND stop > ?1 AND person = ?4 AND stream {AMONG}""",
+        *asked.bounds,
+        reading.longest_track,
+        key,
+        json.dumps(reading.streams(asked.stream)),
+    )
+    times = {name: time / 1000 for name, time in zip(("screen_time", "first_seen", "last_seen"), totals, strict=True)}
+    return whole.model_copy(update=times | {"appearances": appearances})

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from castline.gateway.view.database import milliseconds
 from castline.gateway.view.faces import Faces
 from castline.gateway.view.runs import Runs
-from castline.messages import Assigned
+from castline.messages import Assigned, Enrolled, Flagged, Named, plain_name
 
 
 class _Track(NamedTuple):
@@ -55,8 +55,8 @@ class Roster:
         change.first_seen = min(change.first_seen, track.start)
         change.last_seen = max(change.last_seen, track.stop)
         self._longest = max(self._longest, track.stop - track.start)
-        row = (self._cast, update.track, *track, update.quality)
-        self._sql("INSERT INTO tracks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        row = (self._cast, update.track, *track, update.quality, update.person, update.correction)
+        self._sql("INSERT INTO tracks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def merge(self, old_id: str, new_id: str) -> None:
         person, into = self._key(old_id), self._key(new_id)
@@ -72,12 +72,24 @@ class Roster:
         change.screen_time += self._runs.hand_over(person, into)
         change.rebound = True
         self._faces.hand_over(person, into)
-        for table in ("tracks", "ids"):
+        self._sql("UPDATE ids SET merged_into = ? WHERE cast_key = ? AND id = ?", (new_id, self._cast, old_id))
+        for table in ("tracks", "photos", "ids"):
             self._sql(f"UPDATE {table} SET person = ? WHERE person = ?", (into, person))
         self._forget(person)
 
     def set_listed(self, person_id: str, *, listed: bool) -> None:
-        self._sql("UPDATE people SET listed = ? WHERE key = ? AND id = ?", (listed, self._key(person_id), person_id))
+        self._set(person_id, listed=listed)
+
+    def name(self, update: Named) -> None:
+        self._set(update.person, name=update.name, plain_name=update.name and plain_name(update.name))
+
+    def flag(self, update: Flagged) -> None:
+        self._set(update.person, hidden=update.hidden, not_a_face=update.not_a_face, watched=update.watched)
+
+    def enrol(self, update: Enrolled) -> None:
+        person = None if update.person is None else self._key(update.person)
+        self._sql("INSERT OR REPLACE INTO photos VALUES (?, ?, ?)", (self._cast, update.photo, person))
+        self._faces.assign(update.photo, person, 1.0)
 
     def expire(self, person_id: str) -> None:
         self._forget(self._key(person_id))
@@ -86,14 +98,23 @@ class Roster:
         for person, change in self._changes.items():
             self._sql(
                 """UPDATE people SET screen_time = screen_time + ?, appearances = appearances + ?,
-                       first_seen = min(coalesce(first_seen, 9e999), ?), last_seen = max(coalesce(last_seen, -9e999), ?)
+                       first_seen = nullif(min(coalesce(first_seen, 9e999), ?), 9e999),
+                       last_seen = nullif(max(coalesce(last_seen, -9e999), ?), -9e999)
                    WHERE key = ?""",
                 (change.screen_time, change.appearances, change.first_seen, change.last_seen, person),
             )
             if change.rebound:
                 bounds = self._runs.bounds(person)
                 self._sql("UPDATE people SET first_seen = ?, last_seen = ? WHERE key = ?", (*bounds, person))
-        self._sql("UPDATE casts SET longest_track = ? WHERE key = ?", (self._longest, self._cast))
+        self._sql(
+            "UPDATE casts SET longest_track = ?, longest_run = max(longest_run, ?) WHERE key = ?",
+            (self._longest, self._runs.longest, self._cast),
+        )
+
+    def _set(self, person_id: str, **fields: object) -> None:
+        columns = ", ".join(f"{column} = ?" for column in fields)
+        values = *fields.values(), self._key(person_id), person_id
+        self._sql(f"UPDATE people SET {columns} WHERE key = ? AND id = ?", values)
 
     def _key(self, person_id: str) -> int:
         """The row of the person whom an id stands for now, founded if the id is new."""
@@ -102,7 +123,7 @@ class Roster:
             row = self._sql("SELECT person FROM ids WHERE cast_key = ? AND id = ?", name).fetchone()
             if row is None:
                 row = (self._sql("INSERT INTO people (cast_key, id) VALUES (?, ?)", name).lastrowid,)
-                self._sql("INSERT INTO ids VALUES (?, ?, ?)", (*name, *row))
+                self._sql("INSERT INTO ids VALUES (?, ?, ?, NULL)", (*name, *row))
             self._keys[person_id] = row[0]
             self._changes.setdefault(row[0], _Change())
         return self._keys[person_id]
@@ -131,7 +152,9 @@ class Roster:
         return found.fetchone() is not None
 
     def _forget(self, person: int) -> None:
-        for table in ("tracks", "runs", "thumbnails", "ids"):
+        theirs = "SELECT id FROM tracks WHERE person = ?"
+        self._sql(f"DELETE FROM vectors WHERE cast_key = ? AND track IN ({theirs})", (self._cast, person))
+        for table in ("tracks", "photos", "runs", "thumbnails", "ids"):
             self._sql(f"DELETE FROM {table} WHERE person = ?", (person,))
         self._sql("DELETE FROM people WHERE key = ?", (person,))
         del self._changes[person]

@@ -11,12 +11,14 @@ class Runs:
     def __init__(self, database: sqlite3.Connection, cast: int) -> None:
         self._sql = database.execute
         self._cast = cast
+        self.longest = 0
 
     def cover(self, person: int, stream: str, start: int, stop: int) -> int:
         """Add a span, and return the time gained."""
         touched = self._take(person, stream, start, stop)
         if touched:
             start, stop = min(start, touched[0][0]), max(stop, touched[-1][1])
+        self.longest = max(self.longest, stop - start)
         self._sql("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", (person, stream, stop, start, self._cast))
         return stop - start - _length(touched)
 

@@ -11,10 +11,13 @@ from itertools import repeat
 
 from castline.errors import CastlineError
 from castline.gateway.models import Cast, People, Person
+from castline.gateway.view import backlog, queries
 from castline.gateway.view.backlog import Backlog, Cursor
 from castline.gateway.view.database import connect
+from castline.gateway.view.faces import expire_vectors
 from castline.gateway.view.fold import fold
-from castline.gateway.view.queries import Queries
+from castline.gateway.view.queries import Selection
+from castline.gateway.view.reading import Reading
 from castline.messages import Face, Update, Watched
 from castline.settings import Settings
 
@@ -23,6 +26,7 @@ class View:
     """Every cast's public state. Any thread may call any method; those that name a cast raise `NotFoundError`."""
 
     def __init__(self, clock: Callable[[], float] = time.time, retention: float = Settings().retention) -> None:
+        """Vectors are kept for `retention` seconds from when they are applied."""
         self._retention = retention
         self._database = connect()
         weakref.finalize(self, self._database.close)
@@ -45,7 +49,8 @@ class View:
         try:
             with self._lock, self._database:
                 for name, share in casts.items():
-                    fold(self._database, name, *share)
+                    fold(self._database, name, *share, self._clock())
+                expire_vectors(self._database, self._clock() - self._retention)
         except sqlite3.OperationalError as error:
             raise CastlineError(f"cannot write the cast list: {error}; set TMPDIR to a folder with room") from error
         for listener in self._listeners.copy():
@@ -57,24 +62,24 @@ class View:
         return [self.cast(name) for [name] in names]
 
     def cast(self, cast: str) -> Cast:
-        with self._asking(cast) as queries:
-            return queries.summary()
+        with self.reading(cast) as reading:
+            return queries.summary(reading)
 
     def people(
         self, cast: str, *, unlisted: bool = False, on_air: bool = False, offset: int = 0, limit: int | None = None
     ) -> People:
         """The listed people by screen time. `unlisted` adds the others, and `on_air` keeps only those on air."""
-        with self._asking(cast) as queries:
-            return queries.people(unlisted=unlisted, on_air=on_air, offset=offset, limit=limit)
+        with self.reading(cast) as reading:
+            return queries.people(reading, Selection(unlisted=unlisted, on_air=on_air), offset, limit)
 
     def person(self, cast: str, person: str) -> Person:
         """One person. A merged id gives its successor."""
-        with self._asking(cast) as queries:
-            return queries.person(person)
+        with self.reading(cast) as reading:
+            return queries.person(reading, person)
 
     def thumbnail(self, cast: str, track: str) -> bytes:
-        with self._asking(cast) as queries:
-            return queries.thumbnail(track)
+        with self.reading(cast) as reading:
+            return queries.thumbnail(reading, track)
 
     def silences(self, longest: float, limit: int) -> list[tuple[str, str, float]]:
         """The casts and streams that were heard within so many seconds, and how long ago, latest first."""
@@ -86,12 +91,12 @@ class View:
             ).fetchall()
 
     def head(self, cast: str) -> Cursor:
-        with self._asking(cast) as queries:
-            return queries.head
+        with self.reading(cast) as reading:
+            return reading.head
 
     def backlog(self, cast: str, after: Cursor) -> Backlog:
-        with self._asking(cast) as queries:
-            return queries.backlog(after)
+        with self.reading(cast) as reading:
+            return backlog.read(reading.database, reading.cast, reading.head, after)
 
     @contextmanager
     def listening(self, listener: Callable[[set[str]], None]) -> Iterator[None]:
@@ -103,6 +108,7 @@ class View:
             self._listeners.remove(listener)
 
     @contextmanager
-    def _asking(self, cast: str) -> Iterator[Queries]:
+    def reading(self, cast: str) -> Iterator[Reading]:
+        """Hold a cast still, for one of the questions in this package."""
         with self._lock:
-            yield Queries(self._database, cast, self._clock())
+            yield Reading(self._database, cast, self._clock())

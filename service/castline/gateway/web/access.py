@@ -11,19 +11,19 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from castline.gateway.tokens import ANYONE, Caller, Tokens
 from castline.gateway.web.problems import problem
 
-__all__ = ["CHALLENGE", "COOKIE", "UNKNOWN_TOKEN", "Caller", "Gate", "Reader", "Writer"]
-
 COOKIE = "castline_session"
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
 UNKNOWN_TOKEN = "this gateway does not know that token; check it against the gateway's file of tokens"
+MAX_BODY_BYTES = 32 * 2**20
 MAX_SIGN_IN_BYTES = 4096
+"""Anyone may try to sign in, so that body must be small."""
 
 _BEARER = HTTPBearer(scheme_name="token", description="Needed if the gateway was given tokens.", auto_error=False)
 _SESSION = APIKeyCookie(name=COOKIE, scheme_name="session", description="From POST /v1/session.", auto_error=False)
 
 
 class Gate:
-    """Turns strangers away from all of /v1, before a route is chosen or a body is read."""
+    """Turns strangers away from all of /v1, before a route is chosen or a body is read, and limits the bodies."""
 
     def __init__(self, app: ASGIApp, tokens: Tokens | None) -> None:
         self._app = app
@@ -33,9 +33,9 @@ class Gate:
         app = self._app
         path = scope.get("path", "")
         if path == "/v1/session" and scope["method"] != "GET":
-            receive = _briefly(receive)
+            receive = _limited(scope, receive, MAX_SIGN_IN_BYTES)
         elif path.startswith("/v1/"):
-            request = Request(scope)
+            request, receive = Request(scope), _limited(scope, receive, MAX_BODY_BYTES)
             try:
                 request.state.caller = await _identified(request, self._tokens) if self._tokens else ANYONE
             except HTTPException as refusal:
@@ -55,22 +55,23 @@ async def _identified(request: Request, tokens: Tokens) -> Caller:
     return caller
 
 
-def _briefly(receive: Receive) -> Receive:
-    """Anyone may try to sign in, so that body must be small."""
-    size = 0
+def _limited(scope: Scope, receive: Receive, limit: int) -> Receive:
+    size, too_large = 0, HTTPException(413, f"the body is over {limit:,} bytes; send less at a time")
 
     async def limited() -> Message:
         nonlocal size
+        if int(Request(scope).headers.get("content-length", 0)) > limit:
+            raise too_large
         message = await receive()
         size += len(message.get("body", b""))
-        if size > MAX_SIGN_IN_BYTES:
-            raise HTTPException(413, f"the body is over {MAX_SIGN_IN_BYTES} bytes; send only the token")
+        if size > limit:
+            raise too_large
         return message
 
     return limited
 
 
-async def _reader(
+async def reader(
     request: Request, _bearer: Annotated[object, Security(_BEARER)], _session: Annotated[object, Security(_SESSION)]
 ) -> Caller:
     """The two schemes are named for the sake of /openapi.json. The gate has checked them."""
@@ -81,7 +82,7 @@ async def _reader(
     return caller
 
 
-Reader = Annotated[Caller, Depends(_reader)]
+Reader = Annotated[Caller, Depends(reader)]
 """The caller, who may read the route's `{cast}` if it has one."""
 
 

@@ -4,21 +4,23 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from importlib.resources import files
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from castline.gateway.tokens import Tokens
 from castline.gateway.view import View
-from castline.gateway.web.access import Gate
+from castline.gateway.web.access import Gate, reader
 from castline.gateway.web.casts import cast_routes
+from castline.gateway.web.corrections import Desk, correction_routes
 from castline.gateway.web.feed import Feed, feed_routes
 from castline.gateway.web.guard import Guard
 from castline.gateway.web.intake import Intake, intake_routes
 from castline.gateway.web.names import RouteBeforeDecoding
 from castline.gateway.web.operations import Probed, StreamAges, operation_routes
-from castline.gateway.web.photos import PhotoReader
+from castline.gateway.web.photos import Embedder, PhotoReader, photo_routes
 from castline.gateway.web.problems import DOCUMENTED, handle_errors
+from castline.gateway.web.reports import report_routes
 from castline.gateway.web.session import session_routes
 
 
@@ -33,7 +35,7 @@ def create_app(
 ) -> FastAPI:
     """The HTTP API and the page. The probes ask all that is `probed`, and `simulated` marks the people as made up.
 
-    Without `tokens`, whoever reaches the app may read and write.
+    Without `tokens`, whoever reaches the app may read and write. Without `photos`, faces come only as embeddings.
     """
     app = FastAPI(
         title="Castline",
@@ -45,10 +47,17 @@ def create_app(
         responses=DOCUMENTED,
         generate_unique_id_function=lambda route: route.name,
     )
-    feed = Feed(view)
+    feed, desk = Feed(view), Desk(view, intake)
     app.state.hang_up = feed.hang_up
-    for routes in (intake_routes(intake), cast_routes(view, simulated=simulated), feed_routes(view, feed)):
-        app.include_router(routes, prefix="/v1")
+    for routes in (
+        intake_routes(intake),
+        cast_routes(view, simulated=simulated),
+        feed_routes(view, feed),
+        correction_routes(view, desk),
+        photo_routes(view, desk, Embedder(photos)),
+        report_routes(view),
+    ):
+        app.include_router(routes, prefix="/v1", dependencies=[Depends(reader)])
     app.include_router(session_routes(tokens), prefix="/v1")
     app.include_router(operation_routes(probed, StreamAges(view)))
     _add_page(app)

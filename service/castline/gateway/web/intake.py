@@ -12,10 +12,10 @@ from prometheus_client import Counter
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
+from castline.gateway.web.access import MAX_BODY_BYTES, Writer
 from castline.gateway.web.problems import Error, Problem
-from castline.messages import Shot, numbered_lines, parse_shots
+from castline.messages import Message, Shot, numbered_lines, parse_shots
 
-MAX_BODY_BYTES = 32 * 2**20
 MAX_LINES = 50_000
 
 _LINES = Counter("castline_gateway_lines", "Lines posted to /v1/shots.", ["result"])
@@ -29,8 +29,8 @@ _BODY = {
 class Intake(Protocol):
     """Where the gateway hands over what it is sent."""
 
-    async def submit(self, shots: Sequence[Shot]) -> Sequence[str | None]:
-        """Return, once the shots are durable, None for each or the reason that it was refused.
+    async def submit(self, messages: Sequence[Message]) -> Sequence[str | None]:
+        """Return, once the messages are durable, None for each or the reason that it was refused.
 
         Raise `CastlineError` if they cannot be stored.
         """
@@ -56,9 +56,11 @@ def intake_routes(intake: Intake) -> APIRouter:
     @router.post(
         "/shots", response_model=Receipt, responses={422: {"model": Rejection}}, openapi_extra={"requestBody": _BODY}
     )
-    async def send_shots(request: Request) -> Receipt | JSONResponse:
+    async def send_shots(request: Request, caller: Writer) -> Receipt | JSONResponse:
         """Store shots. The good lines count, whatever is wrong with the others."""
         shots, reasons = await asyncio.to_thread(_parse, await _read(request))
+        for line in [line for line, shot in shots.items() if not caller.may_read(shot.cast_name)]:
+            reasons[line] = f"this token is not for cast {shots.pop(line).cast_name!r}; use another token"
         verdicts = await intake.submit(list(shots.values())) if shots else []
         reasons |= {line: reason for line, reason in zip(shots, verdicts, strict=True) if reason is not None}
         refused = [RefusedLine(line=line, reason=reasons[line]) for line in sorted(reasons)]
@@ -74,19 +76,10 @@ def intake_routes(intake: Intake) -> APIRouter:
 
 
 async def _read(request: Request) -> io.BytesIO:
-    too_large = HTTPException(413, f"the body is over {MAX_BODY_BYTES >> 20} MiB; send it in several requests")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise too_large
-    body = io.BytesIO()
     try:
-        async for chunk in request.stream():
-            if body.tell() + len(chunk) > MAX_BODY_BYTES:
-                raise too_large
-            body.write(chunk)
+        return io.BytesIO(await request.body())
     except ClientDisconnect:
         raise HTTPException(400, "the body was cut short; send it again") from None
-    body.seek(0)
-    return body
 
 
 def _parse(body: io.BytesIO) -> tuple[dict[int, Shot], dict[int, str]]:

@@ -6,11 +6,11 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 
 from castline.errors import CastlineError
-from castline.gateway.models import NotFoundError
+from castline.gateway.models import InvalidError, NotFoundError
 
 _CODES = {
     401: "unauthorized",
@@ -44,8 +44,9 @@ class Problem(BaseModel):
 DOCUMENTED: dict[int | str, dict[str, Any]] = {"default": {"model": Problem, "description": "An error"}}
 
 
-def problem(status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    return JSONResponse(Problem(error=Error.of(status, message)).model_dump(), status, headers)
+def problem(status: int, message: str, headers: Mapping[str, str] | None = None, *, code: str = "") -> JSONResponse:
+    error = Error(code=code, message=message) if code else Error.of(status, message)
+    return JSONResponse(Problem(error=error).model_dump(), status, headers)
 
 
 def handle_errors(app: FastAPI) -> None:
@@ -54,9 +55,18 @@ def handle_errors(app: FastAPI) -> None:
         return problem(error.status_code, _ROUTING_FAULTS.get(error.status_code, error.detail), error.headers)
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    @app.exception_handler(ValidationError)
+    async def invalid(_: Request, error: RequestValidationError | ValidationError) -> JSONResponse:
         fault = error.errors()[0]
-        return problem(422, f"{fault['loc'][-1]}: {fault['msg']}; correct that parameter")
+        if isinstance(fault.get("input"), bytes):
+            return problem(422, "the body is not marked as JSON; send it with `Content-Type: application/json`")
+        place = ".".join(map(str, fault["loc"])).removeprefix("body.").removeprefix("query.") or "the request"
+        cause = f"{place}: {fault['msg'].removeprefix('Value error, ')}".encode(errors="replace").decode()
+        return problem(422, f"{cause[:500]}; correct that and ask again")
+
+    @app.exception_handler(InvalidError)
+    async def unmet(_: Request, error: InvalidError) -> JSONResponse:
+        return problem(422, str(error))
 
     @app.exception_handler(NotFoundError)
     async def not_found(_: Request, error: NotFoundError) -> JSONResponse:

@@ -26,8 +26,9 @@ _log = logging.getLogger(__name__)
 
 
 class Follower:
-    def __init__(self, topics: Topics, sink: Sink) -> None:
-        self._topics, self._sink = topics, sink
+    def __init__(self, topics: Topics, sink: Sink, cast: str | None = None) -> None:
+        """With a `cast`, it reads only that cast's updates, and no faces."""
+        self._topics, self._sink, self._cast = topics, sink, cast
         self._caught_up = False
         self._turned_at = time.monotonic()
 
@@ -49,11 +50,14 @@ class Follower:
                     await self._step(history)
                 self._caught_up = True
                 _log.info("history read")
+                if self._cast is not None:
+                    await self._follow(history)
                 faces.assign(self._places(FACES))
                 await asyncio.gather(self._follow(history), self._follow(faces), self._measure_lag(history))
 
     def _places(self, topic: str) -> list[TopicPartition]:
-        return [TopicPartition(self._topics[topic], number) for number in range(self._topics.partitions)]
+        numbers = range(self._topics.partitions) if self._cast is None else [self._topics.home(self._cast)]
+        return [TopicPartition(self._topics[topic], number) for number in numbers]
 
     async def _follow(self, consumer: AIOKafkaConsumer) -> None:
         while True:
@@ -68,7 +72,9 @@ class Follower:
         if records[0].topic == self._topics[FACES]:
             self._sink([], [face for face, _ in _parsed(records, formats.parse_face)], [])
         else:
-            kept = [record for record in records if record.value]  # A tombstone only repeats its `erased` update.
+            # A tombstone only repeats its `erased` update.
+            prefix = b"" if self._cast is None else f"{self._cast}\0".encode()
+            kept = [record for record in records if record.value and (record.key or b"").startswith(prefix)]
             updates = list(_parsed(kept, lambda record: parse_update(record.value or b"")))
             self._sink([update for update, _ in updates], [], [at for _, at in updates])
 

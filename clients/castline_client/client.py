@@ -1,0 +1,62 @@
+"""One gateway."""
+
+from collections.abc import Iterable, Iterator
+from typing import Self
+
+from castline.gateway.models import Cast
+from castline.gateway.web.casts import Casts
+from castline.gateway.web.intake import Receipt, RefusedLine
+from castline.messages import Shot
+from castline_client.cast import CastClient
+from castline_client.http import ApiError, Http
+
+BATCH_BYTES = 2**20
+
+
+class Client:
+    def __init__(self, url: str = "http://127.0.0.1:8080", token: str | None = None) -> None:
+        self._http = Http(url, token)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def send(self, shots: Iterable[Shot]) -> Receipt:
+        """Return once the shots are stored. A refusal's `line` counts the shots from 1. Sending again is safe."""
+        sent, refused = 0, []
+        for lines in _batches(shots):
+            try:
+                receipt = Receipt.model_validate_json(
+                    self._http.request("POST", "/v1/shots", content=b"".join(lines)).content
+                )
+            except ApiError as error:
+                if error.code != "invalid":
+                    raise
+                receipt = Receipt.model_validate_json(error.body)
+            refused += [RefusedLine(line=sent + each.line, reason=each.reason) for each in receipt.refused]
+            sent += len(lines)
+        return Receipt(accepted=sent - len(refused), refused=refused)
+
+    def casts(self) -> list[Cast]:
+        return Casts.model_validate_json(self._http.get("/v1/casts").content).casts
+
+    def cast(self, name: str, by: str | None = None) -> CastClient:
+        """`by` signs its corrections, on a gateway without tokens."""
+        return CastClient(self._http, name, by)
+
+
+def _batches(shots: Iterable[Shot]) -> Iterator[list[bytes]]:
+    lines, size = [], 0
+    for shot in shots:
+        lines.append(f"{shot.to_json()}\n".encode())
+        size += len(lines[-1])
+        if size >= BATCH_BYTES:
+            yield lines
+            lines, size = [], 0
+    if lines:
+        yield lines

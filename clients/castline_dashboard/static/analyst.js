@@ -1,0 +1,63 @@
+// Who is at the page, and the corrections that they send.
+
+import { castApi, request } from "./api.js";
+import { askText, confirmed, toast } from "./dialogs.js";
+import { button, setText } from "./dom.js";
+
+const badge = document.getElementById("analyst");
+let session = null;
+
+export const wakeUp = () => dispatchEvent(new Event("castline:wake"));
+
+export async function refreshSession() {
+  session = await request("GET", "/v1/session");
+  document.body.dataset.role = session.role;
+  badge.hidden = false;
+  setText(badge, session.tokens ? `Sign out ${session.name}` : localStorage.analyst || "Your name");
+}
+
+export function endSession() {
+  session = null;
+  badge.hidden = true;
+}
+
+export const hasSession = () => session !== null;
+
+badge.onclick = async () => {
+  if (session.tokens) await request("DELETE", "/v1/session");
+  else {
+    const name = await askText("Sign your corrections", "Your name, for the trail", localStorage.analyst ?? "");
+    if (name !== null) localStorage.analyst = name;
+  }
+  endSession();
+  wakeUp();
+};
+
+/** Shows what went wrong, if anything does, and then resolves to null. */
+export function attempt(work) {
+  return work.catch((error) => {
+    toast(error.code ? error.message : "Castline did not answer. Look at the trail before you try again.", {
+      kind: ".fault",
+    });
+    return null;
+  });
+}
+
+/** Sends a correction, and says `done` with a way to undo it. Resolves to its entry in the trail, or to null. */
+export async function correct(cast, correction, done, route = "corrections") {
+  const send = (more) => castApi(cast).post(route, { ...correction, ...more, by: localStorage.analyst || null });
+  const askFirst = async (error) => {
+    if (error.code !== "confirm") throw error;
+    return (await confirmed("Merge these two?", error.message, "Merge anyway")) ? send({ force: true }) : null;
+  };
+  const entry = await attempt(send().catch(askFirst));
+  wakeUp();
+  if (entry && !entry.seq) toast("Saved. It will show once the clusterer has caught up.");
+  else if (entry) toast(done, { action: canUndo(entry) ? undoButton(cast, entry) : undefined });
+  return entry;
+}
+
+export const canUndo = (entry) => !entry.refused && !entry.undone && !["undo", "erase"].includes(entry.action);
+
+export const undoButton = (cast, { id }) =>
+  button("Undo", () => correct(cast, { action: "undo", correction: id }, "Undone."), ".write");

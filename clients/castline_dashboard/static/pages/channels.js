@@ -1,0 +1,44 @@
+// The overview: every stream, with who is on air in it.
+
+import { request } from "../api.js";
+import { h, notice, setText } from "../dom.js";
+import { chip } from "../faces.js";
+import { LiveList } from "../list.js";
+import { link } from "../routes.js";
+import { counted, isUnixTime, moment } from "../text.js";
+
+export function channelsPage() {
+  const [grid, tally, empty] = [h("ul.channels"), h("p.muted"), notice()];
+  const tiles = new LiveList(grid, tile, ({ cast, name }) => JSON.stringify([cast.name, name]));
+  return {
+    element: h("div", h("div.heading", h("h1", "Channels"), tally), grid, empty),
+    async refresh() {
+      const { casts } = await request("GET", "/v1/casts");
+      const streams = casts.flatMap((cast) => cast.streams.map((stream) => ({ ...stream, cast })));
+      const live = streams.filter((stream) => stream.live).length;
+      tiles.show(streams);
+      setText(tally, streams.length ? `${live} of ${streams.length} live` : "");
+      empty.show(!streams.length && "Waiting for video", "Run castline watch on a video, or send shots to /v1/shots.");
+      return live > 0;
+    },
+  };
+}
+
+function tile({ cast, name }) {
+  const [state, people, nobody, footer] = [h("span.state"), h("div.chips"), h("p.nobody"), h("p.seen")];
+  const chips = new LiveList(people, (person) => chip(cast.name, person));
+  const title = h("h2", h("a", { href: link(cast.name) }, name));
+  const element = h("li.channel", h("header", title, state), people, nobody, footer);
+  element.fill = (stream) => {
+    // A file ends, and that is no fault. A feed has no end.
+    const stopped = isUnixTime(stream.position) ? "Stalled" : "Stopped";
+    element.dataset.state = stream.live ? "live" : stopped.toLowerCase();
+    setText(state, stream.live ? "Live" : stopped);
+    chips.show(stream.on_air);
+    people.hidden = !(nobody.hidden = stream.on_air.length > 0);
+    setText(nobody, stream.live ? "Nobody on screen" : `No video since ${moment(stream.heard_at)}`);
+    const shared = stream.cast.name === name ? "" : ` in ${stream.cast.name}`;
+    setText(footer, `${counted(stream.cast.people, "person", "people")}${shared} · ${moment(stream.position)}`);
+  };
+  return element;
+}

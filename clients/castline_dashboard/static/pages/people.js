@@ -1,0 +1,106 @@
+// A cast: who is on air, then a card for each person, by screen time.
+
+import { wakeUp } from "../analyst.js";
+import { MAX_PAGE, castApi } from "../api.js";
+import { button, h, notice, redraw, setText } from "../dom.js";
+import { card, chip } from "../faces.js";
+import { LiveList } from "../list.js";
+import { rangePicker } from "../range.js";
+import { moment } from "../text.js";
+
+const PAGE = 60;
+const MAX_TIMELINES = 200;
+const SHOWN = { Listed: {}, "With passers-by": { unlisted: true }, "Hidden and junk": { hidden: true } };
+
+export function peoplePage(name) {
+  const api = castApi(name);
+  const [grid, empty, shown, scale, downloads] = [h("ol.cards"), notice(), h("span"), h("span.muted"), h("div.downloads")];
+  const cards = new LiveList(grid, (person) => card(name, person));
+  let limit = PAGE;
+  const startOver = () => {
+    limit = PAGE;
+    wakeUp();
+  };
+  const search = h("input", { type: "search", placeholder: "Search by name", "aria-label": "Search by name" });
+  const whom = h("select", { "aria-label": "Show" }, Object.keys(SHOWN).map((each) => new Option(each)));
+  search.oninput = whom.onchange = startOver;
+  const range = rangePicker(startOver);
+  const more = button("Show more", () => {
+    limit = Math.min(2 * limit, MAX_PAGE);
+    wakeUp();
+  });
+  const summary = castSummary(name);
+  const head = h("div.heading", h("h2", "By screen time"), scale);
+  const toolbar = h("div.toolbar", search, whom, range, downloads);
+  const timelines = new Map();
+
+  /** Only the cards in sight get a fresh timeline, so that a long page costs no more than a short one. */
+  async function timelinesOf(people, asked) {
+    const items = grid.children;
+    const above = items.length ? Math.max(0, -grid.getBoundingClientRect().top / grid.offsetHeight) : 0;
+    const first = Math.max(0, Math.floor((above || 0) * items.length) - PAGE);
+    const person = people.slice(first, first + MAX_TIMELINES).map(({ id }) => id);
+    const timeline = await api.get("timeline", { ...asked, person });
+    timelines.clear();
+    for (const id of person) timelines.set(id, timeline);
+    return timeline;
+  }
+
+  return {
+    element: h("div", summary, toolbar, head, grid, h("p.more", shown, more), empty),
+    async refresh(cast) {
+      summary.fill(cast);
+      const asked = range.query(cast);
+      const query = { ...asked, ...SHOWN[whom.value], q: search.value.trim() || null };
+      const backwards = asked.end !== null && asked.end < asked.start;
+      const page = backwards ? { people: [], next_offset: null } : await api.get("people", { ...query, limit });
+      const timeline = page.people.length > 0 && (await timelinesOf(page.people, asked));
+      cards.show(page.people.map((person) => ({ ...person, timeline: timelines.get(person.id) })));
+      head.hidden = grid.hidden = !timeline;
+      if (timeline) setText(scale, `Timelines from ${moment(timeline.start)} to ${moment(timeline.end)}`);
+      const partial = page.next_offset !== null;
+      setText(shown, partial ? `Showing ${page.people.length} of ${page.total.toLocaleString("en")}` : "");
+      more.hidden = !partial || limit === MAX_PAGE;
+      empty.show(...(timeline ? [] : whyEmpty(cast, query, backwards)));
+      showDownloads(downloads, api, cast, query);
+    },
+  };
+}
+
+function whyEmpty(cast, query, backwards) {
+  if (backwards) return ["The range ends before it starts", "Swap the two times."];
+  if (Object.values(query).some((value) => value !== null)) return ["Nobody matches", "Try another name or range."];
+  if (cast.streams.some((stream) => stream.live)) {
+    return ["No faces yet", "Video is arriving. People appear here once they are seen clearly."];
+  }
+  return ["No faces found", "Nobody was seen clearly enough to be listed, and no more video is arriving."];
+}
+
+function showDownloads(element, api, cast, query) {
+  const files = [["CSV", "report.csv", "csv"], ["JSON", "report", "json"], ["Captions", "captions.vtt", "vtt"]];
+  const offered = files.slice(0, cast.streams.length === 1 || query.stream ? 3 : 2);
+  redraw(element, offered, () => [
+    h("span.muted", "Report"),
+    ...offered.map(([label, , suffix]) => h("a.button", { download: `${cast.name}.${suffix}` }, label)),
+  ]);
+  element.querySelectorAll("a").forEach((anchor, at) => (anchor.href = api.url(offered[at][1], query)));
+}
+
+function castSummary(name) {
+  const [count, label, figure, people, nobody] = [h("dd"), h("dt"), h("dd"), h("div.chips"), h("p.nobody")];
+  const chips = new LiveList(people, (person) => chip(name, person));
+  const figures = h("dl.figures", h("div", h("dt", "People"), count), h("div", label, figure));
+  const now = h("section.now", { "aria-label": "On air now" }, h("h2", "On air now"), people, nobody);
+  const element = h("section.summary", h("div.overview", h("h1", name), figures), now);
+  element.fill = ({ streams, people: listed }) => {
+    const live = streams.filter((stream) => stream.live).length;
+    const onAir = new Map(streams.flatMap((stream) => stream.on_air).map((person) => [person.id, person]));
+    setText(count, listed.toLocaleString("en"));
+    setText(label, streams.length === 1 ? "Stream time" : "Live streams");
+    setText(figure, streams.length === 1 ? moment(streams[0].position) : `${live} of ${streams.length}`);
+    chips.show([...onAir.values()]);
+    people.hidden = !(nobody.hidden = onAir.size > 0);
+    setText(nobody, live ? "Nobody on screen" : "The video has ended or stalled");
+  };
+  return element;
+}

@@ -1,0 +1,163 @@
+// One person: their name, their appearances across streams, whom they appear with, and the ways to correct them.
+
+import { correct, wakeUp } from "../analyst.js";
+import { MAX_PAGE, castApi } from "../api.js";
+import { choosePerson, confirmed } from "../dialogs.js";
+import { button, h, redraw, section, setText } from "../dom.js";
+import { chip, face, strip } from "../faces.js";
+import { LiveList } from "../list.js";
+import { link, personLink } from "../routes.js";
+import { counted, duration, lastSeen, moment, nameOf, percent } from "../text.js";
+
+const PAGE = 48;
+const SLOW_PARTS_MS = 10_000;
+
+export function personPage(cast, id) {
+  const api = castApi(cast);
+  const route = `people/${encodeURIComponent(id)}`;
+  const [portrait, title, state, facts, actions] = [face(), h("h1"), h("span.tally"), h("p.muted"), h("div.actions.write")];
+  const [airtime, from, to, hint, company] = [strip(), h("span"), h("span"), h("div"), h("div.chips.wrap")];
+  const name = nameForm(cast, id);
+  const shown = appearancesPart(cast, id);
+  const together = section("Appears with", company);
+  const about = h("div.about", h("div.title", title, state), facts, name, hint, actions);
+  let slowPartsAt = -Infinity;
+
+  async function refreshSlowParts() {
+    const [{ companions }, { suggestions }] = await Promise.all([api.get(`${route}/companions`), api.get("suggestions")]);
+    const drawn = companions.map(({ person, seconds }) => [person.id, person.name, Math.round(seconds)]);
+    redraw(company, drawn, () => companions.map((each) => chip(cast, each.person, `${duration(each.seconds)} together`)));
+    together.hidden = !companions.length;
+    const suggestion = suggestions.find((each) => each.person.id === id);
+    redraw(hint, suggestion?.name, () => suggestion && suggestedName(cast, suggestion));
+    slowPartsAt = performance.now();
+  }
+
+  return {
+    element: h(
+      "div",
+      h("section.profile", portrait, about),
+      section("Timeline", airtime, h("p.scale.muted", from, to)),
+      together,
+      shown,
+    ),
+    async refresh({ streams }) {
+      const person = await api.get(route);
+      if (person.id !== id) return location.replace(personLink(cast, person.id));
+      const [timeline] = await Promise.all([api.get("timeline", { person: id }), shown.refresh(streams.length > 1)]);
+      portrait.show(person.thumbnail);
+      setText(title, nameOf(person));
+      setText(state, stateOf(person));
+      state.classList.toggle("off", !person.on_air);
+      const totals = [`${duration(person.screen_time)} on screen`, counted(person.appearances, "appearance")];
+      setText(facts, [...totals, lastSeen(person)].join(" · "));
+      name.fill(person);
+      hint.hidden = Boolean(person.name);
+      redraw(actions, [person.name, person.hidden, person.watched, person.not_a_face], () => actionsFor(cast, person));
+      airtime.show(timeline, id);
+      setText(from, moment(timeline.start));
+      setText(to, moment(timeline.end));
+      if (performance.now() - slowPartsAt > SLOW_PARTS_MS) await refreshSlowParts();
+    },
+  };
+}
+
+function stateOf(person) {
+  if (person.not_a_face) return "Not a face";
+  if (person.hidden) return "Hidden";
+  if (person.on_air) return "On air";
+  return person.watched ? "Watched" : "";
+}
+
+export function suggestedName(cast, { person, name, confidence, mentions, captions }) {
+  const accept = () => correct(cast, { action: "name", person: person.id, name }, `Named ${name}.`);
+  const why = `${percent(confidence)} sure: named in ${mentions} of ${counted(captions, "captioned shot")}`;
+  return h("p.suggestion", h("span.words", h("strong", name), " ", h("span.seen", why)), button("Accept", accept, ".primary.write"));
+}
+
+function nameForm(cast, id) {
+  const input = h("input", { placeholder: "Give a name", "aria-label": "Name", maxLength: 200 });
+  const form = h("form.inline.write", input, h("button.primary", "Save name"));
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    const name = input.value.trim() || null;
+    correct(cast, { action: "name", person: id, name }, name ? `Named ${name}.` : "Name removed.");
+  };
+  // Typing is overwritten only when the name itself changes.
+  form.fill = ({ name }) => {
+    if (input.defaultValue !== (name ?? "")) input.value = input.defaultValue = name ?? "";
+  };
+  return form;
+}
+
+function actionsFor(cast, person) {
+  const name = nameOf(person);
+  const send = (fields, done) => correct(cast, { ...fields, person: person.id }, done);
+  const [watched, hidden] = [!person.watched, !person.hidden];
+  const merge = async () => {
+    const into = await choosePerson(`Who is ${name}?`, cast, person.id);
+    if (into) send({ action: "merge", into }, "Merged.");
+  };
+  const erase = async () => {
+    const warning = "Their faces, name and screen time are deleted for good. This cannot be undone.";
+    if ((await confirmed(`Erase ${name}?`, warning, "Erase for good")) && (await send({ action: "erase" }, "Erased."))) {
+      location.replace(link(cast));
+    }
+  };
+  return [
+    button("Merge into…", merge),
+    button(watched ? "Watch" : "Stop watching", () => send({ action: "watch", watched }, "Watchlist changed.")),
+    button(hidden ? "Hide" : "Show again", () => send({ action: "hide", hidden }, hidden ? "Hidden." : "Shown again.")),
+    !person.not_a_face && button("Not a face", () => send({ action: "not_a_face" }, "Marked as not a face.")),
+    button("Erase…", erase, ".danger"),
+  ];
+}
+
+function appearancesPart(cast, id) {
+  const [grid, tally] = [h("ul.appearance-grid"), h("span")];
+  const list = new LiveList(grid, appearanceTile);
+  const chosen = () => Array.from(grid.querySelectorAll(":not(.gone) > label > :checked"), (box) => box.value);
+  const move = (label, action, done) =>
+    button(label, async () => {
+      if (await correct(cast, { action, person: id, appearances: chosen() }, done)) list.clear();
+      showChoice();
+    });
+  const bar = h(
+    "div.selection.write",
+    tally,
+    move("Not this person", "not_this_person", "Moved to whoever fits."),
+    move("Split off as one person", "split", "Split off."),
+    move("Not a face", "not_a_face", "Marked as not a face."),
+  );
+  const showChoice = () => {
+    const count = chosen().length;
+    setText(tally, count ? `${count} chosen` : "Choose the appearances that are wrong");
+    for (const action of bar.querySelectorAll("button")) action.disabled = !count;
+  };
+  grid.onchange = showChoice;
+  let limit = PAGE;
+  const more = button("Show more", () => {
+    limit = Math.min(2 * limit, MAX_PAGE);
+    wakeUp();
+  });
+  const element = section("Appearances", bar, grid, h("p.more", more));
+  element.refresh = async (manyStreams) => {
+    const page = await castApi(cast).get(`people/${encodeURIComponent(id)}/appearances`, { limit });
+    list.show(page.appearances.map((appearance) => ({ ...appearance, manyStreams })));
+    more.hidden = page.next_offset === null || limit === MAX_PAGE;
+    element.hidden = !page.total;
+    showChoice();
+  };
+  return element;
+}
+
+function appearanceTile({ id }) {
+  const [portrait, when, where] = [face(), h("span.name"), h("span.seen")];
+  const element = h("li", h("label.appearance", h("input.write", { type: "checkbox", value: id }), portrait, when, " ", where));
+  element.fill = ({ thumbnail, start, end, stream, manyStreams }) => {
+    portrait.show(thumbnail);
+    setText(when, moment(start));
+    setText(where, `${(end - start).toFixed(1)} s${manyStreams ? ` · ${stream}` : ""}`);
+  };
+  return element;
+}

@@ -1,0 +1,45 @@
+// The time range and stream that a cast's figures and reports are about.
+
+import { h, redraw } from "./dom.js";
+import { isUnixTime } from "./text.js";
+
+const RECENT = { "Last 15 minutes": 900, "Last hour": 3600, "Last 24 hours": 86_400, "Last 7 days": 604_800 };
+
+export function rangePicker(onChange) {
+  const presets = ["All time", ...Object.keys(RECENT), "From … to"].map((name) => new Option(name));
+  const preset = h("select", { "aria-label": "Time range" }, presets);
+  const stream = h("select", { "aria-label": "Stream", hidden: true });
+  const [from, to] = ["From", "To"].map((name) => h("input", { "aria-label": name, hidden: true, step: 1 }));
+  const element = h("div.range", { onchange: onChange }, preset, from, to, stream);
+
+  /** The query for a cast as it stands. A feed's times are dates, and a file's are positions such as 12:30. */
+  element.query = ({ streams }) => {
+    const names = streams.map((each) => each.name);
+    redraw(stream, names, () => [new Option("All streams", ""), ...names.map((name) => new Option(name, name))]);
+    stream.hidden = names.length < 2;
+    const chosen = streams.filter((each) => [each.name, ""].includes(stream.value));
+    const latest = Math.max(...chosen.map((each) => each.position), 0);
+    const custom = preset.selectedIndex === presets.length - 1;
+    for (const input of [from, to]) {
+      const kind = isUnixTime(latest) ? { type: "datetime-local" } : { type: "text", pattern: POSITION, placeholder: "0:00" };
+      if (input.getAttribute("type") !== kind.type) Object.assign(input, kind);
+      input.hidden = !custom;
+    }
+    const [start, end] = custom ? [from, to].map(secondsIn) : [recentStart(latest, RECENT[preset.value]), null];
+    return { start, end, stream: stream.value || null };
+  };
+  return element;
+}
+
+const POSITION = String.raw`\s*\d+(:\d{1,2}){0,2}(\.\d+)?\s*`;
+
+function recentStart(latest, seconds) {
+  if (!seconds) return null;
+  return Math.max(0, Math.floor(latest - seconds));
+}
+
+function secondsIn({ type, value, validity }) {
+  if (!value.trim() || !validity.valid) return null;
+  if (type !== "text") return new Date(value).getTime() / 1000;
+  return value.split(":").reduce((total, part) => 60 * total + Number(part), 0);
+}

@@ -1,0 +1,103 @@
+"""`castline report`: screen time or name captions, from a running gateway or a data folder."""
+
+import os
+import sys
+from datetime import datetime
+from enum import StrEnum
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from castline.cli import options
+from castline.cli.outputs import write_text
+from castline.errors import CastlineError
+
+TOKEN = "CASTLINE_TOKEN"
+"""No option takes it, since anyone on the machine can read a command line."""
+PAGE = 5000
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    JSON = "json"
+    VTT = "vtt"
+
+
+def _moment(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        try:
+            return datetime.fromisoformat(text).timestamp()
+        except ValueError:
+            raise typer.BadParameter("give seconds, or a time such as 2026-03-01T18:00Z") from None
+
+
+def _moment_option(name: str, text: str) -> Any:
+    return typer.Option(envvar=f"CASTLINE_{name}", parser=_moment, metavar="TIME", help=text)
+
+
+def report(
+    cast: Annotated[str, typer.Argument(help="The cast's name.")],
+    form: Annotated[
+        Format | None,
+        typer.Option(
+            "--format", envvar="CASTLINE_FORMAT", case_sensitive=False, help="By default that of --out, or csv."
+        ),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(envvar="CASTLINE_OUT", metavar="FILE", help="Write it here.")] = None,
+    start: Annotated[float | None, _moment_option("START", "Seconds on the stream's clock, or an ISO time.")] = None,
+    end: Annotated[float | None, _moment_option("END", "Likewise.")] = None,
+    stream: Annotated[str | None, typer.Option(envvar="CASTLINE_STREAM", help="Count only this stream.")] = None,
+    url: Annotated[
+        str, typer.Option(envvar="CASTLINE_URL", help=f"The gateway to ask. Set {TOKEN} if it needs one.")
+    ] = f"http://{options.HOST}:{options.PORT}",
+    data: options.StoredData = None,
+) -> None:
+    """Print screen time and feed gaps as CSV or JSON, or name captions as WebVTT."""
+    suffix = out.suffix.lower()[1:] if out else ""
+    form = form or (Format(suffix) if suffix in list(Format) else Format.CSV)
+    asked = {"start": start, "end": end, "stream": stream}
+    text = _from_folder(data, cast, form, asked) if data else _from_gateway(url, cast, form, asked)
+    if out:
+        write_text(out, text)
+    else:
+        sys.stdout.write(text)
+
+
+def _from_gateway(url: str, cast: str, form: Format, asked: dict[str, Any]) -> str:
+    from castline_client import Client
+
+    with Client(url, os.environ.get(TOKEN)) as client:
+        if form is Format.JSON:
+            return client.cast(cast).report(**asked).model_dump_json(indent=2) + "\n"
+        return client.cast(cast).captions(**asked) if form is Format.VTT else client.cast(cast).report_csv(**asked)
+
+
+def _from_folder(data: Path, cast: str, form: Format, asked: dict[str, Any]) -> str:
+    from pydantic import ValidationError
+
+    from castline.gateway import View
+    from castline.gateway.view import reports
+    from castline.gateway.view.queries import Selection
+    from castline.messages import parse_update
+    from castline.transport import stored_updates
+
+    try:
+        selection = Selection(**asked)
+    except ValidationError as error:
+        raise CastlineError(
+            f"{error.errors()[0]['msg'].removeprefix('Value error, ')}; correct --start or --end"
+        ) from None
+    view, lines = View(), stored_updates(data, cast)
+    while page := list(map(parse_update, islice(lines, PAGE))):
+        view.apply(page, times=[0.0] * len(page))
+    if not view.casts():
+        raise CastlineError(f"{data}: holds no cast {cast!r}; `castline events` shows what it holds")
+    with view.reading(cast) as reading:
+        if form is Format.VTT:
+            return reports.captions(reading, selection)
+        found = reports.report(reading, selection)
+    return reports.as_csv(found) if form is Format.CSV else found.model_dump_json(indent=2) + "\n"

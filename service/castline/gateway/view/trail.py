@@ -1,0 +1,42 @@
+"""Answers who corrected what, and when."""
+
+from collections.abc import Iterator
+
+from castline.gateway.models import Trail, TrailEntry
+from castline.gateway.view.reading import Reading, paging
+from castline.messages import Corrected
+
+_ENTRIES = """SELECT json, EXISTS (SELECT 1 FROM trail AS later WHERE cast_key = trail.cast_key AND undoes = trail.id),
+    (SELECT name FROM names WHERE cast_key = trail.cast_key AND correction = trail.id) FROM trail WHERE cast_key = ?"""
+
+
+def trail(reading: Reading, offset: int, limit: int) -> Trail:
+    [total] = reading.column("SELECT count(*) FROM trail WHERE cast_key = ?", reading.cast)
+    page = list(_entries(reading, "ORDER BY seq DESC LIMIT ? OFFSET ?", limit, offset))
+    return Trail(corrections=page, **paging(total, offset, len(page)))
+
+
+def entry(reading: Reading, correction: str) -> TrailEntry | None:
+    return next(_entries(reading, "AND id = ? ORDER BY +seq DESC", correction), None)
+
+
+def told_apart(reading: Reading) -> set[frozenset[int | None]]:
+    """The pairs of people that a correction separates. After a merge or an undo, both ids may be one person."""
+    standing = (each for each in _entries(reading, "AND json_array_length(json, '$.others')") if not each.undone)
+    merges = set(
+        reading.column(
+            "SELECT id FROM trail WHERE cast_key = ? AND json_extract(json, '$.action') = 'merge'", reading.cast
+        )
+    )
+    return {
+        frozenset(map(reading.find, (each.person, other)))
+        for each in standing
+        if not each.refused and (each.action != "undo" or each.undoes in merges)
+        for other in each.others
+    }
+
+
+def _entries(reading: Reading, rest: str, *values: object) -> Iterator[TrailEntry]:
+    for line, undone, name in reading.sql(f"{_ENTRIES} {rest}", (reading.cast, *values)).fetchall():
+        update = Corrected.model_validate_json(line)
+        yield TrailEntry(id=update.correction, undone=undone, name=name, **update.model_dump())

@@ -1,0 +1,108 @@
+"""The routes that correct a cast, and those that offer corrections for review."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+
+from castline.gateway.models import Duplicate, InvalidError, NotFoundError, Suggestion, Trail, TrailEntry
+from castline.gateway.requests import Signed, TaggedRequest, corrections_for
+from castline.gateway.tokens import Caller
+from castline.gateway.view import View, likeness, trail
+from castline.gateway.view.suggestions import suggestions
+from castline.gateway.web.access import Writer
+from castline.gateway.web.casts import Limit, Paging
+from castline.gateway.web.intake import Intake
+from castline.gateway.web.names import PathName
+from castline.gateway.web.problems import problem
+from castline.messages import Correction
+
+WAIT_SECONDS, LOOK_SECONDS = 5.0, 0.02
+
+
+class Pending(BaseModel):
+    """The correction is stored, and the clusterer has yet to reach it. It will show in the trail."""
+
+    id: str
+
+
+class Duplicates(BaseModel):
+    duplicates: list[Duplicate]
+
+
+class Suggestions(BaseModel):
+    suggestions: list[Suggestion]
+
+
+ANSWERED: dict[str, Any] = {"response_model": TrailEntry, "responses": {202: {"model": Pending}}}
+Answer = TrailEntry | JSONResponse
+
+
+def signature(caller: Caller, request: Signed) -> str:
+    return caller.name or request.by or "anonymous"
+
+
+class Desk:
+    """Hands corrections in, and answers with what became of them."""
+
+    def __init__(self, view: View, intake: Intake) -> None:
+        self._view, self._intake = view, intake
+
+    async def known(self, cast: str, correction: str) -> Answer | None:
+        entry = await asyncio.to_thread(self._entry, cast, correction)
+        if entry and entry.refused:
+            return problem(404 if entry.refused == "not_found" else 409, entry.reason or "", code=entry.refused)
+        return entry
+
+    async def hand_in(self, corrections: Sequence[Correction]) -> Answer:
+        if reason := next(filter(None, await self._intake.submit(corrections)), None):
+            raise InvalidError(reason)
+        last = corrections[-1]
+        with suppress(TimeoutError):
+            async with asyncio.timeout(WAIT_SECONDS):
+                while (answer := await self.known(last.cast, last.id)) is None:  # noqa: ASYNC110
+                    await asyncio.sleep(LOOK_SECONDS)
+                return answer
+        return JSONResponse(Pending(id=last.id).model_dump(), 202)
+
+    def _entry(self, cast: str, correction: str) -> TrailEntry | None:
+        with suppress(NotFoundError), self._view.reading(cast) as reading:
+            return trail.entry(reading, correction)
+        return None
+
+
+def correction_routes(view: View, desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/casts/{cast}", tags=["corrections"])
+
+    @router.post("/corrections", **ANSWERED)
+    async def correct(cast: PathName, request: TaggedRequest, caller: Writer) -> Answer:
+        """Answers once this gateway shows the result. A merge that needs `force` is a 409 with the code `confirm`."""
+
+        def compose() -> list[Correction]:
+            with view.reading(cast) as reading:
+                return corrections_for(reading, request, signature(caller, request))
+
+        return await desk.known(cast, request.id) or await desk.hand_in(await asyncio.to_thread(compose))
+
+    @router.get("/corrections")
+    def get_trail(cast: PathName, paging: Annotated[Paging, Query()]) -> Trail:
+        with view.reading(cast) as reading:
+            return trail.trail(reading, paging.offset, paging.limit)
+
+    @router.get("/duplicates")
+    def list_duplicates(cast: PathName, limit: Limit = 20) -> Duplicates:
+        """Pairs that may be one person. `distinct` takes one off this list for good."""
+        with view.reading(cast) as reading:
+            return Duplicates(duplicates=likeness.duplicates(reading, limit))
+
+    @router.get("/suggestions")
+    def list_suggestions(cast: PathName) -> Suggestions:
+        """Names from the shots' tags, for people who have none. The correction `name` accepts one."""
+        with view.reading(cast) as reading:
+            return Suggestions(suggestions=suggestions(reading))
+
+    return router

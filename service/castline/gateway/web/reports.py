@@ -1,0 +1,39 @@
+"""The routes that give files to hand in."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from castline.gateway.models import Report
+from castline.gateway.view import View, reports
+from castline.gateway.view.queries import Selection
+from castline.gateway.web.names import PathName
+
+
+class Csv(Response):
+    media_type = "text/csv"
+
+
+class WebVtt(Response):
+    media_type = "text/vtt"
+
+
+def report_routes(view: View) -> APIRouter:
+    router = APIRouter(prefix="/casts/{cast}", tags=["reports"])
+
+    @router.get("/report")
+    def get_report(cast: PathName, selection: Annotated[Selection, Query()]) -> Report:
+        with view.reading(cast) as reading:
+            return reports.report(reading, selection)
+
+    @router.get("/report.csv", response_class=Csv)
+    def get_report_as_csv(cast: PathName, selection: Annotated[Selection, Query()]) -> Csv:
+        return Csv(reports.as_csv(get_report(cast, selection)))
+
+    @router.get("/captions.vtt", response_class=WebVtt)
+    def get_captions(cast: PathName, selection: Annotated[Selection, Query()]) -> WebVtt:
+        """Names whoever is on screen in one stream."""
+        with view.reading(cast) as reading:
+            return WebVtt(reports.captions(reading, selection))
+
+    return router

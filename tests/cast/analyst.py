@@ -1,0 +1,77 @@
+"""A studio with an analyst, whose requests pass through a real view on their way to the engine."""
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from castline.cast import Settings
+from castline.clusterer import Clusterer
+from castline.gateway import View
+from castline.gateway.requests import TaggedRequest, corrections_for
+from castline.gateway.view import airtime, likeness
+from castline.gateway.view.spans import Range
+from castline.messages import Enrol, Photo, parse_message
+from tests.cast.studio import Studio
+
+REQUEST = TypeAdapter(TaggedRequest)
+
+
+class Analyst(Studio):
+    def __init__(self, **options):
+        super().__init__(**options)
+        self.view, self.saved, self.messages = View(), {}, []
+        self._settings = Settings(**{key: options[key] for key in options.keys() & vars(Settings()).keys()})
+        self.restart()
+
+    def restart(self):
+        self._clusterer = Clusterer(self._settings, lambda cast: self.saved)
+
+    def take(self, message):
+        self.messages.append(message)
+        batch = self._clusterer.handle([parse_message(message.to_json())])
+        assert batch.refusals == [None]
+        for self.engine in batch.engines.values():
+            self.saved = {key: value for key, value in (self.saved | self.engine.checkpoint()).items() if value}
+        self.read(batch.updates)
+        self.view.apply(batch.updates, batch.faces)
+        return batch.updates[-1] if batch.updates else None
+
+    def send(self, shot):
+        self.take(shot)
+        return [track.id for track in shot.tracks]
+
+    def correct(self, action, **fields):
+        """Returns the `corrected` update."""
+        request = REQUEST.validate_python({"action": action, "id": f"c{next(self.numbers)}", **fields})
+        with self.view.reading("cast") as reading:
+            corrections = corrections_for(reading, request, "ann")
+        return [self.take(correction) for correction in corrections][-1]
+
+    def undo(self, done):
+        return self.correct("undo", correction=done.correction)
+
+    def enrol(self, name, face):
+        key = f"c{next(self.numbers)}"
+        photo = Photo(id=f"photo-{key}", embedding=self.face(face).tolist(), quality=1.0)
+        return self.take(Enrol(cast="cast", id=key, by="ann", at=0, name=name, model="made-up", photos=[photo]))
+
+    def identity(self, name):
+        """`ada~2` looks much like `ada`, and `ada+2` somewhat."""
+        for mark, likeness_ in ("~", 0.8), ("+", 0.42):
+            if mark in name:
+                own = super().identity(name.partition(mark)[0])
+                return likeness_ * own + np.sqrt(1 - likeness_**2) * super().identity(name)
+        return super().identity(name)
+
+    def tracks_of(self, name):
+        return [track for track, shown in self.truth.items() if shown == name]
+
+    def card(self, person):
+        return self.view.person("cast", person)
+
+    def appearances_of(self, person):
+        with self.view.reading("cast") as reading:
+            return [each.id for each in airtime.appearances(reading, person, Range(), 0, 5000).appearances]
+
+    def duplicates(self):
+        with self.view.reading("cast") as reading:
+            return [{each.person.id, each.into.id} for each in likeness.duplicates(reading, 20)]
