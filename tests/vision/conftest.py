@@ -1,6 +1,9 @@
+import cv2
+import numpy as np
 import pytest
 
 from castline.vision import Video, Worker, load_pack
+from castline.vision.onnx_networks import OnnxNetworks
 from tests.vision.clips import still, write
 
 
@@ -10,8 +13,13 @@ def pack(shared):
 
 
 @pytest.fixture(scope="session")
-def worker(pack):
-    return Worker(pack)
+def networks(pack):
+    return OnnxNetworks(pack)
+
+
+@pytest.fixture(scope="session")
+def worker(pack, networks):
+    return Worker(pack, networks)
 
 
 @pytest.fixture(scope="session")
@@ -22,6 +30,11 @@ def mother(shared):
 @pytest.fixture(scope="session")
 def father(shared):
     return still(shared / "videos" / "dinner.mp4", 16.0)
+
+
+@pytest.fixture(scope="session")
+def crowd(mother):
+    return np.tile(cv2.resize(mother[:240, 260:500], (60, 60), interpolation=cv2.INTER_AREA), (6, 10, 1))
 
 
 @pytest.fixture

@@ -1,5 +1,5 @@
 import os
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import av
@@ -16,7 +16,7 @@ from tests.vision.clips import scenery, write, write_sound
 
 
 def spans(source):
-    return [(frame.start, frame.end) for frame in Video(source).frames()]
+    return [(frame.start, frame.end) for frame in Video(source).frames(every=True)]
 
 
 def test_a_video_has_a_name_and_a_duration(tmp_path):
@@ -85,8 +85,8 @@ def test_time_counts_from_the_first_frame_in_any_format(tmp_path, name, encoding
 
 def test_a_variable_frame_rate_keeps_its_times(tmp_path):
     times = [0, 0.02, 0.04, 0.2, 0.21, 3.21, 3.3, 3.34]
-    frames = list(Video(write(tmp_path / "clip.mkv", scenery(8), times)).frames())
-    assert [min(frame.start for frame in frames if frame.number == n) for n in range(8)] == times
+    frames = list(Video(write(tmp_path / "clip.mkv", scenery(8), times)).frames(every=True))
+    assert [next(same).start for _, same in groupby(frames, key=lambda frame: frame.picture)] == times
     assert all(a.end == b.start for a, b in pairwise(frames))
     assert max(frame.end - frame.start for frame in frames) == pytest.approx(0.25)
 

@@ -6,16 +6,10 @@ import pytest
 
 from castline.vision.align import align
 from castline.vision.detect import MAX_FACES, MAX_OVERLAP, MIN_SCORE
-from castline.vision.networks import OnnxNetworks
 from castline.vision.quality import quality
 from tests.vision.clips import still
 
 STILLS = [("dinner.mp4", 38.5, 640, 360), ("dinner.mp4", 52.5, 500, 282), ("kitchen.mp4", 3.8, 630, 480)]
-
-
-@pytest.fixture(scope="module")
-def networks(pack):
-    return OnnxNetworks(pack)
 
 
 def opencv_faces(pack, image):
@@ -26,7 +20,7 @@ def opencv_faces(pack, image):
 @pytest.mark.parametrize(("video", "seconds", "width", "height"), STILLS)
 def test_detections_equal_those_of_opencv(shared, pack, networks, video, seconds, width, height):
     image = still(shared / "videos" / video, seconds, width, height)
-    [faces] = networks.detect([image])
+    faces = networks.detect(image)
     ours = [[*np.append(face.box, face.landmarks) * np.tile([width, height], 7), face.score] for face in faces]
     assert len(ours) >= 2
     np.testing.assert_allclose(ours, opencv_faces(pack, image), atol=0.01)
@@ -42,16 +36,15 @@ def test_crops_equal_those_of_opencv(shared, pack, video, seconds, width, height
 
 
 def test_the_embedder_gets_the_input_that_its_pack_states(pack, networks, mother):
-    crop = align(mother, opencv_faces(pack, mother)[0, 4:14].reshape(5, 2)).crop
+    face = align(mother, opencv_faces(pack, mother)[0, 4:14].reshape(5, 2))
     spec, reference = pack.manifest.embedder, cv2.dnn.readNetFromONNX(str(pack.embedder.path))
-    blob = cv2.dnn.blobFromImage(crop, mean=spec.mean, swapRB=True) / np.reshape(spec.std, (3, 1, 1))
+    blob = cv2.dnn.blobFromImage(face.crop, mean=spec.mean, swapRB=True) / np.reshape(spec.std, (3, 1, 1))
     reference.setInput(blob.astype(np.float32))
-    np.testing.assert_allclose(networks.embed([crop])[0], reference.forward().ravel(), atol=0.01)
+    np.testing.assert_allclose(networks.embed([face])[0], reference.forward().ravel(), atol=0.01)
 
 
-def test_a_crowd_is_capped(networks, mother):
-    crowd = np.tile(cv2.resize(mother[:240, 260:500], (60, 60), interpolation=cv2.INTER_AREA), (6, 10, 1))
-    assert len(networks.detect([crowd])[0]) == MAX_FACES
+def test_a_crowd_is_capped(networks, crowd):
+    assert len(networks.detect(crowd)) == MAX_FACES
 
 
 @pytest.mark.parametrize(
@@ -66,10 +59,9 @@ def test_a_crowd_is_capped(networks, mother):
 def test_quality_falls_as_the_embedding_drifts(networks, mother, spoil):
     qualities, embeddings = [], []
     for image in (spoil(mother, degree) for degree in (1, 4, 8)):
-        [[face, *_]] = networks.detect([image])
-        aligned = align(image, face.landmarks * image.shape[1::-1])
+        [[(face, aligned), *_]] = networks.find([image], 640)
         qualities.append(quality(aligned, face.score))
-        [embedding] = networks.embed([aligned.crop])
+        [embedding] = networks.embed([aligned])
         embeddings.append(embedding / np.linalg.norm(embedding))
     assert qualities[0] > 0.8
     assert np.diff(qualities).max() < -0.05

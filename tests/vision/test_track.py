@@ -11,7 +11,7 @@ from castline.vision.track import Tracker
 
 def sightings(*places):
     """Five samples a second, with a face a tenth of the frame wide at each of a sample's places."""
-    samples = [Sample(None, None, n / 5, (n + 1) / 5, n, n) for n in range(len(places))]
+    samples = [Sample(None, None, 25, n / 5, (n + 1) / 5) for n in range(len(places))]
     return [
         [Sighting(sample, np.array([left, 0.4, 0.1, 0.2]), 0.9, None, 0.9) for left in lefts]
         for sample, lefts in zip(samples, places, strict=True)

@@ -13,8 +13,7 @@ import pytest
 from castline.errors import CastlineError
 from castline.messages import parse_shot
 from castline.vision import Video
-from castline.vision.align import align
-from castline.vision.networks import OnnxNetworks
+from castline.vision.pieces import MAX_SAMPLE_SECONDS
 from tests.shared import scorer
 from tests.vision.clips import scenery, write
 
@@ -82,11 +81,12 @@ def test_marked_faces_are_found_and_told_apart(footage):
 def test_a_long_shot_comes_in_linked_pieces(watch, mother):
     shots = watch([mother] * 125)
     first, second, third = tracks = tracks_of(shots)
-    assert [(track.start, track.end, track.frames) for track in tracks] == [(0, 2, 50), (2, 4, 50), (4, 5, 25)]
+    assert_covers(tracks, 5)
+    assert sum(track.frames for track in tracks) == 125
     assert [shot.must_link for shot in shots] == [[], [(second.id, first.id)], [(third.id, second.id)]]
 
 
-def test_the_thumbnail_is_a_small_portrait_from_the_best_frame(watch, mother, pack):
+def test_the_thumbnail_is_a_small_portrait_from_the_best_frame(watch, mother, networks):
     blurred = cv2.GaussianBlur(mother, (0, 0), 3)
     [track] = tracks_of(watch([blurred] * 20 + [mother] * 5 + [blurred] * 20))
     [sharp] = tracks_of(watch([mother]))
@@ -97,27 +97,27 @@ def test_the_thumbnail_is_a_small_portrait_from_the_best_frame(watch, mother, pa
     assert portrait.shape == (128, 128, 3)
     assert len(jpeg) < 8000
     assert cv2.Laplacian(portrait, cv2.CV_32F).std() > 0.8 * cv2.Laplacian(expected, cv2.CV_32F).std()
-    [[face]] = OnnxNetworks(pack).detect([portrait])
+    [face] = networks.detect(portrait)
     assert 0.02 < face.box[:2].min() < (face.box[:2] + face.box[2:]).max() < 0.98
 
 
 @pytest.fixture(scope="module")
-def stand_ins(pack, mother, father):
+def stand_ins(networks, mother, father):
     """Two people in the same place before the same background, so that a change between them looks like no cut."""
     images = []
     for image in (mother, father):
-        [[face, *_]] = OnnxNetworks(pack).detect([image])
+        [[(_, face), *_]] = networks.find([image], 640)
         images.append(cv2.resize(scenery(1)[0], (640, 360)))
-        images[-1][100:212, 260:372] = align(image, face.landmarks * (640, 360)).crop
+        images[-1][100:212, 260:372] = face.crop
     return images
 
 
 @pytest.mark.parametrize("change", [5, 25, 45, 50, 55])
 def test_a_cut_between_like_pictures_parts_the_people(watch, stand_ins, change):
     shots = watch([stand_ins[0]] * change + [stand_ins[1]] * (75 - change))
-    assert [shot.start for shot in shots] == [0, 2]
+    assert len(shots) == 2
     before = {track.id: track.start < change / 25 for track in tracks_of(shots)}
-    assert {track.start for track in tracks_of(shots)} == {0, change / 25, 2}
+    assert min(track.start for track in tracks_of(shots) if not before[track.id]) < change / 25 + MAX_SAMPLE_SECONDS
     assert all(before[new] == before[old] for new, old in links_of(shots))
     assert len(before) - len(links_of(shots)) == 2
 

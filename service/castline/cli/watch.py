@@ -7,15 +7,27 @@ from typing import Annotated
 
 import typer
 
-from castline.cli import options
-from castline.cli.outputs import json_lines, print_casts
+from castline.cli import options, video_options
+from castline.cli.outputs import json_lines, print_casts, warn
 from castline.settings import Settings
 
 
 def watch(
-    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Video files.")],
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=video_options.SOURCES_HELP)],
     models: options.Models = None,
+    device: video_options.Device = video_options.DeviceName.AUTO,
     cast: options.Cast = None,
+    realtime: video_options.Realtime = False,
+    silence_seconds: video_options.Silence = video_options.SILENCE_SECONDS,
+    every_frame: Annotated[
+        bool, typer.Option("--every-frame", envvar="CASTLINE_EVERY_FRAME", help="Examine every frame. It is slow.")
+    ] = False,
+    captions: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="CASTLINE_CAPTIONS", metavar="FILE", help="Guess names from the WebVTT or SRT captions of one file."
+        ),
+    ] = None,
     serve: Annotated[
         bool, typer.Option(envvar="CASTLINE_SERVE", help="Without the page, print the cast and exit at the end.")
     ] = True,
@@ -30,19 +42,27 @@ def watch(
     strictness: options.Strictness = Settings.strictness,
     retention_days: options.Retention = Settings.retention_days,
 ) -> None:
-    """Find who is in videos, and show them on a web page as they appear."""
+    """Find who is in videos and live feeds, and show them on a web page as they appear."""
+    from castline.captions import Captions
     from castline.cli.running import Door, dashboard, forever, one_process, run_until_stopped
-    from castline.cli.videos import open_videos, watch_videos
+    from castline.cli.sources import named
+    from castline.cli.videos import Videos
     from castline.errors import CastlineError
     from castline.messages import Shot
     from castline.vision import Worker, load_pack
 
     settings = Settings(strictness=strictness, retention_days=retention_days)
     door = Door(host, port, tokens) if serve else None
-    videos = open_videos(sources)
-    worker = Worker(load_pack(models))
-    inputs = [Path(source) for source in sources]
-    whole = False
+    wanted = named(sources)
+    if captions and (len(wanted) > 1 or wanted[0].is_feed):
+        raise CastlineError(
+            "--captions belong to one video file, on its clock; watch that file alone, or leave them out"
+        )
+    speakers = Captions.read(captions) if captions else None
+    videos = Videos(wanted, lambda text: warn(f"castline: {text}"), realtime=realtime, silence_seconds=silence_seconds)
+    worker = Worker(load_pack(models), device.value, every_frame=every_frame)
+    inputs = [Path(source.location) for source in wanted if not source.is_feed] + ([captions] if captions else [])
+    whole = any(source.is_feed for source in wanted)  # A signal is the usual way to end a live feed.
 
     async def run() -> None:
         nonlocal whole
@@ -52,6 +72,7 @@ def watch(
         ):
 
             async def send(shot: Shot) -> None:
+                shot = speakers.tagged(shot) if speakers else shot
                 record([shot])
                 [refusal] = await transport.submit([shot])
                 if refusal:
@@ -59,7 +80,7 @@ def watch(
 
             async with dashboard(transport, view, [transport], door, photos=lambda: worker) if door else nullcontext():
                 try:
-                    whole = await watch_videos(worker, videos, cast, send) and len(videos) == len(set(sources))
+                    whole = await videos.watch(worker, cast, send)
                 finally:
                     await asyncio.to_thread(print_casts, view)
                 if serve:

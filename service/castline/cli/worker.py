@@ -1,12 +1,13 @@
 """`castline worker`: the worker alone, sending its shots to Kafka."""
 
+import logging
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from castline.cli import options
+from castline.cli import options, video_options
 from castline.cli.kafka import required, with_kafka
 from castline.errors import CastlineError
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 @with_kafka
 def worker(
     kafka: "Connection | None",
-    sources: Annotated[list[str] | None, typer.Argument(metavar="SOURCE...", help="Video files.")] = None,
+    sources: Annotated[list[str] | None, typer.Argument(metavar="SOURCE...", help=video_options.SOURCES_HELP)] = None,
     listed: Annotated[
         Path | None,
         typer.Option("--sources", envvar="CASTLINE_SOURCES", metavar="FILE", help="More sources, one a line."),
@@ -27,24 +28,30 @@ def worker(
         int, typer.Option(envvar="CASTLINE_REPLICAS", min=1, help="How many workers share the sources.")
     ] = 1,
     models: options.Models = None,
+    device: video_options.Device = video_options.DeviceName.AUTO,
     cast: options.Cast = None,
+    realtime: video_options.Realtime = False,
+    silence_seconds: video_options.Silence = video_options.SILENCE_SECONDS,
     host: options.Host = options.HOST,
     port: Annotated[
         int | None, typer.Option(envvar="CASTLINE_PORT", help="Serve probes and metrics on this port.")
     ] = None,
 ) -> None:
-    """Turn videos into shots, and send them to Kafka."""
+    """Turn videos and live feeds into shots, and send them to Kafka."""
     from castline.cli.logs import log_as_json
     from castline.cli.running import forever, probes, run_until_stopped
-    from castline.cli.sources import listed_sources, share_of
-    from castline.cli.videos import open_videos, watch_videos
+    from castline.cli.sources import listed_sources, named, share_of
+    from castline.cli.videos import Videos
     from castline.messages import Shot
     from castline.transport.kafka import Sender, checked_topics
     from castline.vision import Worker, load_pack
 
     connection = required(kafka)
-    share = share_of([*(sources or ()), *listed_sources(listed)], replica, replicas)
+    share = share_of(named([*(sources or ()), *listed_sources(listed)]), replica, replicas)
     log_as_json()
+    log = logging.getLogger("castline.worker")
+    vision = Worker(load_pack(models), device.value)
+    log.info("the pack %s runs on %s", vision.model, vision.device)
     whole = True
 
     async def run() -> None:
@@ -60,8 +67,8 @@ def worker(
                     raise CastlineError(f"{shot.stream}: {refusal}")
 
             if share:
-                videos = open_videos(share)
-                whole = await watch_videos(Worker(load_pack(models)), videos, cast, send) and len(videos) == len(share)
+                videos = Videos(share, log.warning, realtime=realtime, silence_seconds=silence_seconds)
+                whole = await videos.watch(vision, cast, send)
             if port is not None:
                 await forever()  # Under a supervisor, an exit would only start the same files again.
 

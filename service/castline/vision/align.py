@@ -21,6 +21,8 @@ class Aligned:
     """Above 1, the face had fewer pixels than the crop has."""
     misfit: float
     """The landmarks' root-mean-square distance from the template, in the crop's pixels. It grows as a head turns."""
+    on_device: object = None
+    """A back end's own copy of the crop, so that embedding it needs no upload."""
 
 
 def align(image: Image, landmarks: Floats) -> Aligned:

@@ -1,38 +1,58 @@
-"""Finds the cuts between shots, with no look ahead."""
+"""Finds the cuts between shots, and tells them from camera flashes."""
 
 from collections import deque
-
-import cv2
-import numpy as np
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from castline.vision.arrays import Floats
-from castline.vision.frames import Frame, Scaler
+from castline.vision.frames import Frame
+from castline.vision.gist import Gists, change
 
-GRID = (32, 18)
 MIN_CHANGE = 0.2
-"""The least change at a cut, as a share of the pictures' contrast."""
+"""The least change at a cut."""
 MOTION_ALLOWANCE = 1.5
 """This many times the recent change comes on top, so that fast action is not a run of cuts."""
-MIN_CONTRAST = 10
-"""In grey levels. It keeps the noise in a flat picture from counting as change."""
+MAX_FLASH_SECONDS = 0.3
+
+
+@dataclass(frozen=True)
+class Judged:
+    frame: Frame
+    gist: Floats
+    is_cut: bool = False
 
 
 class CutDetector:
-    """Takes a sudden surge in the change between tiny copies of consecutive frames for a cut."""
+    """Takes a surge in the change between consecutive frames for a cut, unless the picture soon comes back."""
 
     def __init__(self) -> None:
-        self._scale = Scaler(160, "POINT")
-        self._previous: Floats | None = None
+        self._gist = Gists()
+        self._previous: Judged | None = None
+        self._waiting: deque[Judged] = deque()
         self._changes = deque([0.0] * 6, maxlen=6)
 
-    def cuts_to(self, frame: Frame) -> bool:
-        """Whether `frame` begins a new shot. Call it for every frame, in order."""
-        tiny = cv2.resize(self._scale(frame), GRID, interpolation=cv2.INTER_AREA).astype(np.float32)
-        previous, self._previous = self._previous, tiny
+    def judge(self, frame: Frame | None) -> Iterator[Judged]:
+        """Take the next frame, and yield those that are now decided. None decides all that wait."""
+        if frame:
+            self._waiting.append(Judged(frame, self._gist(frame)))
+        while self._waiting and (judged := self._decide(may_wait=frame is not None)):
+            self._waiting.popleft()
+            self._previous = judged
+            yield judged
+
+    def _decide(self, may_wait: bool) -> Judged | None:
+        previous, first, *later = self._previous, *self._waiting
         if previous is None:
-            return False
-        contrast = max(float(tiny.std() + previous.std()) / 2, MIN_CONTRAST)
-        change = float(np.abs(tiny - previous).mean()) / contrast
-        usual = sorted(self._changes)[-2]  # The largest may have been a cut itself.
-        self._changes.append(change)
-        return change > MIN_CHANGE + MOTION_ALLOWANCE * usual
+            return first
+        limit = MIN_CHANGE + MOTION_ALLOWANCE * sorted(self._changes)[-2]  # The largest may have been a cut itself.
+        if (step := change(previous.gist, first.gist)) > limit:
+            soon = [seen for seen in later if seen.frame.start - first.frame.start <= MAX_FLASH_SECONDS]
+            if any(change(previous.gist, seen.gist) <= limit for seen in soon):
+                # A flash. The picture before it stands in, so that no face is read from the glare.
+                return replace(
+                    previous, frame=replace(previous.frame, start=first.frame.start, end=first.frame.end), is_cut=False
+                )
+            if may_wait and len(soon) == len(later):
+                return None
+        self._changes.append(step)
+        return replace(first, is_cut=step > limit)

@@ -1,8 +1,12 @@
 """Decoded frames, and their conversion to upright images of a chosen size."""
 
-from dataclasses import dataclass
-from typing import cast
+import math
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Protocol, cast
 
+import cv2
 import numpy as np
 from av import VideoFrame
 from av.video.reformatter import VideoReformatter
@@ -10,37 +14,71 @@ from av.video.reformatter import VideoReformatter
 from castline.vision.arrays import Image
 
 DETAIL_SIDE = 1920
+MAX_FRAME_SECONDS = 0.25
+"""A picture that stays for longer is repeated, so that no later stage meets a long frame."""
 
 
 @dataclass(frozen=True)
 class Frame:
-    """A picture, still in the decoder's own format, and the span `[start, end)` for which it is on screen."""
+    """A picture, still in the decoder's own format, and the span `[start, end)` that it stands for."""
 
     picture: VideoFrame
     pixel_aspect: float
-    number: int
+    rate: float
+    """The stream's nominal frames a second."""
     start: float
     end: float
+
+    def in_short_spans(self) -> Iterator["Frame"]:
+        length = self.end - self.start
+        count = max(1, math.ceil(length / MAX_FRAME_SECONDS))
+        for start, end in pairwise(round(self.start + length * part / count, 3) for part in range(count + 1)):
+            if start < end:
+                yield replace(self, start=start, end=end)
+
+
+class Source(Protocol):
+    """A file or a live feed."""
+
+    name: str
+    duration: float | None
+    piece_seconds: float
+    """The longest that a shot may be."""
+
+    @property
+    def fingerprint(self) -> str:
+        """The start of the ids of its shots and tracks."""
+
+    def frames(self, *, every: bool = False) -> Generator[Frame | None, None, None]:
+        """Frames in order of time. None marks a lull: the next frame may be long in coming."""
+
+    def stop(self) -> None:
+        """End the frames early. Any thread may call it."""
 
 
 class Scaler:
     """Shows frames as a player would, shrunk to fit a square. It scales and converts colour in one pass."""
 
-    def __init__(self, side: int, interpolation: str = "AREA") -> None:
+    def __init__(self, side: int) -> None:
         self._side = side
-        self._interpolation = interpolation
         self._reformatter = VideoReformatter()
 
     def __call__(self, frame: Frame) -> Image:
         picture = frame.picture
-        width, height = picture.width * frame.pixel_aspect, picture.height
-        scale = min(1, self._side / max(width, height))
-        converted = self._reformatter.reformat(
-            picture,
-            width=max(1, round(width * scale)),
-            height=max(1, round(height * scale)),
-            format="bgr24",
-            interpolation=self._interpolation,
-            threads=1,
-        )
-        return np.ascontiguousarray(np.rot90(cast(Image, converted.to_ndarray()), round(picture.rotation / 90)))
+        width, height = fitted(picture.width * frame.pixel_aspect, picture.height, self._side)
+        if picture.interlaced_frame:  # Its two fields show two moments, and comb whatever moves. Keep one.
+            field = self._converted(picture, width, picture.height)[::2]
+            image = cast(Image, cv2.resize(field, (width, height)))
+        else:
+            image = self._converted(picture, width, height)
+        return np.ascontiguousarray(np.rot90(image, round(picture.rotation / 90)))
+
+    def _converted(self, picture: VideoFrame, width: int, height: int) -> Image:
+        converted = self._reformatter.reformat(picture, width, height, "bgr24", interpolation="AREA", threads=1)
+        return cast(Image, converted.to_ndarray())
+
+
+def fitted(width: float, height: float, side: int) -> tuple[int, int]:
+    """The width and height after shrinking, if needed, to fit a square."""
+    scale = min(1, side / max(width, height))
+    return max(1, round(width * scale)), max(1, round(height * scale))

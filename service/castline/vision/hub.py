@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+import huggingface_hub as client  # Its parts load on first use, which a pack in a folder never pays for.
 
 from castline.errors import CastlineError
 from castline.vision.manifest import DetectorSpec, EmbedderSpec, Manifest
@@ -29,12 +29,12 @@ PATIENCE_SECONDS = 5
 def fetch(file: str) -> Path:
     """The path of one of the default pack's files in the hub's cache. Once it is there, the hub is not asked."""
     repository = REPOSITORIES[file]
-    if isinstance(cached := try_to_load_from_cache(repository, file), str):
+    if isinstance(cached := client.try_to_load_from_cache(repository, file), str):
         return Path(cached)
     try:
         # A download retries for minutes when the hub is out of reach; this single request does not.
-        get_hf_file_metadata(hf_hub_url(repository, file), timeout=PATIENCE_SECONDS)
-        return Path(hf_hub_download(repository, file))
+        client.get_hf_file_metadata(client.hf_hub_url(repository, file), timeout=PATIENCE_SECONDS)
+        return Path(client.hf_hub_download(repository, file))
     except Exception as error:  # The hub's client lets the errors of its HTTP libraries through, and those vary.
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise CastlineError(
@@ -44,4 +44,4 @@ def fetch(file: str) -> Path:
 
 
 def addresses() -> str:
-    return "\n".join(f"  {hf_hub_url(repository, file)}" for file, repository in REPOSITORIES.items())
+    return "\n".join(f"  {client.hf_hub_url(repository, file)}" for file, repository in REPOSITORIES.items())

@@ -38,6 +38,26 @@ def load_pack(folder: Path | None = None) -> Pack:
     return _load(_manifest_of(folder), folder.joinpath)
 
 
+def fetch_pack(folder: Path) -> Pack:
+    """Put the default pack in `folder`, and check it there. Files that are right already are kept."""
+    if (folder / "pack.toml").exists():
+        raise CastlineError(f"{folder}: holds another pack, with a pack.toml; fetch into another folder")
+    for spec in hub.SFACE.detector, hub.SFACE.embedder:
+        try:
+            _checked(folder / spec.file, spec)
+        except CastlineError:
+            _write(folder / spec.file, _checked(hub.fetch(spec.file), spec).content)
+    return load_pack(folder)
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise CastlineError(f"{path}: {error.strerror}; name a folder that can be written") from error
+
+
 def _manifest_of(folder: Path) -> Manifest:
     try:
         names = {path.name for path in folder.iterdir()}

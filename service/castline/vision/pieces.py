@@ -1,32 +1,30 @@
 """Divides video into pieces that are short and hold no cut, and picks the frames to examine."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
 from castline.errors import CastlineError
-from castline.vision.arrays import Image
-from castline.vision.cuts import CutDetector
-from castline.vision.frames import DETAIL_SIDE, Frame, Scaler
+from castline.vision.arrays import Floats, Image
+from castline.vision.cuts import CutDetector, Judged
+from castline.vision.frames import DETAIL_SIDE, Scaler, Source
+from castline.vision.gist import change
 
-MAX_PIECE_SECONDS = 2
-SAMPLE_SECONDS = 0.19
-"""About five frames a second are examined: every fifth at 24 or 25 frames a second, every sixth at 30."""
-SEARCH_SIDE = 640
+MAX_SAMPLE_SECONDS = 0.5
+MIN_SAMPLE_SECONDS = 0.19
+MOTION = 0.15
+"""Two frames a second are examined, and up to five where the picture has changed by this much."""
 
 
 @dataclass
 class Sample:
     """An examined frame. It stands for the frames up to the next one: the span `[start, end)`."""
 
-    small: Image
-    """Faces are found in this image,"""
-    detailed: Image
-    """and cut from this one."""
+    image: Image
+    gist: Floats
+    rate: float
     start: float
     end: float
-    first_frame: int
-    last_frame: int
 
 
 @dataclass(frozen=True)
@@ -43,26 +41,50 @@ class Piece:
         return self.samples[-1].end
 
 
-def pieces(frames: Generator[Frame, None, None]) -> Generator[Piece, None, None]:
-    """Yield pieces that cover the frames. If those end in an error, the last piece still comes before it."""
-    cuts, small, detailed = CutDetector(), Scaler(SEARCH_SIDE), Scaler(DETAIL_SIDE)
-    piece = Piece([], follows_cut=True)
+def pieces(source: Source, *, every: bool = False) -> Generator[Piece, None, None]:
+    """Yield pieces that cover the source's frames. If those end in an error, the last piece still comes before it."""
+    cuts, divider = CutDetector(), _Divider(source.piece_seconds, every)
     failure = None
     try:
-        with closing(frames):
+        with closing(source.frames(every=every)) as frames:
             for frame in frames:
-                cut = cuts.cuts_to(frame)
-                if piece.samples and (cut or frame.end - piece.start > MAX_PIECE_SECONDS):
-                    yield piece
-                    piece = Piece([], follows_cut=cut)
-                if piece.samples and frame.start - piece.samples[-1].start < SAMPLE_SECONDS:
-                    piece.samples[-1].end, piece.samples[-1].last_frame = frame.end, frame.number
-                else:
-                    images = small(frame), detailed(frame)
-                    piece.samples.append(Sample(*images, frame.start, frame.end, frame.number, frame.number))
+                yield from divider.take(cuts.judge(frame), lull=frame is None)
     except CastlineError as error:
         failure = error
-    if piece.samples:
-        yield piece
+    yield from divider.take(cuts.judge(None), lull=True)
     if failure:
         raise failure
+
+
+class _Divider:
+    def __init__(self, longest: float, every: bool) -> None:
+        self._longest = longest
+        self._every = every
+        self._scale = Scaler(DETAIL_SIDE)
+        self._piece = Piece([], follows_cut=True)
+
+    def take(self, frames: Iterator[Judged], lull: bool) -> Iterator[Piece]:
+        """Yield the pieces that these frames complete. A lull completes one too, or its faces would wait."""
+        for judged in frames:
+            frame, piece = judged.frame, self._piece
+            fits = not piece.samples or (frame.start == piece.end and frame.end - piece.start <= self._longest)
+            if judged.is_cut or not fits:
+                yield from self._finish(judged.is_cut)
+            samples = self._piece.samples
+            if not samples or self._every or _is_due(judged, samples[-1]):
+                samples.append(Sample(self._scale(frame), judged.gist, frame.rate, frame.start, frame.end))
+            else:
+                samples[-1].end = frame.end
+        if lull and self._piece.samples:
+            yield from self._finish(at_cut=False)
+
+    def _finish(self, at_cut: bool) -> Iterator[Piece]:
+        piece, self._piece = self._piece, Piece([], follows_cut=at_cut)
+        if piece.samples:
+            yield piece
+
+
+def _is_due(judged: Judged, last: Sample) -> bool:
+    if judged.frame.end - last.start > MAX_SAMPLE_SECONDS:
+        return True
+    return judged.frame.start - last.start >= MIN_SAMPLE_SECONDS and change(last.gist, judged.gist) > MOTION

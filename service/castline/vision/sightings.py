@@ -1,15 +1,24 @@
 """One face in one examined frame, and what the stages learn about it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
-import numpy as np
-
-from castline.vision.align import align
-from castline.vision.arrays import Floats, Image
-from castline.vision.detect import Detection
+from castline.vision.align import Aligned
+from castline.vision.arrays import Floats
 from castline.vision.pieces import Sample
-from castline.vision.quality import quality
+
+SURE_SCORE = 0.75
+"""A track needs one detection this certain, or a link to a track that had one. Hands and ornaments score less."""
+
+
+class Impression(NamedTuple):
+    """What is remembered of an embedded face once its frame is gone."""
+
+    time: float
+    embedding: Floats
+    quality: float
+    gist: Floats
 
 
 @dataclass(eq=False, repr=False)
@@ -17,18 +26,19 @@ class Sighting:
     sample: Sample
     box: Floats
     score: float
-    crop: Image
+    aligned: Aligned
     quality: float
     embedding: Floats | None = None
     """Of unit length. Few sightings are embedded, as that is the costly step."""
     track: str | None = None
     """The id of the track that ended in it, once that is sent."""
+    history: Sequence[Impression] = ()
+    """If a run ended in it: how that face looked in the last few seconds."""
 
-    @classmethod
-    def of(cls, face: Detection, sample: Sample) -> Self:
-        height, width, _ = sample.detailed.shape
-        aligned = align(sample.detailed, face.landmarks * np.array([width, height], np.float32))
-        return cls(sample, face.box, face.score, aligned.crop, quality(aligned, face.score))
+    @property
+    def impression(self) -> Impression:
+        assert self.embedding is not None
+        return Impression(self.sample.start, self.embedding, self.quality, self.sample.gist)
 
 
 @dataclass(eq=False)
@@ -38,3 +48,11 @@ class Run:
     sightings: list[Sighting]
     after: Sighting | None = None
     """Where the same face was last seen before: in the previous piece, or ahead of a short gap."""
+
+    @property
+    def best(self) -> Sighting:
+        return max(self.sightings, key=lambda face: face.quality)
+
+    @property
+    def is_sure(self) -> bool:
+        return any(face.score >= SURE_SCORE for face in self.sightings)

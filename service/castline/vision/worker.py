@@ -1,55 +1,62 @@
 """Runs the stages in order, and writes their result as shots."""
 
 from collections.abc import Generator, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 
-import cv2
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from castline.errors import CastlineError
 from castline.messages import Box, Shot, Track
 from castline.messages.shots import Name
-from castline.vision.decode import Video
+from castline.vision.ahead import ahead
+from castline.vision.devices import networks_on
 from castline.vision.embed import embedded, summary
-from castline.vision.networks import Networks, OnnxNetworks
+from castline.vision.frames import Source
+from castline.vision.networks import Networks
 from castline.vision.packs import Pack
 from castline.vision.pieces import Piece, Sample, pieces
+from castline.vision.search import sightings
 from castline.vision.sightings import Run, Sighting
 from castline.vision.stills import decode_still
 from castline.vision.thumbnails import thumbnail
 from castline.vision.track import Tracker
 
-SURE_SCORE = 0.75
-"""A track needs one detection this certain, or a link to a track that had one. Hands and ornaments score less."""
+PIECES_AHEAD = 2
+"""Between two stages. Pieces differ in cost, so with fewer a core would often stand idle."""
 
 _NAME: TypeAdapter[str | None] = TypeAdapter(Name | None)
 
 
 class Worker:
-    """Finds and describes the faces in videos. One worker may serve several videos, each from its own thread."""
+    """Finds and describes the faces in video. One worker may serve several sources, each from its own thread.
 
-    def __init__(self, pack: Pack) -> None:
+    `device` is `cpu`, `cuda`, `auto`, or a back end. `every_frame` examines all frames, as a slow reference.
+    """
+
+    def __init__(self, pack: Pack, device: str | Networks = "cpu", *, every_frame: bool = False) -> None:
+        self._networks = networks_on(device, pack) if isinstance(device, str) else device
+        self._every_frame = every_frame
         self.model: str = pack.name
-        self._networks: Networks = OnnxNetworks(pack)
+        self.device: str = self._networks.device
 
-    def shots(self, video: Video, *, stream: str, cast: str | None = None) -> Generator[Shot, None, None]:
-        """Yield shots of at most 2 s that cover the video. Closing the generator releases the file and its threads.
+    def shots(self, source: Source, *, stream: str, cast: str | None = None) -> Generator[Shot, None, None]:
+        """Yield shots of at most 2 s. Closing the generator releases the source and the threads.
 
-        If the file breaks off, a `CastlineError` follows the last shot that could be decoded.
+        If a file breaks off, a `CastlineError` follows the last shot that could be decoded.
         """
         _check_name("stream", stream)
         _check_name("cast", cast)
-        fingerprint = video.fingerprint
+        fingerprint = source.fingerprint
         tracker = Tracker()
-        with closing(_one_ahead(pieces(video.frames()))) as ahead:
-            for piece in ahead:
+        with ExitStack() as stack:
+            searched = stack.enter_context(closing(ahead(self._searched(source), PIECES_AHEAD, "search")))
+            stack.callback(source.stop)  # First, or the threads would wait for a silent feed.
+            for piece, faces in searched:
                 if piece.follows_cut:
                     tracker = Tracker()
                 shot_id = f"{fingerprint}-{round(piece.start * 1000)}"
-                runs = embedded(tracker.runs(self._sightings(piece)), self._networks)
-                tracks, links = _tracks_and_links(runs, shot_id)
+                tracks, links = _tracks_and_links(embedded(tracker.runs(faces), self._networks), shot_id)
                 yield Shot(
                     stream=stream,
                     cast=cast,
@@ -63,23 +70,15 @@ class Worker:
 
     def faces_in(self, image_bytes: bytes) -> list[Track]:
         """The faces in a JPEG, PNG or WebP image, the largest first, as tracks of one box at time 0."""
-        image = decode_still(image_bytes)
-        for side in 640, 160:
-            scale = min(1, side / max(image.shape))
-            small = cv2.resize(
-                image, [max(1, round(n * scale)) for n in image.shape[1::-1]], interpolation=cv2.INTER_AREA
-            )
-            [faces] = self._sightings(Piece([Sample(small.astype(np.uint8), image, 0, 0, 0, 0)], follows_cut=True))
-            if any(face.score >= SURE_SCORE for face in faces):
-                break
+        photo = Sample(decode_still(image_bytes), np.zeros(0, np.float32), rate=0, start=0, end=0)
+        [faces] = sightings([photo], self._networks)
         faces.sort(key=lambda face: -face.box[2:].prod())
         return _tracks_and_links(embedded([Run([face]) for face in faces], self._networks), "photo")[0]
 
-    def _sightings(self, piece: Piece) -> list[list[Sighting]]:
-        found = self._networks.detect([sample.small for sample in piece.samples])
-        return [
-            [Sighting.of(face, sample) for face in faces] for sample, faces in zip(piece.samples, found, strict=True)
-        ]
+    def _searched(self, source: Source) -> Generator[tuple[Piece, list[list[Sighting]]], None, None]:
+        with closing(ahead(pieces(source, every=self._every_frame), PIECES_AHEAD, "decode")) as decoded:
+            for piece in decoded:
+                yield piece, sightings(piece.samples, self._networks)
 
 
 def _check_name(role: str, name: str | None) -> None:
@@ -89,21 +88,12 @@ def _check_name(role: str, name: str | None) -> None:
         raise CastlineError(f"{name!r} cannot name a {role}; use 1 to 200 printable characters") from error
 
 
-def _one_ahead(source: Generator[Piece, None, None]) -> Generator[Piece, None, None]:
-    """Decode the next piece in another thread, while the networks are busy with this one."""
-    with closing(source), ThreadPoolExecutor(1, "castline-decode") as decoder:
-        coming = decoder.submit(next, source, None)
-        while piece := coming.result():
-            coming = decoder.submit(next, source, None)
-            yield piece
-
-
 def _tracks_and_links(runs: Iterable[Run], shot_id: str) -> tuple[list[Track], list[tuple[str, str]]]:
     tracks: list[Track] = []
     links = []
     for run in runs:
         previous = run.after and run.after.track
-        if previous or any(face.score >= SURE_SCORE for face in run.sightings):
+        if previous or run.is_sure:
             track = _track(run, f"{shot_id}-{len(tracks)}")
             run.sightings[-1].track = track.id
             tracks.append(track)
@@ -114,17 +104,16 @@ def _tracks_and_links(runs: Iterable[Run], shot_id: str) -> tuple[list[Track], l
 
 def _track(run: Run, track_id: str) -> Track:
     first, last = run.sightings[0].sample, run.sightings[-1].sample
-    best = max(run.sightings, key=lambda face: face.quality)
     embedding, quality = summary(run)
     return Track(
         id=track_id,
         start=first.start,
         end=last.end,
-        frames=last.last_frame - first.first_frame + 1,
+        frames=max(1, round((last.end - first.start) * first.rate)),
         quality=round(quality, 3),
         embedding=embedding.astype(float).round(5).tolist(),
         boxes=[_box(face) for face in run.sightings],
-        thumbnail=thumbnail(best.sample.detailed, best.box),
+        thumbnail=thumbnail(run.best.sample.image, run.best.box),
     )
 
 
