@@ -24,7 +24,8 @@ def name_the_leads(url, view):
 
 
 async def main(folder):
-    feeds = [broadcast(330, name, start=time.time() - 600, captions=0.4) for name in CHANNELS]
+    starts = {name: time.time() - broadcast(321, name)[-1].end for name in CHANNELS}
+    feeds = [broadcast(330, name, start=start, captions=0.4) for name, start in starts.items()]
     async with (
         async_playwright() as playwright,
         await launch(playwright) as browser,
@@ -36,7 +37,7 @@ async def main(folder):
         routes = {"dashboard": "Evening News", "channels": "", "person": f"Evening News/people/{lead}"}
         for step, (name, route) in enumerate((routes | {"review": "Evening News/review"}).items()):
             await running.send([feed[step - 9] for feed in feeds[:-1]])
-            await page.set_viewport_size({"width": 1440, "height": 960 if name in ("dashboard", "person") else 560})
+            await page.set_viewport_size({"width": 1440, "height": 990 if name in ("dashboard", "person") else 560})
             await page.goto(f"{running.url}/#/{route}")
             await page.wait_for_timeout(2500)
             await page.screenshot(path=folder / f"{name}.png")

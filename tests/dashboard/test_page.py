@@ -51,7 +51,6 @@ async def test_people_appear_while_video_arrives(page):
         await expect(page.locator(".tally:visible")).to_have_count(1)
         await expect(page.locator(".chip .name")).to_have_text(["Person 1"])
         await expect(page.get_by_text("Simulated")).to_be_hidden()
-        await expect(page.get_by_label("Cast")).to_be_hidden()
 
         clock.now += 60
         await expect(page.get_by_text("The video has ended or stalled")).to_be_visible()
@@ -64,7 +63,7 @@ async def test_an_update_is_pushed_and_changes_the_card_in_place(page):
     view = View()
     script = Script().show("p1", 0, 2, jpeg=JPEG).play(view)
     # Without its long timer the page cannot poll, so only the live feed can bring the change.
-    await page.add_init_script("{ const set = setTimeout; setTimeout = (call, ms) => ms < 1000 && set(call, ms); }")
+    await page.add_init_script("{ const set = setTimeout; setTimeout = (call, ms) => ms !== 1000 && set(call, ms); }")
     async with opened(page, view):
         await expect(card(page, "p1").locator("img")).to_be_visible()
         await card(page, "p1").evaluate("card => { card.old = true; }")
@@ -104,27 +103,57 @@ async def test_the_page_survives_a_restart_and_a_reset(page):
         await expect(page.get_by_role("status")).to_have_text("Live")
 
 
-async def test_casts_are_switched_by_keyboard_and_their_names_stay_text(page):
-    view, name = View(), "z/<b>ü</b>  #1?"
-    Script().show("p1", 0, 2).play(view)
-    Script(name).assign("<i>/?&", "p2", 1e9, 1e9 + 2, jpeg=JPEG).listed("p2").play(view)
+async def test_the_overview_shows_who_is_on_air_and_marks_a_stalled_feed(page):
+    view = View(clock := Clock())
+    Script("a").show("p1", 0, 2).play(view)
+    Script("b").show("p2", 2e9, 2e9 + 2).play(view)
+    clock.now += 60
+    Script("c").show("p3", 2e9, 2e9 + 2).play(view)
     async with opened(page, view):
-        await expect_cards(page, 1)
-        await page.keyboard.press("Tab")
-        await page.keyboard.press("ArrowDown")
+        await expect(page.locator(".channel .state")).to_have_text(["Stopped", "Stalled", "Live"])
+        await expect(page.locator(".channel .chip .name")).to_have_text(["Person 3"])
+        await page.get_by_role("link", name="Person 3").click()
+        await expect(page.get_by_role("heading", level=1)).to_have_text("Person 3")
+
+
+async def test_casts_are_opened_by_keyboard_and_their_names_stay_text(page):
+    view, name = View(), "z/<b>ü</b>  #1?%"
+    Script().show("p1", 0, 2).play(view)
+    Script(name).assign("<i>/?&", "p2", 1e9, 1e9 + 2, jpeg=JPEG).listed("p2").watch(1e9, 1e9 + 4, name).play(view)
+    async with opened(page, view):
+        await page.get_by_role("link", name="z/<b>").press("Enter")
         await expect_cards(page, 2)
         await page.reload()
         await expect(page.get_by_role("heading", level=1)).to_have_text(name)
-        await expect(page.get_by_label("Cast")).to_have_value(name)
         await expect(card(page, "p2").locator("img")).to_be_visible()
         await expect(card(page, "p2")).to_contain_text("01:46")
         await expect(page.locator("b, i")).to_have_count(0)
 
 
+async def test_a_range_and_a_search_narrow_the_cards_and_the_report(page):
+    view = View()
+    Script().show("p1", 0, 60).show("p2", 60, 100).show("p3", 200, 210).play(view)
+    async with opened(page, view):
+        await expect(card(page, "p1").locator(".strip .span")).to_have_count(1)
+        await expect(card(page, "p1").locator(".strip .gap")).to_have_count(1)
+        await page.get_by_label("Time range").select_option("From … to")
+        await page.get_by_label("From", exact=True).fill("0:55")
+        await page.keyboard.press("Tab")
+        await expect(page.locator(".card .time")).to_have_text(["0:40", "0:10", "0:05"])
+        await page.get_by_label("Search by name").fill("person 1")
+        await expect_cards(page, 1)
+        async with page.expect_download() as download:
+            await page.get_by_role("link", name="CSV").click()
+        rows = (await (await download.value).path()).read_text().splitlines()
+        assert rows[1:] == ["person,p1,,,5.0,1,55.0,60.0", "gap,,,one,100.0,,100.0,200.0"]
+        await page.get_by_label("Search by name").fill("nobody")
+        await expect(page.get_by_text("Nobody matches")).to_be_visible()
+
+
 async def test_an_address_may_name_a_cast_that_has_not_begun(page):
     view = View()
     Script().show("p1", 0, 2).play(view)
-    async with opened(page, view, "/?cast=sport"):
+    async with opened(page, view, "/#/sport"):
         await expect(page.get_by_text("No cast named “sport”")).to_be_visible()
         Script("sport").show("p5", 0, 2).play(view)
         await expect_cards(page, 5)
@@ -147,11 +176,13 @@ async def test_the_demo_is_marked_and_fits_a_phone(page):
     for shot in islice(Broadcast(script.cast, seed=1), 60):
         script.simulate(shot)
     script.play(view)
-    Script("other").play(view)
     await page.set_viewport_size({"width": 360, "height": 740})
     async with opened(page, view, simulated=True):
         await expect(page.get_by_text("Simulated")).to_be_in_viewport()
-        await expect(page.locator(".card img:visible")).to_have_count(view.cast(script.cast).people)
-        assert await page.evaluate("document.documentElement.scrollWidth") <= 360
+        await expect(page.locator(".card img[src]")).to_have_count(view.cast(script.cast).people)
         first, second = [await page.locator(".card").nth(at).bounding_box() for at in (0, 1)]
         assert first["y"] == second["y"]
+        for name in "People", "Person 1", "Review", "Watchlist", "Corrections", "Channels":
+            await page.get_by_role("link", name=name).first.click()
+            await page.wait_for_timeout(400)
+            assert await page.evaluate("document.documentElement.scrollWidth") <= 360, name

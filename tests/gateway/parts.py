@@ -2,7 +2,7 @@
 
 import itertools
 
-from castline.messages import Assigned, Expired, Face, Listed, Merged, Started, Watched
+from castline.messages import Assigned, Expired, Face, Listed, Merged, Named, Started, Watched
 from castline.simulator import true_person
 
 
@@ -39,6 +39,9 @@ class Script:
 
     def listed(self, person, listed=True):
         return self._add(Listed, person=person, listed=listed)
+
+    def name(self, person, name):
+        return self._add(Named, person=person, name=name, correction=None)
 
     def merge(self, person, into):
         return self._add(Merged, person=person, into=into)

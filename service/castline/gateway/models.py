@@ -1,11 +1,15 @@
 """What the read model answers with. Times are seconds on a stream's own clock."""
 
-from pydantic import BaseModel, Field
+from typing import Annotated
+
+from pydantic import BaseModel, Field, WithJsonSchema
 
 from castline.errors import CastlineError
 from castline.messages import Refusal
 
-Span = tuple[float, float]
+Span = Annotated[
+    tuple[float, float], WithJsonSchema({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2})
+]
 
 
 class NotFoundError(CastlineError):

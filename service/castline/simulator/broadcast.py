@@ -18,7 +18,7 @@ FRAME_RATE = 25
 ASPECT = 16 / 9
 
 _GIVEN = "Alex Ari Bo Cam Dani Eli Jo Kai Lee Lou Max Noa Pat Ren Robin Sam Sasha Tal Val Yael".split()  # noqa: SIM905
-_FAMILY = "Demo Dummy Example Mock Model Pilot Proxy Sample Sketch Specimen Standin Trial".split()  # noqa: SIM905
+_FAMILY = "Cue Demo Example Fable Frame Pilot Pixel Reel Sample Sketch Slate Story".split()  # noqa: SIM905
 
 Embedding = list[float]
 

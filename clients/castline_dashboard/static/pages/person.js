@@ -71,7 +71,7 @@ function stateOf(person) {
 
 export function suggestedName(cast, { person, name, confidence, mentions, captions }) {
   const accept = () => correct(cast, { action: "name", person: person.id, name }, `Named ${name}.`);
-  const why = `${percent(confidence)} sure: named in ${mentions} of ${counted(captions, "captioned shot")}`;
+  const why = `${percent(Math.min(confidence, 0.99))} sure: named in ${mentions} of ${counted(captions, "captioned shot")}`;
   return h("p.suggestion", h("span.words", h("strong", name), " ", h("span.seen", why)), button("Accept", accept, ".primary.write"));
 }
 

@@ -22,7 +22,7 @@ _LINES = Counter("castline_gateway_lines", "Lines posted to /v1/shots.", ["resul
 _BODY = {
     "required": True,
     "description": f"One shot a line, of any content type; at most {MAX_BODY_BYTES >> 20} MiB and {MAX_LINES} lines.",
-    "content": {"application/x-ndjson": {"schema": {"type": "string"}}},
+    "content": {kind: {"schema": {"type": "string"}} for kind in ("application/x-ndjson", "text/plain")},
 }
 
 

@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 from pydantic import BaseModel
 
 from castline.gateway.view import View
-from castline.gateway.web.problems import handle_errors
+from castline.gateway.web.problems import Problem, handle_errors
 
 MAX_STREAM_SERIES, STREAM_SERIES_SECONDS = 2000, 86_400
 
@@ -55,13 +55,13 @@ def operation_routes(probed: Sequence[Probed], *collectors: Collector) -> APIRou
     for collector in REGISTRY, *collectors:
         registry.register(collector)
 
-    @router.get("/healthz")
+    @router.get("/healthz", responses={503: {"model": Problem}})
     async def liveness() -> Health:
         if not all(part.alive() for part in probed):
             raise HTTPException(503, "Castline has stopped handling shots; see its log, then restart it")
         return Health()
 
-    @router.get("/readyz")
+    @router.get("/readyz", responses={503: {"model": Problem}})
     async def readiness() -> Health:
         if not all(part.ready() for part in probed):
             raise HTTPException(503, "Castline is starting, stopping, or cannot restore a cast; see its log")

@@ -41,7 +41,9 @@ class Problem(BaseModel):
     error: Error
 
 
-DOCUMENTED: dict[int | str, dict[str, Any]] = {"default": {"model": Problem, "description": "An error"}}
+# Given a model, FastAPI would document an error in the media type of its route's success.
+_AS_JSON = {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
+DOCUMENTED: dict[int | str, dict[str, Any]] = {"default": {"description": "An error", "content": _AS_JSON}}
 
 
 def problem(status: int, message: str, headers: Mapping[str, str] | None = None, *, code: str = "") -> JSONResponse:
