@@ -1,59 +1,152 @@
-"""The worker's speed beside decoding alone, and what it finds. Run `python -m tests.benchmarks.worker`."""
+"""The worker on the CPU. Run `python -m tests.benchmarks.worker [speed] [variants] [latency] [memory]`."""
 
+import os
+import socket
+import subprocess
+import sys
+import tempfile
 import time
-from itertools import combinations
+from pathlib import Path
+from statistics import median
 
 import av
+import cv2
 import numpy as np
 
 from castline.vision import Video, Worker, load_pack
-from tests.shared import SHARED, scorer
+from castline.vision.align import Aligned
+from castline.vision.onnx_networks import OnnxNetworks
+from tests.cli.command import CASTLINE, fetch, lines_of, serving
+from tests.shared import SHARED, score
+from tests.vision.clips import scenery, still, write
+from tests.vision.servers import free_port
+from tests.vision.variants import H264, VARIANTS, cast_of, encode
 
-REPEATS = 3
+DINNER, MARKS, MODELS = SHARED / "videos/dinner.mp4", SHARED / "videos/dinner.faces.csv", SHARED / "models"
+REPEATS = 5
+LATENCY_TRIALS = 6
+MEMORY_LOOPS = 12
 
 
-def decode(path):
-    with av.open(str(path)) as container:
-        container.streams.video[0].thread_type = "AUTO"
-        return sum(1 for _ in container.decode(video=0))
+def table(*columns):
+    print(f"\n| {' | '.join(columns)} |\n|{' --- |' * len(columns)}")
 
 
-def watch(worker, path):
-    return list(worker.shots(Video(str(path)), stream=path.stem))
+def row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def timed(job, *arguments):
-    start = time.perf_counter()
-    result = job(*arguments)
-    return time.perf_counter() - start, result
+    """Wall and CPU seconds, child processes included."""
+    before = os.times()
+    job(*arguments)
+    *cpu, wall = np.subtract(os.times(), before)
+    return wall, sum(cpu)
 
 
-def accuracy(shots, marks_path):
-    """The share of marked faces found, and the mean cosine between tracks of one person and of two."""
-    if not marks_path.exists():
-        return "no marks | | "
-    tracks = {track.id: track.model_dump() for shot in shots for track in shot.tracks}
-    marks = [(scorer()["track_at"](mark, tracks), mark["label"]) for mark in scorer()["read_table"](marks_path)]
-    found = [(name, label) for name, label in marks if name]
-    cosines = {True: [], False: []}
-    for (a, label_a), (b, label_b) in combinations(dict(found).items(), 2):
-        cosines[label_a == label_b].append(np.dot(tracks[a]["embedding"], tracks[b]["embedding"]))
-    return f"{len(found)} of {len(marks)} | {np.mean(cosines[True]):.2f} | {np.mean(cosines[False]):.2f}"
+def decoded():
+    with av.open(str(DINNER)) as container:
+        container.streams.video[0].thread_type = "AUTO"
+        yield from container.decode(video=0)
 
 
-def main():
-    worker = Worker(load_pack(SHARED / "models"))
-    print("| video | times real time | time over decoding alone | marked faces found | same person | two people |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    for path in sorted(path for path in (SHARED / "videos").iterdir() if path.suffix != ".csv"):
-        decoding, watching = [], []
-        for _ in range(REPEATS):
-            decoding.append(timed(decode, path)[0])
-            seconds, shots = timed(watch, worker, path)
-            watching.append(seconds)
-        speed = f"{shots[-1].end / min(watching):.1f} | {min(watching) / min(decoding):.1f}"
-        print(f"| `{path.name}` | {speed} | {accuracy(shots, path.with_suffix('.faces.csv'))} |")
+def decode():
+    return sum(1 for _ in decoded())
+
+
+def watch(folder, *options):
+    files = "--shots", folder / "shots.jsonl", "--events", folder / "events.jsonl"
+    command = CASTLINE, "watch", DINNER, "--models", MODELS, "--device", "cpu", "--no-serve", *files, *options
+    subprocess.run(command, check=True, capture_output=True)
+
+
+def opencv():
+    """OpenCV's detector and alignment on every full frame, and our embedder on every face."""
+    pack = load_pack(MODELS)
+    networks, aligner = OnnxNetworks(pack), cv2.FaceRecognizerSF.create(str(pack.embedder.path), "")
+    detector = cv2.FaceDetectorYN.create(str(pack.detector.path), "", (1280, 720), 0.75)
+    for frame in decoded():
+        _, faces = detector.detect(image := frame.to_ndarray(format="bgr24"))
+        networks.embed([Aligned(aligner.alignCrop(image, face), 1, 0) for face in ([] if faces is None else faces)])
+
+
+def accuracy(folder):
+    figures = score(folder / "shots.jsonl", folder / "events.jsonl", MARKS)
+    return f"{figures['f']:.3f}", f"{figures['found']:.2f}"
+
+
+def speed(folder):
+    turns = [(timed(decode), timed(watch, folder)) for _ in range(REPEATS)]
+    decoding, watching = (min(runs) for runs in zip(*turns, strict=True))
+
+    def report(name, seconds, figures=("", "")):
+        wall, cpu = seconds
+        row(name, f"{wall:.1f}", f"{cpu:.1f}", f"{wall / decoding[0]:.1f}", f"{length / wall:.1f}", *figures)
+
+    length = Video(str(DINNER)).duration
+    table("run", "seconds", "CPU seconds", "time over decoding", "times real time", "`f`", "`found`")
+    report("decoding alone", decoding)
+    report("`watch --no-serve`", watching, accuracy(folder))
+    report("the same with `--every-frame`", timed(watch, folder, "--every-frame"), accuracy(folder))
+    report("OpenCV's YuNet and the embedder on every frame", timed(opencv))
+
+
+def variants(folder):
+    worker, seconds = Worker(load_pack(MODELS)), Video(str(DINNER)).duration
+    table("feed", "people listed", "`f`", "`found`", "ends at")
+    for name, make in {"clean": lambda clean, *_: clean, **VARIANTS}.items():
+        shots = list(worker.shots(Video(str(make(DINNER, folder / "ugly", seconds))), stream="dinner"))
+        updates, people = cast_of(shots)
+        (folder / "shots.jsonl").write_text(lines_of(shots))
+        (folder / "events.jsonl").write_text(lines_of(updates))
+        row(name, len(people), *accuracy(folder), f"{shots[-1].end:.2f}")
+
+
+def latency(folder):
+    """From sending a face's first packet over UDP until the API lists the person."""
+    face, empty = still(DINNER, 75.9), cv2.resize(scenery(1)[0], (640, 360))
+    delays = []
+    for trial in range(LATENCY_TRIALS):
+        entrance = 100 + 4 * trial
+        clip = write(folder / "entrance.ts", [empty] * entrance + [face] * 200)
+        port = free_port(socket.SOCK_DGRAM)
+        with serving("watch", f"news=udp://127.0.0.1:{port}?localaddr=127.0.0.1", "--models", MODELS) as process:
+            delays.append(_delay(clip, entrance, port, process))
+    table("trials", "median seconds", "longest")
+    row(len(delays), f"{median(delays):.1f}", f"{max(delays):.1f}")
+
+
+def _delay(clip, entrance, port, process):
+    with av.open(clip) as source, av.open(f"udp://127.0.0.1:{port}?pkt_size=1316", "w", "mpegts") as sender:
+        stream, began = sender.add_stream_from_template(source.streams.video[0]), time.monotonic()
+        for number, packet in enumerate(filter(lambda packet: packet.size, source.demux())):
+            time.sleep(max(0, began + number / 25 - time.monotonic()))
+            packet.stream = stream
+            sender.mux(packet)
+            if any(cast["people"] for cast in fetch(f"{process.url}/v1/casts")["casts"]):
+                return time.monotonic() - began - entrance / 25
+    return float("inf")
+
+
+def memory(folder):
+    """The peak in each quarter of a long run of the worker alone, on a looped clip on standard input."""
+    clip = encode(DINNER, folder / "loop.ts", f"-vf scale=640:360 {H264}").read_bytes()
+    table("minutes of video", "resident MB")
+    script = (
+        "import sys, pathlib, prometheus_client as p, castline.vision as v\n"
+        "for shot in v.Worker(v.load_pack(pathlib.Path(sys.argv[1]))).shots(v.Feed('-'), stream='s'):\n"
+        "    print(shot.end, p.REGISTRY.get_sample_value('process_resident_memory_bytes'))"
+    )
+    (folder / "long.ts").write_bytes(clip * MEMORY_LOOPS)
+    with (folder / "long.ts").open("rb") as feed:
+        output = subprocess.check_output([sys.executable, "-c", script, MODELS], stdin=feed, text=True)
+    for quarter in np.array_split(np.loadtxt(output.splitlines()), 4):
+        row(f"{quarter[0, 0] / 60:.0f} to {quarter[-1, 0] / 60:.0f}", f"{quarter[:, 1].max() / 1e6:.0f}")
 
 
 if __name__ == "__main__":
-    main()
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    parts = {part.__name__: part for part in (speed, variants, latency, memory)}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(scratch))

@@ -1,17 +1,28 @@
 import json
+import subprocess
+from pathlib import Path
 
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from tests.cli.command import castline, serving
+from castline.cli.sources import named
+from castline.errors import CastlineError
+from tests.cli.command import CASTLINE, castline, eventually, fetch, serving
 from tests.dashboard.browser import launch
 from tests.shared import score
-from tests.vision.clips import scenery, write
+from tests.transport.sites import metric
+from tests.vision.clips import scenery, still, write
+from tests.vision.servers import LOGIN, free_port, rtsp_camera
 
 
 @pytest.fixture
 def watch(shared):
     return lambda *arguments: castline("watch", *arguments, "--models", shared / "models", "--no-serve")
+
+
+@pytest.fixture(scope="module")
+def anchor(shared, tmp_path_factory):
+    return write(tmp_path_factory.mktemp("anchor") / "anchor.ts", [still(shared / "videos/dinner.mp4", 75.9)] * 75)
 
 
 async def test_the_family_at_dinner_appears_on_the_page(shared, tmp_path):
@@ -31,8 +42,8 @@ async def test_the_family_at_dinner_appears_on_the_page(shared, tmp_path):
     assert figures["violations"] == 0
 
 
-def test_watching_a_file_again_counts_nothing_twice(shared, watch, tmp_path):
-    arguments = shared / "videos/kitchen.mp4", "--data", tmp_path / "data", "--events", tmp_path / "events.jsonl"
+def test_watching_a_file_again_counts_nothing_twice(anchor, watch, tmp_path):
+    arguments = anchor, "--data", tmp_path / "data", "--events", tmp_path / "events.jsonl"
     first, second = watch(*arguments), watch(*arguments)
     assert "screen time" in first.stdout
     assert (second.returncode, second.stdout) == (0, first.stdout)
@@ -46,10 +57,62 @@ def test_a_video_without_faces_says_so(watch, tmp_path):
     assert {len(json.loads(line)["tracks"]) for line in (tmp_path / "shots.jsonl").read_text().splitlines()} == {0}
 
 
-def test_a_bad_source_is_reported_and_the_others_are_watched(shared, watch, tmp_path):
+def test_a_bad_source_is_reported_and_the_others_are_watched(anchor, watch, tmp_path):
     (tmp_path / "notes.mp4").write_text("not a video")
-    result = watch(tmp_path / "absent.mp4", tmp_path / "notes.mp4", shared / "videos/kitchen.mp4")
+    result = watch(tmp_path / "absent.mp4", tmp_path / "notes.mp4", f"rtsp:/{LOGIN}@camera", f"kitchen={anchor}")
     assert result.returncode == 1
     assert "absent.mp4: no such file" in result.stderr
     assert "notes.mp4: " in result.stderr
-    assert result.stdout.startswith("kitchen: ")
+    assert "source 3: it is neither a file nor a feed's URL" in result.stderr
+    assert LOGIN not in result.stderr
+    assert result.stdout.startswith("kitchen: 1 person")
+
+
+def test_a_dead_feed_is_reported_while_a_live_one_is_listed(shared, anchor, capfd):
+    dead = f"rtmp://{LOGIN}@127.0.0.1:{free_port()}/live"
+    with (
+        rtsp_camera(anchor) as camera,
+        serving("watch", f"dead={dead}", f"studio={camera}", "--models", shared / "models") as process,
+    ):
+        eventually(lambda: [cast for cast in fetch(f"{process.url}/v1/casts")["casts"] if cast["people"]])
+        eventually(lambda: metric(process, "castline_worker_reconnects_total", stream="dead") >= 2)
+        assert [metric(process, "castline_worker_source_up", stream=name) for name in ("dead", "studio")] == [0, 1]
+        metrics = fetch(f"{process.url}/metrics").decode()
+    log = capfd.readouterr().err
+    assert 'castline_worker_shed_frames_total{stream="studio"}' in metrics
+    assert "dead: rtmp://127.0.0.1" in log
+    assert "hunter2" not in log + metrics
+
+
+def test_standard_input_is_watched_through_a_silence_to_its_end(shared, anchor, tmp_path):
+    command = [CASTLINE, "watch", "-", "--models", shared / "models", "--no-serve", "--silence-seconds", "0.5"]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, **pipes) as process:
+        assert b"standard input: no video came for 0.5 s" in process.stderr.readline()
+        output, _ = process.communicate(Path(anchor).read_bytes())
+    assert process.returncode == 0
+    assert output.startswith(b"stdin: 1 person")
+
+
+def test_captions_tag_the_shots_of_one_file(watch, anchor, tmp_path):
+    captions, shots = tmp_path / "news.vtt", tmp_path / "shots.jsonl"
+    captions.write_text("WEBVTT\n\n00:00.200 --> 00:01.000\n<v Ada Example>Good evening.\n")
+    assert watch(anchor, "--captions", captions, "--shots", shots).returncode == 0
+    assert [json.loads(line)["tags"] for line in shots.read_text().splitlines()] == [["Ada Example"], []]
+    assert "--captions belong to one video file" in watch(anchor, "-", "--captions", captions).stderr
+
+
+def test_sources_take_their_given_names_or_unique_ones(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a=b.mp4").touch()
+    texts = ["x/news.mp4", "news=srt://host:1?mode=caller", "y/news.mp4", "a=b.mp4", "c=d.mp4", "c=d.mp4", "-"]
+    assert [(source.name, source.location, source.is_feed) for source in named(texts)] == [
+        ("news-2", "x/news.mp4", False),
+        ("news", "srt://host:1?mode=caller", True),
+        ("news-3", "y/news.mp4", False),
+        ("a=b", "a=b.mp4", False),
+        ("c", "d.mp4", False),
+        ("stdin", "-", True),
+    ]
+    with pytest.raises(CastlineError, match="two sources are named 'a'"):
+        named(["a=1.mp4", "a=2.mp4"])

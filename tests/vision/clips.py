@@ -56,3 +56,7 @@ def still(video, seconds, width=640, height=360):
         container.seek(int(seconds * av.time_base))
         frame = next(frame for frame in container.decode(video=0) if frame.time >= seconds)
         return frame.to_ndarray(width=width, height=height, format="bgr24", interpolation="AREA")
+
+
+def jpeg(image):
+    return cv2.imencode(".jpg", image)[1].tobytes()

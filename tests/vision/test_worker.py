@@ -1,10 +1,13 @@
 import base64
+import gc
 import shutil
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from itertools import combinations, pairwise
 from pathlib import Path
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -13,7 +16,9 @@ import pytest
 from castline.errors import CastlineError
 from castline.messages import parse_shot
 from castline.vision import Video
-from castline.vision.pieces import MAX_SAMPLE_SECONDS
+from castline.vision.detect import MAX_FACES
+from castline.vision.embed import MAX_RUNS
+from castline.vision.pieces import MAX_SAMPLE_SECONDS, Sample
 from tests.shared import scorer
 from tests.vision.clips import scenery, write
 
@@ -127,6 +132,69 @@ def test_a_dissolve_within_a_piece_parts_the_people(watch, stand_ins):
     shots = watch([cv2.addWeighted(stand_ins[0], 1 - share, stand_ins[1], share, 0) for share in shares])
     assert len(tracks_of(shots)) > 1
     assert links_of(shots) == []
+
+
+def appearances_of(shots):
+    """The tracks, grouped by their links."""
+    groups = {}
+    for track in tracks_of(shots):
+        groups[track.id] = groups.get(dict(links_of(shots)).get(track.id), [])
+        groups[track.id].append(track)
+    return list({id(group): group for group in groups.values()}.values())
+
+
+@pytest.mark.parametrize(("start", "frames"), [(20, 12), (38, 25), (10, 75)])
+def test_no_appearance_spans_a_dissolve_between_two_scenes(watch, mother, father, start, frames):
+    shares = np.clip((np.arange(110) - start) / frames, 0, 1)
+    shots = watch([cv2.addWeighted(mother, 1 - share, father, share, 0) for share in shares])
+    spans = [(group[0].boxes[0][0], group[-1].boxes[-1][0]) for group in appearances_of(shots)]
+    assert len(spans) >= 2
+    assert all(shares[round(first * 25)] > 0.3 or shares[round(last * 25)] < 0.7 for first, last in spans)
+
+
+@pytest.mark.parametrize("glare", [[255], [120, 255, 60]])
+def test_a_flash_parts_two_people_but_not_one(watch, mother, father, glare):
+    flash = [cv2.add(mother, (level,) * 3) for level in glare]
+    assert len(appearances_of(watch([mother] * 20 + flash + [mother] * 11 + flash + [mother] * 20))) == 1
+    groups = appearances_of(watch([mother] * 20 + flash + [father] * 20))
+    assert len(groups) >= 2
+    assert all(group[-1].end < 1 or group[0].start >= 0.8 for group in groups)
+
+
+@pytest.mark.parametrize("height", [0.7, 1, 1.2])
+def test_a_face_that_fills_the_frame_is_found(watch, mother, height):
+    [plain] = tracks_of(watch([mother]))
+    _, left, top, width, tall = np.multiply(plain.boxes[0], [0, 640, 360, 640, 360])
+    zoom = 720 * height / tall
+    move = [[zoom, 0, 640 - zoom * (left + width / 2)], [0, zoom, 360 - zoom * (top + tall / 2)]]
+    [track] = tracks_of(watch([cv2.warpAffine(mother, np.array(move), (1280, 720), flags=cv2.INTER_CUBIC)]))
+    assert track.boxes[0][4] > 0.8 * min(height, 1)
+    assert np.dot(track.embedding, plain.embedding) > 0.7
+
+
+def test_a_crowd_that_flickers_costs_a_bounded_number_of_embeddings(watch, crowd, networks):
+    images = [np.roll(crowd, 30 * (number // 10 % 2), axis=1) for number in range(20)]
+    with patch.object(networks, "embed", wraps=networks.embed) as embed:
+        shots = watch(images)
+    assert all(MAX_FACES <= len(shot.tracks) <= MAX_RUNS for shot in shots)
+    assert sum(len(call.args[0]) for call in embed.call_args_list) <= 3 * MAX_RUNS * len(shots)
+
+
+def test_a_paced_file_gives_the_same_shots_no_sooner_than_they_end(worker, tmp_path):
+    source, began = write(tmp_path / "clip.mp4", scenery(25)), time.monotonic()
+    paced = list(worker.shots(Video(source, realtime=True), stream="s"))
+    assert time.monotonic() - began >= 0.96
+    assert paced == list(worker.shots(Video(source), stream="s"))
+
+
+def test_frames_are_let_go_as_the_video_runs(worker, mother, tmp_path):
+    source = write(tmp_path / "clip.mp4", [cv2.resize(mother, (160, 90))] * 4, [0, 20, 40, 40.04])
+    for shot in worker.shots(Video(source), stream="s"):
+        if 32 <= shot.start < 34:
+            gc.collect()
+            alive = sum(type(thing) is Sample for thing in gc.get_objects())
+    assert shot.must_link
+    assert 0 < alive < 40
 
 
 def test_video_without_faces_gives_empty_shots(watch):

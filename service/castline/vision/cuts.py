@@ -8,9 +8,9 @@ from castline.vision.arrays import Floats
 from castline.vision.frames import Frame
 from castline.vision.gist import Gists, change
 
-MIN_CHANGE = 0.2
+MIN_CHANGE = 0.3
 """The least change at a cut."""
-MOTION_ALLOWANCE = 1.5
+MOTION_ALLOWANCE = 1.2
 """This many times the recent change comes on top, so that fast action is not a run of cuts."""
 MAX_FLASH_SECONDS = 0.3
 

@@ -31,8 +31,8 @@ def cuda_obstacle() -> str | None:
         ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
         return "no NVIDIA GPU was found, as its driver is missing; run where there is one (in Docker, with --gpus)"
-    if not find_spec("torch"):
-        return "torch is not installed; install Castline with its gpu extra"
+    if not (find_spec("torch") and find_spec("onnx")):
+        return "torch or onnx is not installed; install Castline with its gpu extra"
     import torch
 
     if not torch.backends.cuda.is_built():  # type: ignore[no-untyped-call]

@@ -14,7 +14,7 @@ MAX_RUNS = 48
 """In one piece. With the cap on the faces in a frame, it bounds the cost of a crowd."""
 MAX_CLOSE_LOOKS = 8
 """How many runs of one piece may have all their faces embedded."""
-SAME_PIXELS = 0.8
+SAME_PIXELS = 0.9
 """Two aligned crops that correlate so well show one face, and the second tells the embedder little that is new."""
 HISTORY_SECONDS = 4
 NEW_PICTURE = 0.5

@@ -5,10 +5,10 @@ from typing import cast
 
 import cv2
 import numpy as np
-import onnx
 import onnxruntime
 
 from castline.vision.align import SIDE, Aligned, align
+from castline.vision.any_size import for_any_size
 from castline.vision.arrays import Floats, Image
 from castline.vision.detect import OUTPUTS, Detection, detections, detector_input
 from castline.vision.frames import fitted
@@ -26,7 +26,7 @@ class OnnxNetworks:
         self._channel_step = -1 if spec.channels == "rgb" else 1
         self._mean, self._std = (np.array(values, np.float32)[:, None, None] for values in (spec.mean, spec.std))
         with tried(pack.detector, DETECTOR):
-            self._detector = _session(_for_any_size(pack.detector.content))
+            self._detector = _session(for_any_size(pack.detector.content))
             self.find([GREY], SIDE)
         with tried(pack.embedder, EMBEDDER):
             self._embedder = _session(pack.embedder.content)
@@ -50,17 +50,6 @@ class OnnxNetworks:
 def _shrunk(image: Image, side: int) -> Image:
     height, width, _ = image.shape
     return cast(Image, cv2.resize(image, fitted(width, height, side), interpolation=cv2.INTER_AREA))
-
-
-def _for_any_size(content: bytes) -> bytes:
-    """YuNet declares 640x640, but is convolutional throughout."""
-    model = onnx.load_from_string(content)
-    del model.graph.value_info[:]
-    for output in model.graph.output:
-        output.type.tensor_type.ClearField("shape")
-    *_, height, width = model.graph.input[0].type.tensor_type.shape.dim
-    height.dim_param, width.dim_param = "height", "width"
-    return bytes(model.SerializeToString())
 
 
 def _session(content: bytes) -> onnxruntime.InferenceSession:
