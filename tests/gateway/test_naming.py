@@ -68,6 +68,10 @@ def test_names_are_found_among_keywords():
     assert names([Caption([*tags, "News"], people) for tags, people in captions]) == NAMES
 
 
+def test_a_keyword_on_everything_is_not_the_name_of_a_presenter_who_is_nearly_always_on():
+    assert names(shown("a", "News", times=90) + shown("b", "News", times=5) + shown("", "News", times=5)) == {}
+
+
 TAGS = st.lists(st.sampled_from(["Ada", "ADA ", "Ben", "Cy", "News", ""]), max_size=3)
 RUNS = st.lists(st.tuples(st.builds(Caption, TAGS, st.lists(st.sampled_from("abcd"), max_size=3)), st.integers(1, 6)))
 

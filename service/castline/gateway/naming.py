@@ -25,6 +25,8 @@ _PRIOR_HITS, _PRIOR_MISSES = 6, 2
 """Until a cast's own captions tell, three in four are taken to name someone on screen."""
 _UNSEEN_CAPTIONS = 3
 """Even someone who has been in every caption so far might not have been."""
+_RECURRENCE = 1.5
+"""A name that keeps recurring is likelier to be that of someone in the cast: the odds rise with this power."""
 _SECOND_TAG = 0.02
 """The odds that someone with a name owns another tag too, such as a nickname or a title."""
 _NOBODY = 0
@@ -60,7 +62,7 @@ class _Pairs(NamedTuple):
     misses: _Values
     """The name's captions that do not show the person."""
     evidence: _Values
-    """A log likelihood ratio, scaled so that one caption of a lone face gives about 0."""
+    """Log odds that the person owns the name, about 0 after one caption of a lone face."""
 
 
 def guess_names(captions: Sequence[Caption], named: Mapping[str, str]) -> dict[str, Guess]:
@@ -129,6 +131,7 @@ def _weigh(carries: csr_array, shows: csr_array) -> _Pairs:
         for sure in _RELIABILITIES
     ]
     evidence = np.logaddexp.reduce(ratios) + np.log(chance[hits.col] / _RELIABILITIES.sum())
+    evidence += _RECURRENCE * np.log(hits.data)
     return _Pairs(hits.row.astype(np.intp), hits.col.astype(np.intp), hits.data, uses - hits.data, evidence)
 
 
@@ -146,7 +149,9 @@ def _keywords(pairs: _Pairs, carries: csr_array, shows: csr_array) -> _Mask:
         return np.zeros(len(uses), bool)
     apart = seen[strays.col] - (shows.T @ shows).tocsr().sorted_indices()[owner[strays.row], strays.col]
     follows = strays.data / apart >= 0.75 * rate[strays.row]
-    keywords: _Mask = np.bincount(strays.row, weights * follows, len(uses)) >= np.maximum(uses / 4, 3)
+    # A presenter may be absent too seldom for a quarter of a tag's captions to fall on others.
+    enough = np.minimum(uses / 4, (shows.shape[0] - seen[owner]) / 2).clip(min=3)
+    keywords: _Mask = np.bincount(strays.row, weights * follows, len(uses)) >= enough
     return keywords
 
 
