@@ -12,6 +12,7 @@ Pairs = NDArray[np.intp]
 """Pairs of row numbers, of shape (m, 2)."""
 Vectors = NDArray[np.floating]
 Values = NDArray[np.floating]
+Mask = NDArray[np.bool_]
 
 _BLOCK_VALUES = 2**22
 
