@@ -82,7 +82,7 @@ async def scrolling(url, view, script, clock):
         while (shown := await page.locator(".card").count()) < PEOPLE:
             if shown:
                 await page.get_by_role("button", name="Show more").dispatch_event("click")
-            await page.wait_for_function(f"document.querySelectorAll('.card').length > {shown}")
+            await page.locator(".card").nth(shown).wait_for(state="attached")
         updates = asyncio.create_task(go_on())
         median, p95 = np.quantile(await page.evaluate(FRAME_TIMES), [0.5, 0.95])
         updates.cancel()

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from castline.gateway.view.spans import FOREVER, Range
 TIMELINE_MS = 3 * 3_600_000
 """A timeline with no start reaches this far back."""
 TIMELINE_STEPS = 300
+COMPANION_RUNS = 1000
+"""Companions are counted over a person's latest so many times on screen in each stream."""
 
 
 def timeline(reading: Reading, people: Sequence[str], asked: Range) -> Timeline:
@@ -32,13 +35,34 @@ def timeline(reading: Reading, people: Sequence[str], asked: Range) -> Timeline:
 
 
 def appearances(reading: Reading, person: str, asked: Range, offset: int, limit: int) -> Appearances:
+    """It reads the latest tracks only as far as the page needs."""
     key = reading.key_of(person)
-    theirs = f"""SELECT appearance, min(stream), min(start) AS began, max(stop) FROM tracks
-        WHERE start >= ?1 - ?3 AND start < ?2 AND stop >= ?1 AND person = ?4 AND stream {AMONG} GROUP BY appearance"""
-    values = *asked.bounds, reading.longest_track, key, json.dumps(reading.streams(asked.stream))
-    [total] = reading.column(f"SELECT count(*) FROM ({theirs})", *values)
-    rows = reading.sql(f"{theirs} ORDER BY began DESC, appearance LIMIT ? OFFSET ?", (*values, limit, offset))
-    page = [described(reading, key, *row) for row in rows.fetchall()]
+    latest: dict[str, tuple[int, str]] = {}
+    within = """FROM tracks INDEXED BY tracks_by_time
+        WHERE start >= ?1 - ?3 AND start < ?2 AND stop >= ?1 AND person = ?4 AND stream"""
+    values, streams = (*asked.bounds, reading.longest_track, key), reading.streams(asked.stream)
+    for stream in streams:
+        found: dict[str, tuple[int, str]] = {}
+        with closing(
+            reading.sql(f"SELECT appearance, start {within} = ? ORDER BY start DESC", (*values, stream))
+        ) as rows:
+            for appearance, start in rows:
+                found.setdefault(appearance, (start, stream))
+                if len(found) == offset + limit:
+                    break
+        latest |= found
+    page = []
+    for appearance in sorted(latest, key=latest.__getitem__, reverse=True)[offset : offset + limit]:
+        stream = latest[appearance][1]
+        span = reading.sql(
+            "SELECT min(start), max(stop) FROM tracks WHERE person = ? AND appearance = ? AND +stream = ?",
+            (key, appearance, stream),
+        ).fetchone()
+        page.append(described(reading, key, appearance, stream, *span))
+    if asked.is_everything:
+        [total] = reading.column("SELECT appearances FROM people WHERE key = ?", key)
+    else:
+        [total] = reading.column(f"SELECT count(DISTINCT appearance) {within} {AMONG}", *values, json.dumps(streams))
     return Appearances(appearances=page, **paging(total, offset, len(page)))
 
 
@@ -57,7 +81,7 @@ def described(reading: Reading, person: int, appearance: str, stream: str, start
 def companions(reading: Reading, person: str, limit: int) -> list[Companion]:
     key, together = reading.key_of(person), Counter[int]()
     for stream in reading.streams():
-        if not (own := spans.on_screen(reading, key, stream, -FOREVER, FOREVER)):
+        if not (own := spans.on_screen(reading, key, stream, -FOREVER, FOREVER)[-COMPANION_RUNS:]):
             continue
         edges = np.ravel(own)
         shown_by = np.concatenate([[0], np.cumsum(np.diff(edges) * (np.arange(len(edges) - 1) % 2 == 0))])

@@ -48,6 +48,8 @@ CREATE INDEX thumbnails_waiting ON thumbnails (cast_key, person, arrival) WHERE 
 
 CREATE TABLE vectors (cast_key INT, track TEXT, vector BLOB, read_at REAL);
 CREATE UNIQUE INDEX vectors_by_track ON vectors (cast_key, track);
+-- Worked out when asked for, and good for as long as the person has that many appearances.
+CREATE TABLE means (person INTEGER PRIMARY KEY, cast_key INT, appearances INT, vector BLOB);
 CREATE TABLE photos (cast_key INT, id TEXT, person INT, PRIMARY KEY (cast_key, id)) WITHOUT ROWID;
 CREATE INDEX photos_by_person ON photos (person);
 

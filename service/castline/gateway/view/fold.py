@@ -107,7 +107,7 @@ def _advance_streams(database: sqlite3.Connection, cast: int, updates: list[Upda
 
 def _reset(database: sqlite3.Connection, cast: int, started: Started) -> None:
     notes = "coverage", "captions", "sightings", "trail", "names", "backlog"
-    for table in "streams", "people", "ids", "tracks", "photos", "runs", *notes:
+    for table in "streams", "people", "ids", "tracks", "photos", "means", "runs", *notes:
         database.execute(f"DELETE FROM {table} WHERE cast_key = ?", (cast,))
     # Thumbnails without a person may have come ahead of this update.
     database.execute("DELETE FROM thumbnails WHERE cast_key = ? AND person IS NOT NULL", (cast,))

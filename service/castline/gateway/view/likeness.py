@@ -1,5 +1,6 @@
 """Compares faces: a search for one, and the people who may be listed twice."""
 
+import json
 import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
@@ -76,25 +77,34 @@ def _unusually_alike(similarity: NDArray[np.float32]) -> list[tuple[int, int]]:
         typical = float(np.median(sample))
         spread = 1.48 * float(np.median(np.abs(sample - typical)))  # A standard deviation that ignores the duplicates.
     least = typical + max(LEAST_GAIN * (1 - typical), spread * math.sqrt(2 * math.log(count + 1)))
-    rows, columns = np.triu(similarity > least, 1).nonzero()
+    rows, columns = np.divmod(np.flatnonzero(similarity > least), count)
+    rows, columns = rows[rows < columns], columns[rows < columns]
     order = np.argsort(-similarity[rows, columns], kind="stable")[:REVIEWED_PAIRS]
     return list(zip(rows[order].tolist(), columns[order].tolist(), strict=True))
 
 
 def _means(reading: Reading, people: list[int]) -> tuple[list[int], NDArray[np.float32]]:
     """Those of the people whose faces are still kept, and the direction of each one's mean."""
-    keys, means = [], []
-    for key in people:
-        faces = reading.sql(
-            """SELECT vector, 1 FROM photos CROSS JOIN vectors ON vectors.cast_key = ?1 AND track = id WHERE person = ?2
-               UNION ALL SELECT vector, coalesce(quality, 0.7) FROM tracks CROSS JOIN vectors
-               ON vectors.cast_key = ?1 AND track = id WHERE person = ?2 LIMIT ?3""",
-            (reading.cast, key, FACES_A_PERSON),
-        ).fetchall()
-        if faces:
-            vectors, qualities = zip(*faces, strict=True)
-            keys.append(key)
-            weights = np.square(qualities, dtype=np.float32) + 1e-3
-            means.append(weights @ np.frombuffer(b"".join(vectors), VECTOR).reshape(len(faces), -1))
-    found = np.array(means, np.float32).reshape(len(keys), -1 if keys else 0)
-    return keys, found / (np.linalg.norm(found, axis=1, keepdims=True) + 1e-9)
+    rows = reading.sql(
+        """SELECT people.key, people.appearances, iif(means.appearances = people.appearances, vector, NULL)
+           FROM json_each(?) CROSS JOIN people ON people.key = value LEFT JOIN means ON person = people.key""",
+        (json.dumps(people),),
+    ).fetchall()
+    means = {key: mean for key, appearances, known in rows if (mean := known or _mean(reading, key, appearances))}
+    return list(means), np.frombuffer(b"".join(means.values()), np.float32).reshape(len(means), -1 if means else 0)
+
+
+def _mean(reading: Reading, person: int, appearances: int) -> bytes | None:
+    faces = reading.sql(
+        """SELECT vector, 1 FROM photos CROSS JOIN vectors ON vectors.cast_key = ?1 AND track = id WHERE person = ?2
+           UNION ALL SELECT vector, coalesce(quality, 0.7) FROM tracks CROSS JOIN vectors
+           ON vectors.cast_key = ?1 AND track = id WHERE person = ?2 LIMIT ?3""",
+        (reading.cast, person, FACES_A_PERSON),
+    ).fetchall()
+    if not faces:
+        return None
+    vectors, qualities = zip(*faces, strict=True)
+    total = (np.square(qualities) + 1e-3) @ np.frombuffer(b"".join(vectors), VECTOR).reshape(len(faces), -1)
+    mean: bytes = (total / (np.linalg.norm(total) + 1e-9)).astype(np.float32).tobytes()
+    reading.sql("INSERT OR REPLACE INTO means VALUES (?, ?, ?, ?)", (person, reading.cast, appearances, mean))
+    return mean

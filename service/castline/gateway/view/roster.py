@@ -89,6 +89,7 @@ class Roster:
     def enrol(self, update: Enrolled) -> None:
         person = None if update.person is None else self._key(update.person)
         self._sql("INSERT OR REPLACE INTO photos VALUES (?, ?, ?)", (self._cast, update.photo, person))
+        self._sql("DELETE FROM means WHERE cast_key = ?", (self._cast,))
         self._faces.assign(update.photo, person, 1.0)
 
     def expire(self, person_id: str) -> None:
@@ -154,7 +155,7 @@ class Roster:
     def _forget(self, person: int) -> None:
         theirs = "SELECT id FROM tracks WHERE person = ?"
         self._sql(f"DELETE FROM vectors WHERE cast_key = ? AND track IN ({theirs})", (self._cast, person))
-        for table in ("tracks", "photos", "runs", "thumbnails", "ids"):
+        for table in ("tracks", "photos", "means", "runs", "thumbnails", "ids"):
             self._sql(f"DELETE FROM {table} WHERE person = ?", (person,))
         self._sql("DELETE FROM people WHERE key = ?", (person,))
         del self._changes[person]

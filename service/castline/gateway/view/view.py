@@ -110,5 +110,5 @@ class View:
     @contextmanager
     def reading(self, cast: str) -> Iterator[Reading]:
         """Hold a cast still, for one of the questions in this package."""
-        with self._lock:
+        with self._lock, self._database:
             yield Reading(self._database, cast, self._clock())
