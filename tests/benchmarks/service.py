@@ -52,11 +52,14 @@ def throughput(site):
     with clusterer(site) as process:
         until_handled(process, 1)
         tracks, started = tracks_in(shots) - metric(process, "castline_tracks_total"), time.monotonic()
+        used = metric(process, "process_cpu_seconds_total")
         until_handled(process, len(shots))
+        used = metric(process, "process_cpu_seconds_total") - used
         rate = tracks / (time.monotonic() - started)
     bare_rate = tracks_in(shots) / (bare + sum(sum(engine_seconds(feed)) for feed in feeds[1::2]))
     yield "tracks a second through the broker", f"{rate:,.0f}"
     yield "as a share of the bare engine's", f"{rate / bare_rate:.2f}"
+    yield "the same, by processor time", f"{tracks / used / bare_rate:.2f}"
 
 
 def latency(site, channels):

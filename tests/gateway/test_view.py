@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from castline.gateway import NotFoundError, View
-from castline.gateway.view import faces
+from castline.gateway.view import faces, likeness
 from castline.messages import Face
 from tests.gateway.parts import Script
 
@@ -130,6 +130,22 @@ def test_a_new_epoch_resets_that_cast_alone(view):
     ]
     assert (totals(view), totals(view, "sport")) == ({"p1": (1, 1)}, {"p1": (4, 1)})
     assert face_of(view, "p1") is None
+
+
+def test_a_reset_shows_even_if_the_cast_begins_with_the_same_shot(view):
+    Script().show("p1", 0, 2).show("p2", 2, 3).play(view)
+    Script().show("p1", 0, 1).play(view)
+    assert totals(view) == {"p1": (1, 1)}
+
+
+def test_vectors_go_when_the_retention_period_ends(clock):
+    view, script = View(clock, retention=100), Script()
+    for person in "p1", "p2":
+        script.thumbnails.append(Face.of("news", person, [1, 0]))
+        script.assign(person, person, 0, 1).play(view)
+        clock.now += 101
+    with view.reading("news") as reading:
+        assert [match.person.id for match in likeness.search(reading, [1, 0], 5)] == ["p2"]
 
 
 def test_on_air_follows_the_stream_and_ends_when_it_goes_quiet(view, clock):

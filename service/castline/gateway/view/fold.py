@@ -37,12 +37,12 @@ def fold(
 ) -> None:
     """`heard` holds the Unix time of each stream's latest shot."""
     database.execute("INSERT OR IGNORE INTO casts (name) VALUES (?)", (name,))
-    cast, epoch, seq = database.execute("SELECT key, epoch, seq FROM casts WHERE name = ?", (name,)).fetchone()
+    cast, seq = database.execute("SELECT key, seq FROM casts WHERE name = ?", (name,)).fetchone()
     fresh: list[Update] = []
     for update in updates:
-        if isinstance(update, Started) and update.epoch != epoch:
+        if isinstance(update, Started):  # The same first shot gives the same epoch again.
             _reset(database, cast, update)
-            epoch, seq, fresh = update.epoch, update.seq, [update]
+            seq, fresh = update.seq, [update]
         elif update.seq > seq:
             seq = update.seq
             fresh.append(update)

@@ -1,6 +1,9 @@
 """Sets a cast's captions beside who was on screen with them, to suggest names."""
 
 import json
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from castline.gateway.models import Suggestion
@@ -40,22 +43,36 @@ def suggestions(reading: Reading) -> list[Suggestion]:
 def _captioned(reading: Reading) -> tuple[list[_Shot], list[Caption]]:
     """The pieces of a long shot repeat its caption, and count once."""
     rows = reading.sql(
-        """SELECT stream, start, stop, tags, (
-               SELECT json_group_array(DISTINCT id) FROM runs CROSS JOIN people ON key = person AND NOT not_a_face
-               WHERE runs.cast_key = ?1 AND runs.stream = captions.stream AND runs.stop > captions.start
-               AND runs.stop <= captions.stop + ?2 AND runs.start < captions.stop)
-           FROM captions WHERE cast_key = ?1 ORDER BY seq DESC LIMIT ?3""",
-        (reading.cast, reading.longest_run, LATEST_CAPTIONS),
+        """SELECT stream, start, stop, tags FROM (SELECT * FROM captions WHERE cast_key = ? ORDER BY seq DESC LIMIT ?)
+           ORDER BY stream, start""",
+        (reading.cast, LATEST_CAPTIONS),
     ).fetchall()
-    shots, captions = [], []
-    latest: dict[str, tuple[Caption, int]] = {}
-    for stream, start, stop, tags, people in reversed(rows):
-        caption = Caption(json.loads(tags), frozenset(json.loads(people)))
-        if latest.get(stream) != (caption, start):
-            shots.append(_Shot(stream, start, stop))
-            captions.append(caption)
-        latest[stream] = caption, stop
+    shots: list[_Shot] = []
+    captions: list[Caption] = []
+    for _, of_stream in groupby(rows, itemgetter(0)):
+        tagged, before = [(_Shot(*shot), tags) for *shot, tags in of_stream], None
+        for (shot, tags), people in zip(tagged, _on_screen(reading, [shot for shot, _ in tagged]), strict=True):
+            caption = Caption(json.loads(tags), people)
+            if before != (caption, shot.start):
+                shots.append(shot)
+                captions.append(caption)
+            before = caption, shot.stop
     return shots, captions
+
+
+def _on_screen(reading: Reading, shots: list[_Shot]) -> Iterator[set[str]]:
+    """Who is in each of a stream's shots, which are in order, by one sweep over its runs."""
+    coming = reading.sql(
+        """SELECT start, stop, id FROM runs CROSS JOIN people ON key = person AND NOT not_a_face
+           WHERE runs.cast_key = ? AND stream = ? AND stop > ? ORDER BY start DESC""",
+        (reading.cast, shots[0].stream, shots[0].start),
+    ).fetchall()
+    begun = []
+    for shot in shots:
+        while coming and coming[-1][0] < shot.stop:
+            begun.append(coming.pop())
+        begun = [run for run in begun if run[1] > shot.start]
+        yield {person for start, _, person in begun if start < shot.stop}
 
 
 def _seen(reading: Reading, person: int, shot: _Shot) -> tuple[str, str, int, int]:

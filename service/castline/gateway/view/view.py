@@ -35,7 +35,7 @@ class View:
         self._listeners: list[Callable[[set[str]], None]] = []
 
     def apply(self, updates: Sequence[Update], faces: Sequence[Face] = (), times: Sequence[float] = ()) -> None:
-        """Fold a batch, all or nothing. Updates seen before are skipped, and a face may precede its track.
+        """Fold a batch, all or nothing. A `started` resets its cast, repeats are skipped, and a face may precede its track.
 
         `times` holds the Unix time of each update's commit, which is now by default.
         """

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Query
+from fastapi import APIRouter, Header, HTTPException, Query
 from fastapi.responses import StreamingResponse
 from prometheus_client import Gauge
 
@@ -14,6 +14,7 @@ from castline.gateway.view import Cursor, View
 from castline.gateway.web.names import PathName
 
 HEARTBEAT_SECONDS = 10
+MAX_READERS = 2000
 
 _READERS = Gauge("castline_gateway_readers", "Open streams of server-sent events.")
 
@@ -28,6 +29,10 @@ class Feed:
     def __init__(self, view: View) -> None:
         self._view = view
         self._alarms: set[asyncio.Event] = set()
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._alarms) >= MAX_READERS
 
     def hang_up(self) -> None:
         """End the open streams, which would otherwise keep the server from stopping."""
@@ -84,6 +89,8 @@ def feed_routes(view: View, feed: Feed) -> APIRouter:
         last_event_id: Annotated[str | None, Header(pattern=r"^(.*:)?[0-9]{1,18}$")] = None,
     ) -> EventStream:
         """Each update is one message. A `resync` event ends the stream: take a new snapshot and follow from there."""
+        if feed.is_full:
+            raise HTTPException(503, f"this gateway has {MAX_READERS} live readers; add a gateway, or try again later")
         head = view.head(cast)
         if last_event_id:
             epoch, _, seq = last_event_id.rpartition(":")

@@ -25,6 +25,7 @@ from castline.messages.corrections import MAX_PHOTOS, PersonName
 from castline.messages.shots import Embedding, Name
 
 MAX_PHOTO_BYTES = 16 * 2**20
+WAIT_SECONDS = 10.0
 BYSTANDER = 0.5
 """A second face of over this share of the largest one's area leaves it open whom a photo shows."""
 
@@ -78,17 +79,12 @@ class Embedder:
             return Photo(id=name, embedding=face.embedding, quality=1.0), model
         if self._reader is None:
             raise InvalidError("this gateway has no face models, so it cannot read a photo; send an embedding")
-        with self._turn:
-            reader = self._reader()
-            if model not in (None, reader.model):
-                raise InvalidError(
-                    f"the cast's faces come from model {model!r}, and this gateway has {reader.model!r}; "
-                    "start it with the same --models as the workers, or send an embedding"
-                )
-            try:
-                found = reader.faces_in(face.photo or b"")
-            except CastlineError as error:
-                raise InvalidError(str(error)) from error
+        if not self._turn.acquire(timeout=WAIT_SECONDS):
+            raise CastlineError("too many photos are waiting to be read; send this one again shortly")
+        try:
+            found = _faces_in(face.photo or b"", reader := self._reader(), model)
+        finally:
+            self._turn.release()
         if not found:
             raise InvalidError("no face was found in the photo; send one that shows the face larger or more clearly")
         areas = [math.prod(track.boxes[0][3:]) for track in found]
@@ -97,6 +93,18 @@ class Embedder:
         return Photo(
             id=name, embedding=found[0].embedding, quality=found[0].quality, thumbnail=found[0].thumbnail
         ), reader.model
+
+
+def _faces_in(photo: bytes, reader: PhotoReader, model: str | None) -> list[Track]:
+    if model not in (None, reader.model):
+        raise InvalidError(
+            f"the cast's faces come from model {model!r}, and this gateway has {reader.model!r}; "
+            "start it with the same --models as the workers, or send an embedding"
+        )
+    try:
+        return reader.faces_in(photo)
+    except CastlineError as error:
+        raise InvalidError(str(error)) from error
 
 
 def photo_routes(view: View, desk: Desk, embedder: Embedder) -> APIRouter:
