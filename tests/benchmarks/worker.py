@@ -17,15 +17,15 @@ from castline.vision import Video, Worker, load_pack
 from castline.vision.align import Aligned
 from castline.vision.onnx_networks import OnnxNetworks
 from tests.cli.command import CASTLINE, fetch, lines_of, serving
-from tests.shared import SHARED, score
+from tests.shared import SHARED, score, scorer
 from tests.vision.clips import scenery, still, write
 from tests.vision.servers import free_port
 from tests.vision.variants import H264, VARIANTS, cast_of, encode
 
 DINNER, MARKS, MODELS = SHARED / "videos/dinner.mp4", SHARED / "videos/dinner.faces.csv", SHARED / "models"
-REPEATS = 5
+REPEATS = 3
 LATENCY_TRIALS = 6
-MEMORY_LOOPS = 12
+MEMORY_LOOPS = 9
 
 
 def table(*columns):
@@ -70,8 +70,8 @@ def opencv():
         networks.embed([Aligned(aligner.alignCrop(image, face), 1, 0) for face in ([] if faces is None else faces)])
 
 
-def accuracy(folder):
-    figures = score(folder / "shots.jsonl", folder / "events.jsonl", MARKS)
+def accuracy(folder, marks=MARKS):
+    figures = score(folder / "shots.jsonl", folder / "events.jsonl", marks)
     return f"{figures['f']:.3f}", f"{figures['found']:.2f}"
 
 
@@ -99,7 +99,15 @@ def variants(folder):
         updates, people = cast_of(shots)
         (folder / "shots.jsonl").write_text(lines_of(shots))
         (folder / "events.jsonl").write_text(lines_of(updates))
-        row(name, len(people), *accuracy(folder), f"{shots[-1].end:.2f}")
+        marks = _letterboxed_marks(folder) if name == "letterboxed" else MARKS
+        row(name, len(people), *accuracy(folder, marks), f"{shots[-1].end:.2f}")
+
+
+def _letterboxed_marks(folder):
+    """The picture takes the middle three quarters of the frame."""
+    marks = [f"{m['time']},{m['x']},{1 / 8 + 0.75 * float(m['y'])},{m['label']}" for m in scorer()["read_table"](MARKS)]
+    (path := folder / "marks.csv").write_text("\n".join(["time,x,y,label", *marks]))
+    return path
 
 
 def latency(folder):

@@ -14,6 +14,8 @@ from av.video.reformatter import VideoReformatter
 from castline.vision.arrays import Image
 
 DETAIL_SIDE = 1920
+COMBING = 4
+"""In grey levels."""
 MAX_FRAME_SECONDS = 0.25
 """A picture that stays for longer is repeated, so that no later stage meets a long frame."""
 
@@ -66,9 +68,10 @@ class Scaler:
     def __call__(self, frame: Frame) -> Image:
         picture = frame.picture
         width, height = fitted(picture.width * frame.pixel_aspect, picture.height, self._side)
-        if picture.interlaced_frame:  # Its two fields show two moments, and comb whatever moves. Keep one.
-            field = self._converted(picture, width, picture.height)[::2]
-            image = cast(Image, cv2.resize(field, (width, height)))
+        if picture.interlaced_frame:
+            image = cast(
+                Image, cv2.resize(_combed_out(self._converted(picture, width, picture.height)), (width, height))
+            )
         else:
             image = self._converted(picture, width, height)
         return np.ascontiguousarray(np.rot90(image, round(picture.rotation / 90)))
@@ -76,6 +79,19 @@ class Scaler:
     def _converted(self, picture: VideoFrame, width: int, height: int) -> Image:
         converted = self._reformatter.reformat(picture, width, height, "bgr24", interpolation="AREA", threads=1)
         return cast(Image, converted.to_ndarray())
+
+
+def _combed_out(image: Image) -> Image:
+    """The two fields show two moments. Where they disagree over a whole patch, the first stands in for the second."""
+    second = image[1:-1:2]
+    if not second.size:
+        return image
+    between = cv2.addWeighted(image[:-2:2], 0.5, image[2::2], 0.5, 0)
+    first_patches, second_patches = (cv2.blur(cv2.cvtColor(f, cv2.COLOR_BGR2GRAY), (3, 3)) for f in (between, second))
+    moved = cv2.dilate((cv2.absdiff(first_patches, second_patches) > COMBING).astype(np.uint8), np.ones((3, 5)))
+    result = image.copy()
+    result[1:-1:2] = cv2.copyTo(between, moved, second.copy())
+    return result
 
 
 def fitted(width: float, height: float, side: int) -> tuple[int, int]:

@@ -18,6 +18,7 @@ class Address:
 
     def __init__(self, url: str) -> None:
         self.url = url
+        self.listens = bool(re.search(r"^(udp|rtp):|[?&](mode=listener|listen)\b", url, re.IGNORECASE))
         if url == STANDARD_INPUT:
             self.scheme, self.name, self._shown = "pipe", "stdin", "standard input"
             return

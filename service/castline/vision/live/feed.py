@@ -23,6 +23,8 @@ from castline.vision.live.parts import LostError, Part, silence
 from castline.vision.live.timeline import Timeline
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 30
+LONGEST_LISTENING_PAUSE = 2
+"""Listening burdens no sender, and what is sent during a pause is lost."""
 STEADY_SECONDS = 30
 """A connection that gave video for this long starts the back-off anew."""
 LULL_SECONDS = 0.5
@@ -108,7 +110,7 @@ class Feed:
                 self._report(loss, jittered)
                 if self._stopped.wait(jittered):
                     break
-                pause = min(2 * pause, LONGEST_PAUSE)
+                pause = min(2 * pause, LONGEST_LISTENING_PAUSE if self._address.listens else LONGEST_PAUSE)
         except Exception as error:  # It is raised where the frames are read.
             self._failure = error
         finally:
@@ -141,19 +143,19 @@ class Feed:
         if not (stream := footage_of(part.container)):
             return False
         decoder, date, self._recorded = Decoder(stream, every=every), part.date, part.recorded
-        any_video = False
+        any_video, due = False, 0.0
         try:
             for packet in self._packets(part, stream.index):
                 any_video, now = True, time.time()
-                due = self._timeline.place(packet, decoder, None if part.recorded else now, date)
+                early = self._timeline.place(packet, decoder, None if part.recorded else now, date) - now
                 date = None
                 if self._up_since is None:
                     self._up_since = time.monotonic()
                     self._monitor.up()
-                due = math.inf if part.recorded else time.monotonic() + max(0, due - now)
+                due = math.inf if part.recorded else time.monotonic() + max(0, early)
                 self._backlog.put(Waiting(decoder, packet, due))
         finally:
-            self._backlog.put(Waiting(decoder, None, math.inf if part.recorded else time.monotonic()))
+            self._backlog.put(Waiting(decoder, None, due))
         return any_video
 
     def _packets(self, part: Part, index: int) -> Iterator[Packet]:

@@ -83,6 +83,8 @@ class Playlist:
             self._next, self._recorded = first, True
         if self._next is None or self._next < first or (reconnected and self._next > end):
             self._next = max(first, end - 1)
+        elif reconnected and not (self._recorded or playlist.program_date_time):
+            self._next = max(self._next, end - 1)  # Without dates, what was missed would pass for new.
         return range(self._next, end)
 
 
