@@ -1,20 +1,16 @@
 """`castline cluster`: the offline methods on a file of shots."""
 
-import csv
-import re
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from castline.cli.tables import write_table
 from castline.errors import CastlineError, MessageError
 
 if TYPE_CHECKING:
     from castline.offline import RecordedCast
-
-# Leading apostrophes are matched too, so that no two ids are written alike. A signed number is no formula.
-_FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?$)'*\s*[=+@-]")
 
 
 class Method(StrEnum):
@@ -56,7 +52,8 @@ def cluster(
             typer.echo(f"{shots}: cast {cast.name!r}: {note}", err=True)
         rows += [(track, f"p{people + person + 1}", cast.name) for track, person in found.of_track.items()]
         people += len(set(found.of_track.values()))
-    _write(out, ("track", "person", "cast") if len(casts) > 1 else ("track", "person"), rows)
+    header = ("track", "person", "cast") if len(casts) > 1 else ("track", "person")
+    write_table(out, header, (row[: len(header)] for row in rows))
     typer.echo(f"Wrote {out}: tracks {len(rows)}, people {people}")
 
 
@@ -74,18 +71,3 @@ def _read(path: Path) -> list["RecordedCast"]:
     if not casts:
         raise CastlineError(f"{path}: no line holds a valid shot; give a file with one shot a line, as JSON")
     return list(casts.values())
-
-
-def _write(path: Path, header: tuple[str, ...], rows: list[tuple[str, str, str]]) -> None:
-    try:
-        with path.open("w", encoding="utf-8", newline="") as file:
-            table = csv.writer(file, lineterminator="\n")
-            table.writerow(header)
-            table.writerows([_as_text(cell) for cell in row[: len(header)]] for row in rows)
-    except OSError as error:
-        raise CastlineError(f"{path}: {error.strerror}; give --out a file that can be written") from error
-
-
-def _as_text(cell: str) -> str:
-    """Keep a spreadsheet from running the cell as a formula."""
-    return f"'{cell}" if _FORMULA.match(cell) else cell

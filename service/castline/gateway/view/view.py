@@ -35,8 +35,9 @@ class View:
         self._listeners: list[Callable[[set[str]], None]] = []
 
     def apply(self, updates: Sequence[Update], faces: Sequence[Face] = (), times: Sequence[float] = ()) -> None:
-        """Fold a batch, all or nothing. A `started` resets its cast, repeats are skipped, and a face may precede its track.
+        """Fold a batch, all or nothing. Repeats are skipped, but a `started` always resets its cast.
 
+        A face may precede its track.
         `times` holds the Unix time of each update's commit, which is now by default.
         """
         casts: defaultdict[str, tuple[list[Update], list[Face], dict[str, float]]] = defaultdict(lambda: ([], [], {}))
