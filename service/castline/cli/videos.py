@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
+import cv2
 from prometheus_client import Counter
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -49,6 +50,7 @@ class Videos:
 
     async def watch(self, worker: Worker, cast: str | None, send: Send) -> bool:
         """Send all shots. A source that fails is reported while the others go on. Returns whether none failed."""
+        cv2.setNumThreads(0)  # The stages fill the cores already, and OpenCV's threads would only spin.
         name = TextColumn("{task.description}", markup=False)
         columns = name, BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
         turns = asyncio.Semaphore(os.cpu_count() or 1)

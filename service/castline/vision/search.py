@@ -1,4 +1,4 @@
-"""Finds the faces in examined frames, at two scales."""
+"""Finds the faces in examined frames, at the scale that their size asks for."""
 
 from collections.abc import Sequence
 
@@ -11,15 +11,21 @@ from castline.vision.quality import quality
 from castline.vision.sightings import SURE_SCORE, Sighting
 
 SEARCH_SIDE = 640
+FOLLOW_SIDE = 320
+LARGE = 0.25
+"""If a piece starts with only faces of this share of the frame, they are followed at a quarter of the cost."""
 CLOSE_UP_SIDE = 128
 """YuNet knows faces of up to about 300 pixels. One that fills the frame is found in a copy this small."""
 CLOSE_UP = 0.5
 """A face of this share of the frame's width or height is near that limit."""
 
 
-def sightings(samples: Sequence[Sample], networks: Networks) -> list[list[Sighting]]:
-    """The faces in each sample."""
-    found = networks.find([sample.image for sample in samples], SEARCH_SIDE)
+def sightings(samples: Sequence[Sample], networks: Networks, *, thorough: bool = False) -> list[list[Sighting]]:
+    """The faces in each sample of one piece."""
+    first, *others = (sample.image for sample in samples)
+    found = networks.find([first], SEARCH_SIDE)
+    all_large = found[0] and all(face.box[2:].max() >= LARGE for face, _ in found[0])
+    found += networks.find(others, FOLLOW_SIDE if all_large and not thorough else SEARCH_SIDE)
     doubted = [number for number, faces in enumerate(found) if _may_be_close_up(faces)]
     for number, faces in zip(doubted, networks.find([samples[n].image for n in doubted], CLOSE_UP_SIDE), strict=True):
         for close_up in filter(_is_close_up, faces):

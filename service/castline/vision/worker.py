@@ -78,7 +78,7 @@ class Worker:
     def _searched(self, source: Source) -> Generator[tuple[Piece, list[list[Sighting]]], None, None]:
         with closing(ahead(pieces(source, every=self._every_frame), PIECES_AHEAD, "decode")) as decoded:
             for piece in decoded:
-                yield piece, sightings(piece.samples, self._networks)
+                yield piece, sightings(piece.samples, self._networks, thorough=self._every_frame)
 
 
 def _check_name(role: str, name: str | None) -> None:
