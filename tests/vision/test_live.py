@@ -108,6 +108,14 @@ def test_a_recorded_playlist_is_read_whole_from_zero(tmp_path, options):
     np.testing.assert_allclose(starts, np.arange(75) / 25, atol=0.002)
 
 
+def test_a_playlist_of_what_is_no_video_is_reported(tmp_path, notes):
+    (tmp_path / "page").write_text("<html>Sign in</html>")
+    (tmp_path / "page.m3u8").write_text("#EXTM3U\n" + "#EXTINF:1,\npage\n" * 3 + "#EXT-X-ENDLIST\n")
+    with web_server(tmp_path) as url, pytest.raises(CastlineError, match="ended without a frame"):
+        list(Feed(f"{url}/page.m3u8", monitor=notes).frames())
+    assert notes.causes[0].endswith("its segments are not video")
+
+
 def test_a_file_on_the_web_is_read_once(tmp_path):
     write(tmp_path / "clip.mkv", scenery(50))
     with web_server(tmp_path) as url:

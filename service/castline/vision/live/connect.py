@@ -34,6 +34,8 @@ NETWORK = {
 }
 NO_OTHER_INPUT = {"protocol_whitelist": "none"}
 """What comes through a pipe or in a segment must not lead to a file or another address."""
+MAX_DAMAGED_SEGMENTS = 2
+"""In a row. So few cost only themselves."""
 POLL_SECONDS = 0.1
 
 
@@ -86,10 +88,14 @@ class Connector:
         from castline.vision.live.hls import Playlist
 
         self._playlist = self._playlist or Playlist(self._address.url, self._patience, self._stopped)
+        damaged = 0
         for segment in self._playlist.segments():
-            # A damaged segment costs only itself.
+            damaged += 1
             with suppress(av.InvalidDataError, av.EOFError), _opened(segment.content) as container:
+                damaged = 0
                 yield Part(container, segment.recorded, segment.date)
+            if damaged > MAX_DAMAGED_SEGMENTS:
+                raise LostError("its segments are not video")
 
     def _standard_input(self) -> Generator[Part, None, None]:
         if os.isatty(0):

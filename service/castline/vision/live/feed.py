@@ -32,6 +32,8 @@ MAX_HOLD_SECONDS = 1
 """A picture stands in for those that are missing after it, for at most this long."""
 MAX_PACKETS_WITHOUT_PICTURE = 1000
 
+_REMEDY = "send whole video, in a format that streams, such as MPEG-TS"
+
 
 class Monitor:
     """Hears how a feed fares, from any of its threads. Override what you need."""
@@ -95,15 +97,15 @@ class Feed:
                 frame = item.decoder.frame(picture, end if start is None else round(start, 3))
                 end, self._fruitless = frame.end, 0
                 yield frame
+        if not (end or self._failure or self._stopped.is_set()):
+            raise CastlineError(f"{self._address}: it ended without a frame that can be decoded; {_REMEDY}")
 
     def _receive(self, every: bool) -> None:
         try:
             pause = FIRST_PAUSE
             while (loss := self._connection(every)) and not self._stopped.is_set():
                 if self._recorded or self._address.scheme == "pipe":
-                    raise CastlineError(
-                        f"{self._address}: {loss}; send whole video, in a format that streams, such as MPEG-TS"
-                    )
+                    raise CastlineError(f"{self._address}: {loss}; {_REMEDY}")
                 if self._up_since and time.monotonic() - self._up_since > STEADY_SECONDS:
                     pause = FIRST_PAUSE
                 jittered = pause * random.uniform(0.8, 1)  # Feeds that fell together must not return together.
