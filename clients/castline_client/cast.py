@@ -3,6 +3,7 @@
 import base64
 import time
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -20,6 +21,7 @@ from castline.gateway.models import (
     Trail,
     TrailEntry,
 )
+from castline.gateway.view.queries import Selection
 from castline.gateway.web.casts import MAX_PAGE
 from castline.gateway.web.corrections import Duplicates, Suggestions
 from castline.gateway.web.photos import Matches
@@ -28,8 +30,8 @@ from castline_client import feed
 from castline_client.http import ApiError, Http
 
 M = TypeVar("M", bound=BaseModel)
-Face = bytes | Sequence[float]
-"""A photo's bytes, or an embedding."""
+Face = bytes | str | Path | Sequence[float]
+"""A photo's bytes or path, or an embedding."""
 
 LEAST_PAUSE_SECONDS = 0.2
 
@@ -42,6 +44,8 @@ class CastClient:
 
     def people(self, **query: Any) -> People:
         """All pages in one, as of the first page's `seq`."""
+        if unknown := query.keys() - Selection.model_fields.keys():
+            raise TypeError(f"there is no filter {min(unknown)!r}; choose from {', '.join(Selection.model_fields)}")
         page = first = self._get(People, "people", limit=MAX_PAGE, **query)
         people = {person.id: person for person in page.people}
         while page.next_offset is not None:
@@ -112,7 +116,8 @@ class CastClient:
     def not_this_person(self, person: str, appearances: Sequence[str]) -> TrailEntry:
         return self._correct(action="not_this_person", person=person, appearances=appearances)
 
-    def not_a_face(self, person: str, appearances: Sequence[str] = ()) -> TrailEntry:
+    def not_a_face(self, person: str, appearances: Sequence[str] | None = None) -> TrailEntry:
+        """Without `appearances`, the whole person."""
         return self._correct(action="not_a_face", person=person, appearances=appearances)
 
     def hide(self, person: str, *, hidden: bool = True) -> TrailEntry:
@@ -141,6 +146,8 @@ class CastClient:
 
 
 def _given(face: Face) -> dict[str, Any]:
+    if isinstance(face, str | Path):
+        face = Path(face).read_bytes()
     return (
         {"photo": base64.b64encode(face).decode()} if isinstance(face, bytes) else {"embedding": list(map(float, face))}
     )

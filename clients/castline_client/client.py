@@ -1,7 +1,8 @@
 """One gateway."""
 
+import json
 from collections.abc import Iterable, Iterator
-from typing import Self
+from typing import Any, Self
 
 from castline.gateway.models import Cast
 from castline.gateway.web.casts import Casts
@@ -26,7 +27,7 @@ class Client:
     def close(self) -> None:
         self._http.close()
 
-    def send(self, shots: Iterable[Shot]) -> Receipt:
+    def send(self, shots: Iterable[Shot | dict[str, Any]]) -> Receipt:
         """Return once the shots are stored. A refusal's `line` counts the shots from 1. Sending again is safe."""
         sent, refused = 0, []
         for lines in _batches(shots):
@@ -50,10 +51,10 @@ class Client:
         return CastClient(self._http, name, by)
 
 
-def _batches(shots: Iterable[Shot]) -> Iterator[list[bytes]]:
+def _batches(shots: Iterable[Shot | dict[str, Any]]) -> Iterator[list[bytes]]:
     lines, size = [], 0
     for shot in shots:
-        lines.append(f"{shot.to_json()}\n".encode())
+        lines.append(f"{json.dumps(shot) if isinstance(shot, dict) else shot.to_json()}\n".encode())
         size += len(lines[-1])
         if size >= BATCH_BYTES:
             yield lines

@@ -23,7 +23,7 @@ class ApiError(CastlineError):
 
 class Http:
     def __init__(self, url: str, token: str | None) -> None:
-        self._url = url
+        self._url = url = url if "://" in url else f"http://{url}"
         headers = {"Authorization": f"Bearer {token.strip()}"} if token else {}
         with self._explained():
             self._session = httpx2.Client(base_url=url, headers=headers, timeout=PATIENCE_SECONDS)

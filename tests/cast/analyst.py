@@ -49,10 +49,12 @@ class Analyst(Studio):
     def undo(self, done):
         return self.correct("undo", correction=done.correction)
 
-    def enrol(self, name, face):
+    def enrol(self, name, *faces):
         key = f"c{next(self.numbers)}"
-        photo = Photo(id=f"photo-{key}", embedding=self.face(face).tolist(), quality=1.0)
-        return self.take(Enrol(cast="cast", id=key, by="ann", at=0, name=name, model="made-up", photos=[photo]))
+        photos = [
+            Photo(id=f"{key}-{n}", embedding=self.face(each).tolist(), quality=1.0) for n, each in enumerate(faces)
+        ]
+        return self.take(Enrol(cast="cast", id=key, by="ann", at=0, name=name, model="made-up", photos=photos))
 
     def identity(self, name):
         """`ada~2` looks much like `ada`, and `ada+2` somewhat."""

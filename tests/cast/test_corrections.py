@@ -4,6 +4,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic import ValidationError
 
 from castline.cast import Engine, ledger, retention, roster
 from castline.errors import MessageError
@@ -78,6 +79,29 @@ def test_a_merge_sticks_and_its_undo_brings_back_both_people(studio):
     go_on(studio, "ada", "eve")
     assert studio.knows("ada", "eve", *OTHERS)
     assert studio.undo(merge).refused == "impossible"
+
+
+def test_an_undone_merge_gives_back_the_old_id_and_what_was_said_under_it(studio):
+    studio.talk("ada", "eve", "flo")
+    ada, eve, flo = map(studio.person, ["ada", "eve", "flo"])
+    studio.correct("name", person=ada, name="Ada")
+    naming = studio.correct("name", person=eve, name="Eve")
+    studio.correct("distinct", person=flo, other=eve)
+    [again] = studio.undo(studio.correct("merge", person=eve, into=ada, force=True)).others
+    assert (studio.card(eve).id, studio.card(eve).name) == (again, "Eve")
+    studio.undo(naming)
+    assert (studio.card(ada).name, studio.card(again).name) == ("Ada", None)
+    assert [studio.correct("merge", person=flo, into=each).refused for each in (eve, ada)] == ["confirm", None]
+
+
+def test_photos_of_two_people_enrol_nobody(studio):
+    assert studio.enrol("Mixed", "cy", "di").refused == "impossible"
+    assert studio.enrol("Cy", "cy", "cy").person == studio.person("cy")
+
+
+def test_an_empty_choice_of_appearances_is_not_the_whole_person(studio):
+    with pytest.raises(ValidationError):
+        studio.correct("not_a_face", person=studio.person("cy"), appearances=[])
 
 
 def test_after_a_merge_the_smaller_halfs_next_faces_join_it_too(studio):

@@ -45,9 +45,10 @@ def test_the_report_command_gives_the_same_from_a_gateway_and_from_its_folder(em
     with Client(process.url) as client:
         client.send(broadcast(30))
         client.cast("news").name("p1", "Zoë")
+        assert [person.id for person in client.cast("news").people(q=" ZOE").people] == ["p1"]
         expected = client.cast("news").report_csv(start=5)
     assert "Zoë" in expected
-    assert embedded.run("report", "news", "--start", 5, "--out", tmp_path / "folder.csv").wait() == 0
+    assert embedded.run("report", "news", "--start", "0:05", "--out", tmp_path / "folder.csv").wait() == 0
     assert (tmp_path / "folder.csv").read_bytes().decode() == expected
     captions = castline("report", "news", "--url", process.url, "--format", "VTT")
     assert "<v Zoë>Zoë</v>" in captions.stdout

@@ -38,7 +38,7 @@ async def test_a_name_is_given_by_keyboard_stays_text_and_is_undone_from_the_tra
         await page.keyboard.type(f"{name}\n")
         await heading(page).to_have_text(name)
         await page.get_by_role("link", name="Corrections").click()
-        await expect(page.locator(".deed")).to_have_text([f"ann named Person 1 “{name}”"])
+        await expect(page.locator(".deed")).to_have_text([f"ann named {name} “{name}”"])
         await expect(page.locator("b")).to_have_count(0)
         await page.locator(".trail").get_by_role("button", name="Undo").click()
         await expect(page.locator(".trail")).to_contain_text("Undone")
@@ -51,12 +51,15 @@ async def test_merging_people_who_shared_the_screen_asks_first(page):
         for answer in "Cancel", "Merge anyway":
             assert running.view.cast("cast").people == 3
             await press(page, "Merge into…")
-            await page.get_by_role("dialog").get_by_role("button", name="Person 1").click()
+            await expect(page.get_by_role("dialog").get_by_role("button", name="Person 1")).to_be_visible()
+            await page.keyboard.press("Enter")  # It chooses nobody yet.
+            await expect(page.get_by_role("dialog").get_by_role("button", name="Person 1")).to_be_focused()
+            await page.keyboard.press("Enter")
             await expect(page.get_by_role("dialog")).to_contain_text("were on screen together")
             await press(page, answer)
         await heading(page).to_have_text("Person 1")
         await expect(page.locator(".appearance")).to_have_count(8)
-        await press(page, "Undo")
+        await page.keyboard.press("Control+z")
         await expect(page.locator(".appearance")).to_have_count(5)
 
 
@@ -96,6 +99,7 @@ async def test_someone_who_is_watched_raises_an_alarm(page):
     async with service(shots[:-1]) as running:
         await page.goto(f"{running.url}/#/cast/people/p3")
         await press(page, "Watch")
+        await expect(page.get_by_role("button", name="Stop watching")).to_be_focused()
         await page.get_by_role("link", name="Watchlist").click()
         await expect(page.locator(".chip.watched")).to_have_count(1)
         await running.send(shots[-1:])

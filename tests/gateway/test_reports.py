@@ -37,15 +37,20 @@ def test_figures_within_a_range_agree_with_a_count_of_seconds(tracks, start, len
 
 
 async def test_a_report_counts_across_merges_and_pieces_and_shows_the_gaps(client, view, clock):
+    clock.now = NOON + 99  # The feed is live, with a delay.
     script = Script().listed("p1")
     for piece in range(3):
         script.assign(f"t{piece}", "p1", NOON + 2 * piece, NOON + 2 * piece + 2, appearance="t0")
         script.watch(NOON + 2 * piece, NOON + 2 * piece + 2)
     script.show("p2", NOON + 60, NOON + 70).merge("p2", "p1").play(view)
+    assert (await client.get("/v1/casts/news/report")).json()["streams"][0]["gaps"] == [[NOON + 6, NOON + 60]]
+    assert (await client.get("/v1/casts/news/report.csv?from=1")).status_code == 422
     clock.now = NOON + 500
     whole = (await client.get("/v1/casts/news/report")).json()
     assert [(each["id"], each["screen_time"], each["appearances"]) for each in whole["people"]] == [("p1", 16, 2)]
-    assert whole["streams"] == [{"stream": "one", "watched": 16, "gaps": [[NOON + 6, NOON + 60]]}]
+    assert whole["streams"] == [
+        {"stream": "one", "watched": 16, "gaps": [[NOON + 6, NOON + 60], [NOON + 70, NOON + 500]]}
+    ]
     part = (await client.get("/v1/casts/news/report", params={"start": NOON - 10, "end": NOON + 900})).json()
     assert part["streams"][0]["gaps"] == [[NOON - 10, NOON], [NOON + 6, NOON + 60], [NOON + 70, NOON + 500]]
 

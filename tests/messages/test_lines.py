@@ -36,7 +36,7 @@ def test_the_lines_around_a_bad_one_count(bad):
         ("{not json", "Invalid JSON.*one JSON object a line"),
         ("[]", "one JSON object a line"),
         (GOOD.replace('"model"', '"Model"'), "model: Field required; add the field"),
-        (json.dumps(shot(v=2)), "v: .*reads shots of version 1"),
+        (json.dumps(shot(v=2)), "v: .*reads shots and corrections of version 1"),
         (with_track(embedding=[0.123456, float("nan")]), r"tracks\[0\].embedding\[1\]: .*NaN or infinite"),
         (with_track(embedding=[0, 0]), r"tracks\[0\].embedding is all zeros"),
         (with_track(embedding=[0.123456, "1"]), r"embedding\[1\]: Input should be a valid number"),

@@ -8,6 +8,13 @@ import { duration, nameOf } from "./text.js";
 const TOAST_MS = 8000;
 const MAX_TOASTS = 3;
 
+addEventListener("keydown", (event) => {
+  const typing = event.target.matches?.("input:not([type=checkbox])");
+  if (event.key === "z" && (event.ctrlKey || event.metaKey) && !typing) {
+    Array.from(document.querySelectorAll(".toast button")).at(-1)?.click();
+  }
+});
+
 export function toast(text, { kind = "", action } = {}) {
   const toasts = document.getElementById("toasts");
   const element = h(`p.toast${kind}`, h("span", text), action);
@@ -40,11 +47,16 @@ export function choosePerson(title, cast, except) {
   const input = h("input", { type: "search", placeholder: "Search by name", "aria-label": "Search by name" });
   input.oninput = async () => {
     const q = input.value;
-    const { people } = await castApi(cast).get("people", { q, limit: 24 });
+    const { people } = await castApi(cast).get("people", { q, limit: 24, unlisted: q !== "" });
     const offered = people.filter((person) => person.id !== except).map(choice);
     if (q === input.value) choices.replaceChildren(...(offered.length ? offered : [h("p.muted", "Nobody matches.")]));
   };
   input.oninput();
+  input.onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault(); // It would press the first choice.
+    choices.querySelector("button")?.focus();
+  };
   return ask(title, [input, choices]);
 }
 

@@ -21,11 +21,15 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-/** Builds an element's content again only when `facts` have changed, so that focus and hover survive. */
+/** Builds an element's content again only when `facts` have changed, and keeps the focus in its place. */
 export function redraw(element, facts, build) {
   const drawn = JSON.stringify(facts);
-  if (element.drawn !== drawn) element.replaceChildren(...[build()].flat().filter(Boolean));
+  if (element.drawn === drawn) return;
+  const controls = () => Array.from(element.querySelectorAll("a, button"));
+  const focused = controls().indexOf(document.activeElement);
+  element.replaceChildren(...[build()].flat().filter(Boolean));
   element.drawn = drawn;
+  if (focused >= 0) (controls()[focused] ?? controls().at(-1))?.focus();
 }
 
 /** An empty state. Its `show(title, text)` hides it when there is no title. */

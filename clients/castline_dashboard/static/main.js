@@ -29,7 +29,7 @@ const TABS = {
 const $ = (id) => document.getElementById(id);
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 
-let shown = {};
+let [shown, kept] = [{}, {}]; // The list of people keeps its filters while one of them is open.
 let [hear, wake] = [() => {}, () => {}];
 const follower = new Follower((update) => {
   if (update?.type === "spotted") announce(update);
@@ -43,14 +43,14 @@ async function announce({ cast, person, stream }) {
 
 /** A new page is filled before it is shown, so that it never flashes empty. */
 async function show(key, build, cast) {
-  const page = shown.key === key ? shown : { key, ...build() };
+  const page = [shown, kept].find((each) => each.key === key) ?? { key, ...build() };
   const result = await page.refresh?.(cast);
   if (page !== shown) {
     const main = document.querySelector("main");
     main.replaceChildren(page.element);
     if (shown.key && !page.element.querySelector("[autofocus]")) main.focus({ preventScroll: true });
     scrollTo(0, 0);
-    shown = page;
+    [shown, kept] = [page, page.kept ? page : kept];
   }
   return result;
 }
@@ -83,7 +83,7 @@ async function refresh() {
   if (!cast) return showProblem(`No cast named “${route.cast}”`, "It will appear here when its first shot arrives.");
   follower.follow(cast);
   // Ids mean other people after a reset.
-  const key = JSON.stringify([route, cast.epoch]);
+  const key = JSON.stringify([route.cast, route.tab, route.person, cast.epoch]);
   const [, build] = route.person ? [null, personPage] : (TABS[route.tab] ?? TABS.people);
   await show(key, () => build(cast.name, route.person), cast).catch((error) => {
     orNull(error);

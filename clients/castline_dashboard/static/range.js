@@ -9,8 +9,9 @@ export function rangePicker(onChange) {
   const presets = ["All time", ...Object.keys(RECENT), "From … to"].map((name) => new Option(name));
   const preset = h("select", { "aria-label": "Time range" }, presets);
   const stream = h("select", { "aria-label": "Stream", hidden: true });
-  const [from, to] = ["From", "To"].map((name) => h("input", { "aria-label": name, hidden: true, step: 1 }));
-  const element = h("div.range", { onchange: onChange }, preset, from, to, stream);
+  const [from, to] = [h("input", { step: 1 }), h("input", { step: 1 })];
+  const ends = h("span.range", { hidden: true }, h("label", "From ", from), h("label", "To ", to));
+  const element = h("div.range", { onchange: onChange }, preset, ends, stream);
 
   /** The query for a cast as it stands. A feed's times are dates, and a file's are positions such as 12:30. */
   element.query = ({ streams }) => {
@@ -23,8 +24,8 @@ export function rangePicker(onChange) {
     for (const input of [from, to]) {
       const kind = isUnixTime(latest) ? { type: "datetime-local" } : { type: "text", pattern: POSITION, placeholder: "0:00" };
       if (input.getAttribute("type") !== kind.type) Object.assign(input, kind);
-      input.hidden = !custom;
     }
+    ends.hidden = !custom;
     const [start, end] = custom ? [from, to].map(secondsIn) : [recentStart(latest, RECENT[preset.value]), null];
     return { start, end, stream: stream.value || null };
   };
@@ -35,11 +36,12 @@ const POSITION = String.raw`\s*\d+(:\d{1,2}){0,2}(\.\d+)?\s*`;
 
 function recentStart(latest, seconds) {
   if (!seconds) return null;
-  return Math.max(0, Math.floor(latest - seconds));
+  return Math.max(0, Math.floor((isUnixTime(latest) ? Date.now() / 1000 : latest) - seconds));
 }
 
 function secondsIn({ type, value, validity }) {
-  if (!value.trim() || !validity.valid) return null;
+  if (!validity.valid) return NaN;
+  if (!value.trim()) return null;
   if (type !== "text") return new Date(value).getTime() / 1000;
   return value.split(":").reduce((total, part) => 60 * total + Number(part), 0);
 }

@@ -51,6 +51,7 @@ class Corrector:
     def handle(self, correction: Correction) -> list[Update]:
         self._state.header.corrections += 1
         deed, refusal = Deed(self._state.header.corrections, correction.action), None
+        done = self._state.deeds.get(correction.correction) if isinstance(correction, Undo) else None
         try:
             self._carry_out(correction, deed)
         except RefusedError as error:
@@ -65,6 +66,8 @@ class Corrector:
             correction,
             person=public_id(deed.person),
             others=[public_id(other) for other in deed.others],
+            on=getattr(correction, "hidden", getattr(correction, "watched", None)),
+            restores=public_id(done.person) if done and done.action == "merge" and not refusal else None,
             undoes=correction.correction if isinstance(correction, Undo) else None,
             refused=refusal and refusal.kind,
             reason=refusal and str(refusal),
@@ -169,6 +172,8 @@ class Corrector:
         def is_nameless(person: int) -> bool:
             return not ((said := self._curation.said(person)).name or said.not_a_face)
 
+        if moves.show_several_people(roster, np.array(list(photos.values()))):
+            raise RefusedError("impossible", "the faces are too unlike to be one person; enrol with fewer, clear ones")
         namesakes, face = self._curation.named(enrol.name), np.sum(list(photos.values()), axis=0)
         deed.person = namesakes[0] if namesakes else moves.likeliest(roster, face, is_nameless) or roster.found()
         deed.photos = list(photos)
@@ -262,8 +267,24 @@ class Corrector:
         moves.rebuild(roster, heir, remainder)
         roster.cannot_links.add_rivalry(person, heir, done.lifted or Rivalry([]))
         self._tell_apart(deed, undo.id)
+        self._pass_deeds(done, heir, person)
         theirs, own = done.said_before
         self._curation.edit(person).said = theirs
         facts = self._curation.edit(heir)
         inherited = facts.said.name == theirs.name and not own.name
         facts.said = replace(facts.said, name=None if inherited else facts.said.name, watched=own.watched)
+
+    def _pass_deeds(self, merge: Deed, heir: int, restored: int) -> None:
+        """What was said of someone before their merge is about their new id again, and no longer about the heir."""
+        for key in self._deeds:
+            deed = self._state.deeds[key]
+            if deed.number >= merge.number or merge.person not in (deed.person, *deed.others):
+                continue
+            rivals = deed.others if deed.person == merge.person else [deed.person]
+            for rival in map(self._state.resolve, rivals if deed.stands and not deed.said_before else ()):
+                if rival != heir:
+                    self._roster.cannot_links.retract(heir, rival, key)
+                    self._roster.cannot_links.add_rivalry(restored, rival, Rivalry([], corrections=[key]))
+            if deed.action != "merge":  # Its tracks can no longer be told from the others, so it stays as it is.
+                deed.person, *deed.others = (restored if p == merge.person else p for p in (deed.person, *deed.others))
+                self._state.deeds.touch(key)

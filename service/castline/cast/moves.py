@@ -11,6 +11,7 @@ import numpy as np
 
 from castline.cast import evidence, scoring
 from castline.cast.evidence import POOR, WEIGHT, Array
+from castline.cast.linking import SWITCHED
 from castline.cast.outbox import private_id
 from castline.cast.placement import CANDIDATE_MATCH, CANDIDATES
 from castline.cast.records import NOBODY, RETIRED, Appearance, CannotLink, Rivalry, TrackRecord
@@ -160,3 +161,11 @@ def likeliest(roster: Roster, row: Array, allowed: Callable[[int], bool]) -> int
     presence = np.ones_like(similarity)  # It counts neither for nor against anyone.
     scores = scoring.score(calibration, similarity, resemblance, presence, evidence.mean_quality(row))
     return people[int(scores.argmax())] if scores.max() > calibration.crowding() else NOBODY
+
+
+def show_several_people(roster: Roster, rows: Array) -> bool:
+    """Whether one of these faces is no more like the others than a stranger would be."""
+    if len(rows) < 2:
+        return False
+    faces, others = roster.calibration.project(rows), roster.calibration.project(rows.sum(axis=0) - rows)
+    return bool(np.vecdot(faces, others).min() < roster.calibration.level(SWITCHED))

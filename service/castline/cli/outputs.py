@@ -66,8 +66,9 @@ def print_casts(view: "View") -> None:
         if cast.people:
             print(f"  {'person':<8}{'screen time':>13}{'appearances':>13}")
         for person in view.people(cast.name, limit=PEOPLE_SHOWN).people:
+            name = "".join(filter(str.isprintable, person.name or ""))
             minutes, seconds = divmod(round(person.screen_time, 1), 60)
-            print(f"  {person.id:<8}{f'{minutes:.0f}:{seconds:04.1f}':>13}{person.appearances:>13}")
+            print(f"  {person.id:<8}{f'{minutes:.0f}:{seconds:04.1f}':>13}{person.appearances:>13}  {name}".rstrip())
         if cast.people > PEOPLE_SHOWN:
             print(f"  and {cast.people - PEOPLE_SHOWN} more")
     sys.stdout.flush()

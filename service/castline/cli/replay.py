@@ -1,6 +1,7 @@
 """`castline replay`: recorded shots through the online engine."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from castline.transport import Embedded
 
 BATCH_BYTES = 2**20
+SHOWN_IN_A_ROW = 25
+"""So many bad lines in a row are reported one by one. More are a file of another kind."""
 
 
 def replay(
@@ -32,7 +35,7 @@ def replay(
     with open_lines(shots) as file, one_process(data, settings, events, shots) as (transport, view):
         accepted = sum(_accept(transport, shots, lines) for lines in _batches(numbered_lines(file)))
     if not accepted:
-        raise CastlineError(f"{shots}: no line holds a shot that could be taken; give one shot a line, as JSON")
+        raise CastlineError(f"{shots}: no line holds a shot that could be taken; give one shot a line, as JSON in UTF-8")
     print_casts(view)
 
 
@@ -53,6 +56,10 @@ def _accept(transport: "Embedded", path: Path, lines: dict[int, str]) -> int:
     messages, refusals = parse_lines(lines.items(), parse_message)
     verdicts = transport.accept(list(messages.values()))
     refusals |= {number: reason for number, reason in zip(messages, verdicts, strict=True) if reason}
-    for number in sorted(refusals):
-        warn(f"{path}:{number}: {refusals[number]}")
+    for refused, run in groupby(lines, refusals.__contains__):
+        numbers = list(run) if refused else []
+        for number in numbers[:SHOWN_IN_A_ROW]:
+            warn(f"{path}:{number}: {refusals[number]}")
+        if rest := numbers[SHOWN_IN_A_ROW:]:
+            warn(f"{path}:{rest[0]}: every line from here to line {rest[-1]} is refused too")
     return len(lines) - len(refusals)

@@ -4,6 +4,7 @@ import os
 import sys
 from datetime import datetime
 from enum import StrEnum
+from functools import reduce
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -27,12 +28,14 @@ class Format(StrEnum):
 
 def _moment(text: str) -> float:
     try:
-        return float(text)
+        return reduce(lambda minutes, seconds: 60 * minutes + seconds, map(float, text.split(":")))
     except ValueError:
         try:
             return datetime.fromisoformat(text).timestamp()
         except ValueError:
-            raise typer.BadParameter("give seconds, or a time such as 2026-03-01T18:00Z") from None
+            raise typer.BadParameter(
+                "give seconds, a position such as 12:30, or a time such as 2026-03-01T18:00Z"
+            ) from None
 
 
 def _moment_option(name: str, text: str) -> Any:
@@ -48,7 +51,7 @@ def report(
         ),
     ] = None,
     out: Annotated[Path | None, typer.Option(envvar="CASTLINE_OUT", metavar="FILE", help="Write it here.")] = None,
-    start: Annotated[float | None, _moment_option("START", "Seconds on the stream's clock, or an ISO time.")] = None,
+    start: Annotated[float | None, _moment_option("START", "Seconds, 12:30, or an ISO time.")] = None,
     end: Annotated[float | None, _moment_option("END", "Likewise.")] = None,
     stream: Annotated[str | None, typer.Option(envvar="CASTLINE_STREAM", help="Count only this stream.")] = None,
     url: Annotated[
@@ -68,12 +71,17 @@ def report(
 
 
 def _from_gateway(url: str, cast: str, form: Format, asked: dict[str, Any]) -> str:
-    from castline_client import Client
+    from castline_client import ApiError, Client
 
-    with Client(url, os.environ.get(TOKEN)) as client:
-        if form is Format.JSON:
-            return client.cast(cast).report(**asked).model_dump_json(indent=2) + "\n"
-        return client.cast(cast).captions(**asked) if form is Format.VTT else client.cast(cast).report_csv(**asked)
+    try:
+        with Client(url, os.environ.get(TOKEN)) as client:
+            if form is Format.JSON:
+                return client.cast(cast).report(**asked).model_dump_json(indent=2) + "\n"
+            return client.cast(cast).captions(**asked) if form is Format.VTT else client.cast(cast).report_csv(**asked)
+    except ApiError as error:
+        if error.code == "unauthorized":
+            raise CastlineError(f"{url} needs a token that it knows; set {TOKEN} to one's secret") from error
+        raise
 
 
 def _from_folder(data: Path, cast: str, form: Format, asked: dict[str, Any]) -> str:

@@ -20,6 +20,10 @@ class InvalidError(CastlineError):
     """The request cannot be met as it stands."""
 
 
+def label_of(person: str) -> str:
+    return f"Person {person.removeprefix('p')}"
+
+
 class Person(BaseModel, frozen=True):
     id: str
     name: str | None
@@ -38,7 +42,7 @@ class Person(BaseModel, frozen=True):
     @property
     def label(self) -> str:
         """Their name, or else what the dashboard calls them."""
-        return self.name or f"Person {self.id.removeprefix('p')}"
+        return self.name or label_of(self.id)
 
 
 class Stream(BaseModel, frozen=True):
@@ -139,6 +143,8 @@ class TrailEntry(BaseModel, frozen=True):
     person: str | None
     others: list[str] = Field(description="Who gained the tracks, or is kept apart.")
     name: str | None = Field(description="The name that it gave, unless that was erased.")
+    labels: dict[str, str] = Field(description="What those of these people who still exist are called now.")
+    on: bool | None = Field(description="Which way a `hide` or a `watch` went.")
     undoes: str | None
     undone: bool
     refused: Refusal | None

@@ -15,6 +15,8 @@ from castline.messages.shots import Name
 
 ERASED_AT_ONCE = 5000
 
+Chosen = Annotated[list[Name], Field(min_length=1, max_length=carrying.MAX_APPEARANCES)]
+
 
 class Signed(BaseModel, extra="forbid"):
     id: Name = Field(default_factory=lambda: uuid.uuid4().hex, description="Choose it yourself to retry safely.")
@@ -43,13 +45,13 @@ class DistinctRequest(Signed):
 class MoveRequest(Signed):
     action: Literal["split", "not_this_person"]
     person: Name
-    appearances: list[Name] = Field(min_length=1, max_length=carrying.MAX_APPEARANCES)
+    appearances: Chosen
 
 
 class NotAFaceRequest(Signed):
     action: Literal["not_a_face"]
     person: Name
-    appearances: list[Name] = Field(default=[], max_length=carrying.MAX_APPEARANCES, description="By default, all.")
+    appearances: Chosen | None = Field(default=None, description="Without this field, the whole person.")
 
 
 class HideRequest(Signed):
@@ -94,7 +96,7 @@ def corrections_for(reading: Reading, request: Request, by: str) -> list[Correct
     # The engine forgets a merged id in time, and the view never does.
     fields |= {role: queries.person(reading, fields[role]).id for role in ("person", "into", "other") if role in fields}
     match request:
-        case MoveRequest() | NotAFaceRequest():
+        case MoveRequest() | NotAFaceRequest() if request.appearances:
             fields |= carrying.chosen(reading, request.person, request.appearances)
         case UndoRequest():
             if (done := trail.entry(reading, request.correction)) is None:

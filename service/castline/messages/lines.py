@@ -75,7 +75,7 @@ def _parse(line: bytes | str, validate: Callable[[bytes], T]) -> T:
     if len(line) > MAX_MESSAGE_BYTES:
         raise MessageError(TOO_LARGE)
     try:
-        return validate(line.encode(errors="surrogateescape") if isinstance(line, str) else line)
+        return validate((line.encode(errors="surrogateescape") if isinstance(line, str) else line).rstrip())
     except ValidationError as error:
         raise MessageError(_explain(error.errors(include_input=False, include_url=False)[0])) from None
 

@@ -15,3 +15,8 @@ def plain_name(name: str) -> str:
 def spreadsheet_text(cell: str) -> str:
     """Keep a spreadsheet from running the cell as a formula."""
     return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def searchable(name: str) -> str:
+    """Like `plain_name`, but accents do not count either."""
+    return "".join(each for each in unicodedata.normalize("NFD", plain_name(name)) if not unicodedata.combining(each))

@@ -182,7 +182,9 @@ class Corrected(BaseUpdate):
     at: float
     person: str | None = Field(description="Whom it was about.")
     others: list[str] = Field(description="Who gained the tracks, or is kept apart.")
+    on: bool | None = Field(description="Which way a `hide` or a `watch` went.")
     undoes: str | None
+    restores: str | None = Field(description="After an undone merge, the merged id, whose person `others` now holds.")
     refused: Refusal | None = Field(description="If set, nothing changed. `confirm` asks for `force`.")
     reason: str | None
 

@@ -47,13 +47,14 @@ export function peoplePage(name) {
   }
 
   return {
+    kept: true,
     element: h("div", summary, toolbar, head, grid, h("p.more", shown, more), empty),
     async refresh(cast) {
       summary.fill(cast);
       const asked = range.query(cast);
       const query = { ...asked, ...SHOWN[whom.value], q: search.value.trim() || null };
-      const backwards = asked.end !== null && asked.end < asked.start;
-      const page = backwards ? { people: [], next_offset: null } : await api.get("people", { ...query, limit });
+      const fault = rangeFault(asked);
+      const page = fault ? { people: [], next_offset: null } : await api.get("people", { ...query, limit });
       const timeline = page.people.length > 0 && (await timelinesOf(page.people, asked));
       cards.show(page.people.map((person) => ({ ...person, timeline: timelines.get(person.id) })));
       head.hidden = grid.hidden = !timeline;
@@ -61,14 +62,19 @@ export function peoplePage(name) {
       const partial = page.next_offset !== null;
       setText(shown, partial ? `Showing ${page.people.length} of ${page.total.toLocaleString("en")}` : "");
       more.hidden = !partial || limit === MAX_PAGE;
-      empty.show(...(timeline ? [] : whyEmpty(cast, query, backwards)));
+      empty.show(...(timeline ? [] : (fault ?? whyEmpty(cast, query))));
+      downloads.hidden = fault !== null;
       showDownloads(downloads, api, cast, query);
     },
   };
 }
 
-function whyEmpty(cast, query, backwards) {
-  if (backwards) return ["The range ends before it starts", "Swap the two times."];
+function rangeFault({ start, end }) {
+  if ([start, end].some(Number.isNaN)) return ["That is not a time", "Give a whole date, or a position such as 12:30."];
+  return end !== null && end < start ? ["The range ends before it starts", "Swap the two times."] : null;
+}
+
+function whyEmpty(cast, query) {
   if (Object.values(query).some((value) => value !== null)) return ["Nobody matches", "Try another name or range."];
   if (cast.streams.some((stream) => stream.live)) {
     return ["No faces yet", "Video is arriving. People appear here once they are seen clearly."];

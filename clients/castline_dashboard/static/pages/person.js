@@ -114,12 +114,13 @@ function actionsFor(cast, person) {
 }
 
 function appearancesPart(cast, id) {
-  const [grid, tally] = [h("ul.appearance-grid"), h("span")];
+  const [grid, tally] = [h("ul.appearance-grid"), h("span", { tabIndex: -1 })];
   const list = new LiveList(grid, appearanceTile);
   const chosen = () => Array.from(grid.querySelectorAll(":not(.gone) > label > :checked"), (box) => box.value);
   const move = (label, action, done) =>
     button(label, async () => {
       if (await correct(cast, { action, person: id, appearances: chosen() }, done)) list.clear();
+      tally.focus();
       showChoice();
     });
   const bar = h(

@@ -5,20 +5,20 @@ import { MAX_PAGE, castApi } from "../api.js";
 import { button, h, notice, redraw } from "../dom.js";
 import { LiveList } from "../list.js";
 import { personLink } from "../routes.js";
-import { moment, nameOf } from "../text.js";
+import { moment } from "../text.js";
 
 const WORDING = {
-  name: (who, _, name) => (name ? ["named ", who, ` “${name}”`] : ["changed the name of ", who]),
+  name: (who, _, { name }) => (name ? ["named ", who, ` “${name}”`] : ["changed or removed the name of ", who]),
   merge: (who, others) => ["merged ", who, " into ", others],
   distinct: (who, others) => ["told ", who, " apart from ", others],
   split: (who, others) => ["split ", others, " off from ", who],
   not_this_person: (who, others) => ["moved appearances from ", who, " to ", others],
   not_a_face: (who, others) => [others.length ? "marked appearances of " : "marked ", who, " as not a face"],
-  hide: (who) => ["changed whether ", who, " is hidden"],
-  watch: (who) => ["changed whether ", who, " is watched"],
-  enrol: (who, _, name) => ["enrolled ", who, name && ` as “${name}”`],
+  hide: (who, _, { on }) => (on ? ["hid ", who] : ["showed ", who, " again"]),
+  watch: (who, _, { on }) => [on ? "began watching " : "stopped watching ", who],
+  enrol: (who, _, { name }) => ["enrolled ", who, name && ` as “${name}”`],
   erase: () => ["erased a person"],
-  undo: (who) => ["undid a correction of ", who],
+  undo: (who, _, { undid }) => [undid ? `undid the “${undid.replaceAll("_", " ")}” of ` : "undid a correction of ", who],
 };
 
 export function trailPage(cast) {
@@ -33,7 +33,9 @@ export function trailPage(cast) {
     element: h("div", h("div.heading", h("h1", "Corrections")), rows, h("p.more", more), empty),
     async refresh() {
       const page = await castApi(cast).get("corrections", { limit });
-      list.show(page.corrections.filter((entry) => !entry.refused));
+      const actions = new Map(page.corrections.map(({ id, action }) => [id, action]));
+      const carriedOut = page.corrections.filter((entry) => !entry.refused);
+      list.show(carriedOut.map((entry) => ({ ...entry, undid: actions.get(entry.undoes) })));
       more.hidden = page.next_offset === null || limit === MAX_PAGE;
       empty.show(!page.total && "No corrections yet", "Open a person to name, merge or split them.");
     },
@@ -42,16 +44,16 @@ export function trailPage(cast) {
 
 function row(cast) {
   const element = h("li");
-  const named = (id) => h("a", { href: personLink(cast, id) }, nameOf({ id }));
   element.fill = (entry) =>
     redraw(element, entry, () => {
+      const named = (id) => (entry.labels[id] ? h("a", { href: personLink(cast, id) }, entry.labels[id]) : "someone now gone");
       const others = entry.others.flatMap((id, at) => [at > 0 && ", ", named(id)]);
-      const words = WORDING[entry.action]?.(entry.person && named(entry.person), others, entry.name) ?? [entry.action];
+      const words = WORDING[entry.action]?.(named(entry.person), others, entry) ?? [entry.action];
       return [
         h("time.muted", moment(entry.at)),
         h("span.deed", h("strong", entry.by), " ", words.flat()),
         entry.undone && h("span.muted", "Undone"),
-        canUndo(entry) && undoButton(cast, entry),
+        canUndo(entry) && entry.labels[entry.person] && undoButton(cast, entry),
       ];
     });
   return element;

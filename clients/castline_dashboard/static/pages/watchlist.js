@@ -5,6 +5,7 @@ import { castApi } from "../api.js";
 import { h, section } from "../dom.js";
 import { chip } from "../faces.js";
 import { LiveList } from "../list.js";
+import { personLink } from "../routes.js";
 import { moment, percent } from "../text.js";
 
 export function watchlistPage(cast) {
@@ -64,7 +65,8 @@ function enrolPanel(cast) {
     event.preventDefault();
     submit.disabled = true;
     const faces = await attempt(Promise.all(Array.from(photos.files, asFace)));
-    if (faces && (await correct(cast, { name: name.value, faces }, `Watching ${name.value}.`, "watchlist"))) form.reset();
+    const entry = faces && (await correct(cast, { name: name.value, faces }, `Watching ${name.value}.`, "watchlist"));
+    if (entry?.person) location.hash = personLink(cast, entry.person); // It shows whom the photos matched.
     submit.disabled = false;
   };
   return form;

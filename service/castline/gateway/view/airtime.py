@@ -23,6 +23,8 @@ def timeline(reading: Reading, people: Sequence[str], asked: Range) -> Timeline:
     streams = reading.streams(asked.stream)
     covered = spans.watched(reading, streams)
     first, last = (covered[0][0], covered[-1][1]) if covered else (0, 0)
+    down = spans.gaps(reading, streams, asked)
+    last = max(last, down[-1][1]) if down and asked.start is not None else last
     stop = max(last, asked.bounds[0]) if asked.end is None else asked.bounds[1]
     start = min(max(first, stop - TIMELINE_MS), stop) if asked.start is None else asked.bounds[0]
     step, shown = (stop - start) / TIMELINE_STEPS, {}
@@ -30,7 +32,7 @@ def timeline(reading: Reading, people: Sequence[str], asked: Range) -> Timeline:
         if key := reading.find(person):
             runs = (run for stream in streams for run in spans.on_screen(reading, key, stream, start, stop))
             shown[person] = spans.in_seconds(spans.united(runs, step))
-    gaps = [gap for gap in spans.clipped(spans.gaps(reading, covered, asked), start, stop) if gap[1] - gap[0] > step]
+    gaps = [gap for gap in spans.clipped(down, start, stop) if gap[1] - gap[0] > step]
     return Timeline(start=start / 1000, end=stop / 1000, people=shown, gaps=spans.in_seconds(gaps))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from castline.gateway.models import InvalidError, NotFoundError, TrailEntry
+from castline.gateway.view.database import MERGED_IDS
 from castline.gateway.view.reading import AMONG, Reading
 from castline.messages import Carried, Remainder, Sample, plain_name
 from castline.messages.corrections import MAX_CARRIED_TRACKS, MAX_SAMPLES
@@ -35,9 +36,7 @@ def to_undo(reading: Reading, done: TrailEntry) -> dict[str, Any]:
     """The same for the appearances that a correction moved or merged."""
     if done.action == "merge":
         rows = reading.sql(
-            """WITH RECURSIVE merged (id) AS (
-                   SELECT ?2 UNION SELECT ids.id FROM merged JOIN ids ON person = ?1 AND merged_into = merged.id)
-               SELECT DISTINCT person, appearance FROM tracks WHERE person = ?1 AND assigned_to IN merged""",
+            f"{MERGED_IDS} SELECT DISTINCT person, appearance FROM tracks WHERE person = ?1 AND assigned_to IN merged",
             (reading.find(done.person), done.person),
         )
         return _carried(reading, rows.fetchall(), also=reading.find(done.person))

@@ -73,6 +73,10 @@ CREATE INDEX names_by_correction ON names (cast_key, correction);
 CREATE TABLE backlog (cast_key INT, seq INT, json TEXT, PRIMARY KEY (cast_key, seq)) WITHOUT ROWID;
 """
 
+MERGED_IDS = """WITH RECURSIVE merged (id) AS (
+    SELECT ?2 UNION SELECT ids.id FROM merged JOIN ids ON person = ?1 AND merged_into = merged.id)"""
+"""Given a person's row and one of their former ids: that id, and all that were merged into it."""
+
 
 def connect() -> sqlite3.Connection:
     """Open a private database that spills from memory to a file without a name. The caller serialises its use."""

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
+from itertools import product
 
 from castline.messages import Face
 
@@ -42,8 +43,8 @@ class Faces:
                 (self._cast, track, self._seen, *(owner.fetchone() or (None, None)), jpeg),
             )
 
-    def erase(self, track: str) -> None:
-        for table in "vectors", "thumbnails":
+    def erase(self, *tracks: str) -> None:
+        for table, track in product(["vectors", "thumbnails"], tracks):
             self._sql(f"DELETE FROM {table} WHERE cast_key = ? AND track = ?", (self._cast, track))
 
     def assign(self, track: str, person: int | None, quality: float | None) -> None:

@@ -10,6 +10,7 @@ from castline.gateway.view.notes import note
 from castline.gateway.view.roster import Roster
 from castline.messages import (
     Assigned,
+    Corrected,
     Enrolled,
     Erased,
     Expired,
@@ -77,9 +78,10 @@ def _apply(update: Update, roster: Roster, faces: Faces) -> None:
             roster.flag(update)
         case Enrolled():
             roster.enrol(update)
+        case Corrected() if update.restores:
+            roster.unmerge(update.restores, update.others[0])
         case Erased():
-            for track in update.tracks:
-                faces.erase(track)
+            faces.erase(*update.tracks)
 
 
 def _advance_streams(database: sqlite3.Connection, cast: int, updates: list[Update], heard: dict[str, float]) -> None:

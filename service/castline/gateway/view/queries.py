@@ -7,7 +7,7 @@ from pydantic import Field
 from castline.gateway.models import Cast, NotFoundError, People, Person, Stream
 from castline.gateway.view.reading import AMONG, LIVE_SECONDS, Reading, paging
 from castline.gateway.view.spans import Range
-from castline.messages import plain_name
+from castline.messages.text import searchable
 
 MAX_ON_AIR = 12
 
@@ -75,7 +75,7 @@ def _chosen(reading: Reading, selection: Selection) -> tuple[str, list[object]]:
     conditions = ["watched"] * selection.watched + ["(hidden OR not_a_face)"] * selection.hidden
     conditions = conditions or ["appearances" if selection.unlisted else "listed AND appearances"]
     values: list[object] = [json.dumps([key for _, key, _ in reading.on_air]) if selection.on_air else reading.cast]
-    if text := plain_name(selection.q):
+    if text := searchable(selection.q):
         conditions.append("(instr(coalesce(plain_name, 'person ' || substr(id, 2)), ?) OR id = ?)")
         values += text, text
     scope = f"key {AMONG}" if selection.on_air else "cast_key = ?"

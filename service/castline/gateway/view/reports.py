@@ -21,7 +21,7 @@ def report(reading: Reading, selection: Selection) -> Report:
     for stream in reading.streams(selection.stream):
         covered = spans.watched(reading, [stream])
         watched = sum(stop - start for start, stop in spans.clipped(covered, *selection.bounds))
-        gaps = spans.in_seconds(spans.gaps(reading, covered, selection))
+        gaps = spans.in_seconds(spans.gaps(reading, [stream], selection))
         streams.append(Coverage(stream=stream, watched=watched / 1000, gaps=gaps))
     people = queries.people(reading, selection).people
     return Report(cast=reading.name, start=selection.start, end=selection.end, people=people, streams=streams)

@@ -4,10 +4,11 @@ import sqlite3
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from castline.gateway.view.database import milliseconds
+from castline.gateway.view.database import MERGED_IDS, milliseconds
 from castline.gateway.view.faces import Faces
 from castline.gateway.view.runs import Runs
-from castline.messages import Assigned, Enrolled, Flagged, Named, plain_name
+from castline.messages import Assigned, Enrolled, Flagged, Named
+from castline.messages.text import searchable
 
 
 class _Track(NamedTuple):
@@ -77,11 +78,20 @@ class Roster:
             self._sql(f"UPDATE {table} SET person = ? WHERE person = ?", (into, person))
         self._forget(person)
 
+    def unmerge(self, old_id: str, new_id: str) -> None:
+        """Let a merged id, and those that were merged into it, stand for the person whom an undo has brought back."""
+        self._sql(
+            f"{MERGED_IDS} UPDATE ids SET person = ? WHERE person = ?1 AND id IN merged",
+            (self._key(old_id), old_id, self._key(new_id)),
+        )
+        self._sql("UPDATE ids SET merged_into = ? WHERE cast_key = ? AND id = ?", (new_id, self._cast, old_id))
+        self._keys.clear()
+
     def set_listed(self, person_id: str, *, listed: bool) -> None:
         self._set(person_id, listed=listed)
 
     def name(self, update: Named) -> None:
-        self._set(update.person, name=update.name, plain_name=update.name and plain_name(update.name))
+        self._set(update.person, name=update.name, plain_name=update.name and searchable(update.name))
 
     def flag(self, update: Flagged) -> None:
         self._set(update.person, hidden=update.hidden, not_a_face=update.not_a_face, watched=update.watched)

@@ -1,5 +1,6 @@
 """Stretches of time, in whole milliseconds: the one that a question is about, and those in which a feed was down."""
 
+import json
 from collections.abc import Iterable
 from typing import Self
 
@@ -7,7 +8,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from castline.gateway.models import Span
 from castline.gateway.view.database import milliseconds
-from castline.gateway.view.reading import LIVE_SECONDS, Reading
+from castline.gateway.view.reading import AMONG, LIVE_SECONDS, Reading
 from castline.messages.shots import MAX_SECONDS
 
 FOREVER = milliseconds(2 * MAX_SECONDS)
@@ -70,12 +71,13 @@ def clipped(spans: Iterable[tuple[int, int]], start: int, stop: int) -> Spans:
     return [(max(first, start), min(last, stop)) for first, last in spans if max(first, start) < min(last, stop)]
 
 
-def gaps(reading: Reading, covered: Spans, asked: Range) -> Spans:
-    """A file has no gap before its start or after its end. A live feed has, within the range and up to now."""
-    edges = [edge for span in covered for edge in span]
+def gaps(reading: Reading, streams: list[str], asked: Range) -> Spans:
+    """A file has no gap before its start or after its end. A live feed that has stalled has one up to now."""
+    edges = [edge for span in watched(reading, streams) for edge in span]
     between = list(zip(edges[1::2], edges[2::2], strict=False))
     if edges and edges[-1] >= UNIX_TIME_FROM:
-        now = milliseconds(reading.now)
-        between = [(UNIX_TIME_FROM, edges[0])] * (asked.start is not None) + between
-        between += [(edges[-1], now)] * (asked.end is not None and now - edges[-1] > LIVE_SECONDS * 1000)
+        now, query = milliseconds(reading.now), f"SELECT max(heard_at) FROM streams WHERE cast_key = ? AND name {AMONG}"
+        [heard_at] = reading.column(query, reading.cast, json.dumps(streams))
+        stalled = min(now - edges[-1], now - milliseconds(heard_at)) > LIVE_SECONDS * 1000
+        between = [(UNIX_TIME_FROM, edges[0])] * (asked.start is not None) + between + [(edges[-1], now)] * stalled
     return clipped(between, *asked.bounds)

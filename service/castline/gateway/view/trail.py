@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from castline.gateway.models import Trail, TrailEntry
+from castline.gateway.models import Trail, TrailEntry, label_of
 from castline.gateway.view.reading import Reading, paging
 from castline.messages import Corrected
 
@@ -21,17 +21,13 @@ def entry(reading: Reading, correction: str) -> TrailEntry | None:
 
 
 def told_apart(reading: Reading) -> set[frozenset[int | None]]:
-    """The pairs of people that a correction separates. After a merge or an undo, both ids may be one person."""
-    standing = (each for each in _entries(reading, "AND json_array_length(json, '$.others')") if not each.undone)
-    merges = set(
-        reading.column(
-            "SELECT id FROM trail WHERE cast_key = ? AND json_extract(json, '$.action') = 'merge'", reading.cast
-        )
-    )
+    """The pairs of people that a correction separates. After a merge, both ids are one person."""
+    rows = reading.sql(f"{_ENTRIES} AND json_array_length(json, '$.others')", (reading.cast,)).fetchall()
+    standing = (Corrected.model_validate_json(line) for line, undone, _ in rows if not undone)
     return {
         frozenset(map(reading.find, (each.person, other)))
         for each in standing
-        if not each.refused and (each.action != "undo" or each.undoes in merges)
+        if not each.refused and (each.action != "undo" or each.restores)
         for other in each.others
     }
 
@@ -39,4 +35,7 @@ def told_apart(reading: Reading) -> set[frozenset[int | None]]:
 def _entries(reading: Reading, rest: str, *values: object) -> Iterator[TrailEntry]:
     for line, undone, name in reading.sql(f"{_ENTRIES} {rest}", (reading.cast, *values)).fetchall():
         update = Corrected.model_validate_json(line)
-        yield TrailEntry(id=update.correction, undone=undone, name=name, **update.model_dump())
+        keys = {person: key for person in (update.person, *update.others) if person and (key := reading.find(person))}
+        people = reading.people(keys.values())
+        labels = {person: people[key].name or label_of(person) for person, key in keys.items()}
+        yield TrailEntry(id=update.correction, undone=undone, name=name, labels=labels, **update.model_dump())

@@ -52,8 +52,12 @@ class Desk:
     def __init__(self, view: View, intake: Intake) -> None:
         self._view, self._intake = view, intake
 
-    async def known(self, cast: str, correction: str) -> Answer | None:
+    async def known(self, cast: str, correction: str, action: str) -> Answer | None:
         entry = await asyncio.to_thread(self._entry, cast, correction)
+        if entry and entry.action != action:
+            return problem(
+                409, f"an earlier `{entry.action}` has that id; give each correction its own", code="impossible"
+            )
         if entry and entry.refused:
             return problem(404 if entry.refused == "not_found" else 409, entry.reason or "", code=entry.refused)
         return entry
@@ -64,7 +68,7 @@ class Desk:
         last = corrections[-1]
         with suppress(TimeoutError):
             async with asyncio.timeout(WAIT_SECONDS):
-                while (answer := await self.known(last.cast, last.id)) is None:  # noqa: ASYNC110
+                while (answer := await self.known(last.cast, last.id, last.action)) is None:  # noqa: ASYNC110
                     await asyncio.sleep(LOOK_SECONDS)
                 return answer
         return JSONResponse(Pending(id=last.id).model_dump(), 202)
@@ -86,7 +90,9 @@ def correction_routes(view: View, desk: Desk) -> APIRouter:
             with view.reading(cast) as reading:
                 return corrections_for(reading, request, signature(caller, request))
 
-        return await desk.known(cast, request.id) or await desk.hand_in(await asyncio.to_thread(compose))
+        return await desk.known(cast, request.id, request.action) or await desk.hand_in(
+            await asyncio.to_thread(compose)
+        )
 
     @router.get("/corrections")
     def get_trail(cast: PathName, paging: Annotated[Paging, Query()]) -> Trail:

@@ -135,7 +135,7 @@ def photo_routes(view: View, desk: Desk, embedder: Embedder) -> APIRouter:
     @router.post("/watchlist", **ANSWERED)
     async def enrol(cast: PathName, request: EnrolRequest, caller: Writer) -> Answer:
         """Name and watch whoever the faces show. A `spotted` update then tells when they come on air."""
-        if answer := await desk.known(cast, request.id):
+        if answer := await desk.known(cast, request.id, "enrol"):
             return answer
         return await desk.hand_in([await asyncio.to_thread(enrolment, cast, request, signature(caller, request))])
 

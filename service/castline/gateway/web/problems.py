@@ -62,6 +62,8 @@ def handle_errors(app: FastAPI) -> None:
         fault = error.errors()[0]
         if isinstance(fault.get("input"), bytes):
             return problem(422, "the body is not marked as JSON; send it with `Content-Type: application/json`")
+        if fault["type"] == "json_invalid":
+            return problem(422, f"the body is not JSON, from character {fault['loc'][-1]}; correct it there")
         place = ".".join(map(str, fault["loc"])).removeprefix("body.").removeprefix("query.") or "the request"
         cause = f"{place}: {fault['msg'].removeprefix('Value error, ')}".encode(errors="replace").decode()
         return problem(422, f"{cause[:500]}; correct that and ask again")

@@ -10,6 +10,10 @@ from castline.gateway.view.queries import Selection
 from castline.gateway.web.names import PathName
 
 
+class ReportQuery(Selection, frozen=True, extra="forbid"):
+    """A mistyped range must not pass for a report on all time."""
+
+
 class Csv(Response):
     media_type = "text/csv"
 
@@ -22,16 +26,16 @@ def report_routes(view: View) -> APIRouter:
     router = APIRouter(prefix="/casts/{cast}", tags=["reports"])
 
     @router.get("/report")
-    def get_report(cast: PathName, selection: Annotated[Selection, Query()]) -> Report:
+    def get_report(cast: PathName, selection: Annotated[ReportQuery, Query()]) -> Report:
         with view.reading(cast) as reading:
             return reports.report(reading, selection)
 
     @router.get("/report.csv", response_class=Csv)
-    def get_report_as_csv(cast: PathName, selection: Annotated[Selection, Query()]) -> Csv:
+    def get_report_as_csv(cast: PathName, selection: Annotated[ReportQuery, Query()]) -> Csv:
         return Csv(reports.as_csv(get_report(cast, selection)))
 
     @router.get("/captions.vtt", response_class=WebVtt)
-    def get_captions(cast: PathName, selection: Annotated[Selection, Query()]) -> WebVtt:
+    def get_captions(cast: PathName, selection: Annotated[ReportQuery, Query()]) -> WebVtt:
         """Names whoever is on screen in one stream."""
         with view.reading(cast) as reading:
             return WebVtt(reports.captions(reading, selection))
