@@ -144,7 +144,10 @@ def appearances_of(shots):
 
 
 @pytest.mark.parametrize(("start", "frames"), [(20, 12), (38, 25), (10, 75)])
-def test_no_appearance_spans_a_dissolve_between_two_scenes(watch, mother, father, start, frames):
+def test_no_appearance_spans_a_dissolve_between_two_scenes(watch, networks, mother, father, start, frames):
+    # With both faces in one place, the boxes give the tracker no hint.
+    hers, his = (networks.detect(image)[0].landmarks * (640, 360) for image in (mother, father))
+    father = cv2.warpAffine(father, cv2.estimateAffinePartial2D(his, hers, ransacReprojThreshold=50)[0], (640, 360))
     shares = np.clip((np.arange(110) - start) / frames, 0, 1)
     shots = watch([cv2.addWeighted(mother, 1 - share, father, share, 0) for share in shares])
     spans = [(group[0].boxes[0][0], group[-1].boxes[-1][0]) for group in appearances_of(shots)]
