@@ -21,6 +21,8 @@ FROM scratch AS pack
 COPY --from=fetch /pack /
 
 FROM python:3.11-slim-bookworm AS runtime
+# SRT is received by this program, since PyAV's own FFmpeg lacks it.
+RUN apt-get update && apt-get install -y --no-install-recommends ffmpeg && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp castline && install -d -m 700 -o castline /data
 COPY --from=pack --chmod=555 / /opt/pack
 ENV PATH=/opt/castline/bin:$PATH PYTHONUNBUFFERED=1 ORT_DISABLE_TELEMETRY=1

@@ -7,6 +7,7 @@ from tests.shared import SHARED
 
 # Small matrices gain nothing from threads, which would only take the cores from other tests.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("seeded")

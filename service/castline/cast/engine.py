@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 from castline.cast import evidence, retention
 from castline.cast.corrections import Corrector
-from castline.cast.ledger import Ledger
+from castline.cast.ledger import Ledger, digest_of
 from castline.cast.linking import Linker
 from castline.cast.outbox import Outbox, public_id
 from castline.cast.placement import place
@@ -17,10 +17,10 @@ from castline.errors import MessageError
 from castline.messages import Correction, Enrol, Message, Shot, Update
 from castline.settings import Settings
 
-REPARTITION_SHARE = 5
-"""A window is re-partitioned when the tracks since the last time come to this fraction of it..."""
-REPARTITION_SECONDS = 120.0
-"""...or after so much stream time."""
+YOUNG_PACE, SETTLED_PACE = (5, 120.0), (2, 240.0)
+"""A window is re-partitioned when the new tracks come to one in so many of it, or after so many seconds."""
+SETTLED_TRACKS = 2000
+"""By then a cast's calibration and its regulars have stopped moving, and a re-partition seldom changes much."""
 
 
 class Engine:
@@ -66,11 +66,11 @@ class Engine:
 
     def _shot(self, shot: Shot) -> list[Update]:
         self._check(shot.model, dimension := len(shot.tracks[0].embedding) if shot.tracks else 0)
-        if self._ledger.has(shot):
+        if self._ledger.has(digest := digest_of(shot)):
             return []
         tracks = self._ledger.new_tracks(shot)
         self._begin(shot, shot.model, dimension)
-        self._ledger.add_shot(shot)
+        self._ledger.add_shot(digest)
         roster = self._roster
         stream, since = retention.advance_clock(self._state, self._settings, shot)
         records = [self._ledger.add_track(shot, track) for track in tracks]
@@ -135,7 +135,7 @@ class Engine:
             self._state.scales.drop(0)
             self._set_up(dimension)
 
-    @staticmethod
-    def _is_due(stream: Stream, window_size: int) -> bool:
-        overdue = stream.clock - stream.partitioned_at >= REPARTITION_SECONDS
-        return stream.fresh_tracks > (0 if overdue else window_size // REPARTITION_SHARE)
+    def _is_due(self, stream: Stream, window_size: int) -> bool:
+        share, seconds = SETTLED_PACE if self._state.header.tracks > SETTLED_TRACKS else YOUNG_PACE
+        overdue = stream.clock - stream.partitioned_at >= seconds
+        return stream.fresh_tracks > (0 if overdue else window_size // share)

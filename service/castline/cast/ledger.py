@@ -56,8 +56,8 @@ class Ledger:
         self._timelines[track.stream].add(track)
         self._pieces[track.label].append(track)
 
-    def has(self, shot: Shot) -> bool:
-        return digest_of(shot) in self._digests
+    def has(self, digest: bytes) -> bool:
+        return digest in self._digests
 
     def new_tracks(self, shot: Shot) -> list[Track]:
         """The shot's tracks, less those that are here already. Raises if it cannot be taken in."""
@@ -80,10 +80,10 @@ class Ledger:
                 )
         return tracks
 
-    def add_shot(self, shot: Shot) -> None:
+    def add_shot(self, digest: bytes) -> None:
         header, shots = self._state.header, self._state.shots
         header.shots += 1
-        self._digests.add(shots.add(header.shots, digest_of(shot)))
+        self._digests.add(shots.add(header.shots, digest))
         if header.shots > HORIZON:
             self._digests.remove(shots.drop(header.shots - HORIZON))
 

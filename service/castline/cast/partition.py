@@ -60,11 +60,13 @@ class Level:
     def similarities(self, calibration: Calibration) -> Array:
         faces, weight = calibration.project(self.evidence), self.evidence[:, WEIGHT]
         owners = self.weight_by_owner / weight[:, None]
-        similarity: Array = faces @ faces.T + LOYALTY * (owners @ owners.T)
+        similarity: Array = faces @ faces.T
+        similarity += LOYALTY * (owners @ owners.T)
         presence = self.presence / _lesser(np.maximum(self.appearances, 1))
         similarity += SCENE_GAIN * np.log(np.minimum(presence, SCENE_CAP) + scoring.SCENE_PRIOR)
         similarity -= POOR_ALLOWANCE * (_lesser(self.evidence[:, QUALITY] / weight) - GOOD)
-        similarity += _lesser(np.where(self.appearances, 0, -calibration.crowding()).astype(np.float32))
+        if crowding := calibration.crowding():
+            similarity += _lesser(np.where(self.appearances, 0, -crowding).astype(np.float32))
         similarity[self.apart[:, 0], self.apart[:, 1]] = similarity[self.apart[:, 1], self.apart[:, 0]] = -np.inf
         np.fill_diagonal(similarity, -np.inf)
         return similarity

@@ -44,6 +44,7 @@ def _castline(
 def main() -> None:
     # The engine's matrices are too small to gain from threads, which would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
         app()
     except CastlineError as error:

@@ -1,6 +1,7 @@
 """Each row's first allowed neighbour by cosine (step 5): exactly, or through HNSW for a large table."""
 
 from hashlib import blake2b
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import hnswlib
@@ -10,6 +11,7 @@ from scipy.sparse import csr_array
 from castline.clustering.arrays import Indices, Pairs, Values, Vectors, blocks, unit_rows
 
 EXACT_UP_TO = 100_000
+_TILE = 1024
 _CANDIDATES = 8
 _QUERIES_AT_ONCE = 1024
 _INDEX = {"M": 24, "ef_construction": 100, "random_seed": 0}
@@ -29,7 +31,7 @@ def first_neighbours(vectors: Vectors, cannot_link: Pairs, exact_up_to: int) -> 
     first, second = np.concatenate([cannot_link, cannot_link[:, ::-1], np.column_stack([rows, rows])]).T
     ruled_out = csr_array((np.ones(len(first), dtype=bool), (first, second)), shape=(size, size))
 
-    neighbour = np.full(size, -1) if size <= exact_up_to else _search_approximately(units, ruled_out)
+    neighbour = (_search_all_pairs if size <= exact_up_to else _search_approximately)(units, ruled_out)
     missing = np.flatnonzero(neighbour < 0)
     for block in blocks(len(missing), size):
         neighbour[missing[block]] = _search_exactly(units, missing[block], ruled_out)
@@ -38,6 +40,25 @@ def first_neighbours(vectors: Vectors, cannot_link: Pairs, exact_up_to: int) -> 
     for block in blocks(*units.shape):
         cosine[block] = np.einsum("ij,ij->i", units[block], units[neighbour[block]])
     return Neighbours(neighbour, np.where(neighbour < 0, -np.inf, cosine))
+
+
+def _search_all_pairs(units: Vectors, ruled_out: csr_array) -> Indices:
+    """Each tile above the diagonal serves its rows and its columns, which halves the work. Ties go to the lower row."""
+    neighbour, best = np.full(len(units), -1), np.full(len(units), -np.inf, units.dtype)
+
+    def offer(cosines: Vectors, asking: int, offered: int) -> None:
+        highest = cosines.max(axis=1)
+        better = np.flatnonzero(highest > best[asking : asking + len(cosines)])
+        neighbour[asking + better], best[asking + better] = offered + cosines[better].argmax(axis=1), highest[better]
+
+    for top, left in combinations_with_replacement(range(0, len(units), _TILE), 2):
+        rows, columns = slice(top, top + _TILE), slice(left, left + _TILE)
+        cosines = units[rows] @ units[columns].T
+        cosines[ruled_out[rows, columns].nonzero()] = -np.inf
+        offer(cosines, top, left)
+        if left > top:
+            offer(cosines.T, left, top)
+    return neighbour
 
 
 def _search_exactly(units: Vectors, rows: Indices, ruled_out: csr_array) -> Indices:
