@@ -19,6 +19,7 @@ def _small_bounds():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(retention, "WINDOW_APPEARANCES", 12)
         patch.setattr(retention, "MAX_PIECES", 5)
+        patch.setattr("castline.cast.engine.SETTLED_TRACKS", 60)
         patch.setattr(cannot_links, "MAX_RIVALRY_LINKS", 4)
         yield
 

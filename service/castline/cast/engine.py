@@ -17,10 +17,10 @@ from castline.errors import MessageError
 from castline.messages import Correction, Enrol, Message, Shot, Update
 from castline.settings import Settings
 
-YOUNG_PACE, SETTLED_PACE = (5, 120.0), (2, 240.0)
-"""A window is re-partitioned when the new tracks come to one in so many of it, or after so many seconds."""
-SETTLED_TRACKS = 2000
-"""By then a cast's calibration and its regulars have stopped moving, and a re-partition seldom changes much."""
+REPARTITION_SHARE, REPARTITION_SECONDS = 5, 120.0
+"""A window is re-partitioned when the new tracks come to one in so many of it, or after so much stream time."""
+SETTLED_TRACKS, SETTLED_GROWTH, SETTLED_SECONDS = 2000, 1.5, 300.0
+"""Past so many tracks a re-partition seldom changes much, so a full window waits until it has grown by this factor."""
 
 
 class Engine:
@@ -136,6 +136,7 @@ class Engine:
             self._set_up(dimension)
 
     def _is_due(self, stream: Stream, window_size: int) -> bool:
-        share, seconds = SETTLED_PACE if self._state.header.tracks > SETTLED_TRACKS else YOUNG_PACE
-        overdue = stream.clock - stream.partitioned_at >= seconds
-        return stream.fresh_tracks > (0 if overdue else window_size // share)
+        waited, fullness = stream.clock - stream.partitioned_at, window_size / retention.WINDOW_APPEARANCES
+        if self._state.header.tracks > SETTLED_TRACKS and fullness >= 1:
+            return stream.fresh_tracks > 0 and (fullness >= SETTLED_GROWTH or waited >= SETTLED_SECONDS)
+        return stream.fresh_tracks > (0 if waited >= REPARTITION_SECONDS else window_size // REPARTITION_SHARE)
