@@ -21,7 +21,7 @@ POOR = 0.3
 """A face under this quality may join a person, but not found or move one."""
 CLEAR = 0.6
 """A face needs this quality to overrule a link, or to calibrate the cast."""
-COUNTS_FULLY = 0.75
+COUNTS_FULLY = 0.8
 GOOD = 0.9
 """The quality of a clear frontal face, for which the floor is set."""
 
@@ -32,7 +32,8 @@ def assumed(quality: float | None) -> float:
 
 def clear_seconds(start: float, end: float, quality: float | None) -> float:
     """Time on screen, as it counts towards being listed."""
-    return (end - start) * min(max((assumed(quality) - POOR) / (COUNTS_FULLY - POOR), 0.0), 1.0) ** 2
+    share = 1.0 if quality is None else min(max((quality - POOR) / (COUNTS_FULLY - POOR), 0.0), 1.0)
+    return (end - start) * share**2
 
 
 def weight_of(quality: float) -> float:
