@@ -18,7 +18,7 @@ def test_a_data_folder_of_format_1_opens_and_goes_on(tmp_path):
     """It holds made-up faces of Ada, Bo and Cy. Ada was named, Cy hidden, and Di enrolled."""
     with closing(sqlite3.connect(tmp_path / "castline.db")) as database:
         database.executescript((RELEASED / "folder-1.sql").read_text())
-    studio = Studio(dimension=32, seed=1)
+    studio = Studio(seed=1)
     studio.numbers, studio.time = iter(range(1000, 2000)), 100
     with one_process(tmp_path, Settings()) as (transport, view):
         assert [(each.name, each.screen_time) for each in view.people("cast").people] == [("Ada", 8), (None, 8)]

@@ -35,7 +35,7 @@ def replay(
     with open_lines(shots) as file, one_process(data, settings, events, shots) as (transport, view):
         accepted = sum(_accept(transport, shots, lines) for lines in _batches(numbered_lines(file)))
     if not accepted:
-        raise CastlineError(f"{shots}: no line holds a shot that could be taken; give one shot a line, as JSON in UTF-8")
+        raise CastlineError(f"{shots}: no line holds a shot that could be taken; give one JSON shot a line, in UTF-8")
     print_casts(view)
 
 
