@@ -122,7 +122,7 @@ def test_settings_out_of_range_are_refused(setting):
         (lambda studio: studio.shot("ada", model="other"), "model 'made-up'.*another cast name"),
         (lambda studio: studio.shot("ada", faces=[np.ones(3)]), "dimension 128, not 3"),
         (lambda studio: Studio().shot("ada", at=9), "track id 't0' is taken"),
-        (lambda studio: studio.shot("ada").model_copy(update={"cast": "other"}), "one engine a cast"),
+        (lambda studio: studio.shot("ada").model_copy(update={"cast": "other"}), "one engine each"),
     ],
 )
 def test_a_refused_shot_changes_nothing(studio, change, message):
