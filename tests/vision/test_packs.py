@@ -54,6 +54,13 @@ def test_a_manifest_saved_on_windows_reads_the_same(folder, pack):
     assert load_pack(folder).manifest == pack.manifest
 
 
+def test_one_number_serves_all_three_channels(folder, pack):
+    edit(folder, str(list(pack.manifest.embedder.mean)), "127.5")
+    edit(folder, str(list(pack.manifest.embedder.std)), "128")
+    embedder = load_pack(folder).manifest.embedder
+    assert (embedder.mean, embedder.std) == ((127.5, 127.5, 127.5), (128, 128, 128))
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -2,9 +2,9 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator
 
 from castline.errors import CastlineError
 from castline.messages.shots import Name
@@ -30,6 +30,11 @@ class EmbedderSpec(ModelFile):
     channels: Literal["rgb", "bgr"] = "rgb"
     mean: tuple[float, float, float] = (0, 0, 0)
     std: tuple[Positive, Positive, Positive] = (1, 1, 1)
+
+    @field_validator("mean", "std", mode="before")
+    @classmethod
+    def _one_for_all_channels(cls, value: Any) -> Any:
+        return value if isinstance(value, list | tuple) else [value] * 3
 
 
 class Manifest(_Table):
