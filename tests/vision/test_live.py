@@ -147,6 +147,13 @@ def test_a_live_playlist_gives_its_own_times_through_an_outage_and_a_splice(tmp_
     np.testing.assert_allclose([frame.start - NOON.timestamp() for frame in frames], np.arange(25, 125) / 25, atol=0.05)
 
 
+def test_a_playlist_on_a_dead_port_is_explained(notes):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        frames_until(Feed(f"http://127.0.0.1:{unheard.getsockname()[1]}/a.m3u8", monitor=notes), lambda _: notes.causes)
+    assert "no connection to the server" in notes.causes[0]
+
+
 @pytest.mark.parametrize(("first", "second"), [(100, 9000), (100, 106), (100, 3), (WRAP_SECONDS - 2, WRAP_SECONDS - 1)])
 def test_live_time_runs_on_through_a_jump_or_a_wrap(hills, notes, first, second):
     parts = hills(1, output_ts_offset=str(first)), hills(2, output_ts_offset=str(second))

@@ -42,6 +42,8 @@ class Playlist:
         try:
             with httpx2.Client(timeout=self._patience, follow_redirects=True) as client:
                 yield from self._follow(client)
+        except httpx2.ConnectError:
+            raise LostError("no connection to the server; check its host, port and certificate") from None
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:  # Their texts may quote the URL.
             raise LostError(f"the server could not be read: {type(error).__name__}") from None
         except (ValueError, TypeError, KeyError, IndexError, m3u8.ParseError):
