@@ -24,6 +24,7 @@ BATCH_BYTES = 2**19
 SASL_MECHANISMS = "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"
 FETCH_WAIT_MS = 50
 """A broker holds one fetch for all of a client's partitions, so a drained partition may wait this long for the next."""
+START_GRACE_SECONDS = 1
 CLOSE_SECONDS = 5
 
 
@@ -121,10 +122,14 @@ class Connection:
 
 @asynccontextmanager
 async def _running(start: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
+    starting = asyncio.ensure_future(start())
     try:
-        await start()
+        await asyncio.shield(starting)
         yield
     finally:
+        # A client cancelled while it starts leaves a connection open, so it gets a moment to finish.
+        with suppress(Exception):
+            await asyncio.wait_for(starting, START_GRACE_SECONDS)
         # A client waits for ever to flush to a broker that is gone, and raises again what ended it.
         with suppress(TimeoutError, KafkaError):
             await asyncio.wait_for(stop(), CLOSE_SECONDS)
