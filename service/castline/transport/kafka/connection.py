@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka import AIOKafkaClient, AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaConnectionError, KafkaError
 from aiokafka.helpers import create_ssl_context
@@ -55,7 +55,7 @@ class Connection:
     @asynccontextmanager
     async def admin(self) -> AsyncIterator[AIOKafkaAdminClient]:
         client = AIOKafkaAdminClient(**self._options)
-        async with _running(client.start, client.close):
+        async with _running(client.start, client.close, client._client):
             yield client
 
     @asynccontextmanager
@@ -66,7 +66,7 @@ class Connection:
             max_request_size=MAX_RECORD_BYTES,
             **self._options | options,
         )
-        async with _running(client.start, client.stop):
+        async with _running(client.start, client.stop, client.client):
             yield client
 
     @asynccontextmanager
@@ -78,7 +78,7 @@ class Connection:
             fetch_max_wait_ms=FETCH_WAIT_MS,
             **self._options | options,
         )
-        async with _running(client.start, client.stop):
+        async with _running(client.start, client.stop, client._client):
             yield client
 
     @contextmanager
@@ -121,15 +121,21 @@ class Connection:
 
 
 @asynccontextmanager
-async def _running(start: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
+async def _running(
+    start: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]], network: AIOKafkaClient
+) -> AsyncIterator[None]:
     starting = asyncio.ensure_future(start())
     try:
         await asyncio.shield(starting)
         yield
     finally:
-        # A client cancelled while it starts leaves a connection open, so it gets a moment to finish.
-        with suppress(Exception):
-            await asyncio.wait_for(starting, START_GRACE_SECONDS)
-        # A client waits for ever to flush to a broker that is gone, and raises again what ended it.
-        with suppress(TimeoutError, KafkaError):
-            await asyncio.wait_for(stop(), CLOSE_SECONDS)
+        try:
+            # A client cancelled while it starts leaves a connection open, so it gets a moment to finish.
+            with suppress(Exception):
+                await asyncio.wait_for(starting, START_GRACE_SECONDS)
+            # A client waits for ever to flush to a broker that is gone, and raises again what ended it.
+            with suppress(TimeoutError, KafkaError):
+                await asyncio.wait_for(stop(), CLOSE_SECONDS)
+        finally:
+            # Closing its connections is a client's last step, which a stop that is cut short never reaches.
+            await asyncio.wait([asyncio.create_task(network.close())], timeout=CLOSE_SECONDS)
