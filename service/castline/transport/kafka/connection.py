@@ -132,7 +132,8 @@ async def _running(
         try:
             # A client cancelled while it starts leaves a connection open, so it gets a moment to finish.
             with suppress(Exception):
-                await asyncio.wait_for(starting, START_GRACE_SECONDS)
+                async with asyncio.timeout(START_GRACE_SECONDS):
+                    await starting
             # A client waits for ever to flush to a broker that is gone, and raises again what ended it.
             with suppress(TimeoutError, KafkaError):
                 await asyncio.wait_for(stop(), CLOSE_SECONDS)
