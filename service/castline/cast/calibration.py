@@ -45,6 +45,10 @@ class Calibration:
         return self._scale.strangers_are != "unknown"
 
     @property
+    def knows_strangers(self) -> bool:
+        return self._scale.strangers_are in ("far", "close")
+
+    @property
     def version(self) -> int:
         """Faces that were projected under another version are stale."""
         return self._scale.fitted_at
@@ -103,7 +107,7 @@ class Calibration:
         faces = self.project(evidence)
         similarities = np.vecdot(faces[apart[:, 0]], faces[apart[:, 1]])
         similarities = similarities[similarities < SHOWN_TWICE]
-        if len(similarities) and scale.strangers_are in ("far", "close"):
+        if len(similarities) and self.knows_strangers:
             seen = len(similarities), float(similarities.sum()), float(similarities @ similarities)
             count, total, squares = (KEPT_PAIRS * old + new for old, new in zip(scale.strangers, seen, strict=True))
             scale.strangers = count, total, squares

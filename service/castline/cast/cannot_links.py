@@ -5,8 +5,9 @@ were once on screen together stay apart when their tracks are long forgotten.
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 
+from castline.cast import crowd_spans
 from castline.cast.records import NOBODY, Appearance, CannotLink, Rivalry
 from castline.cast.state import State
 
@@ -43,9 +44,10 @@ class CannotLinks:
         people.discard(NOBODY)
         return people
 
-    def rivals_among(self, people: Iterable[int]) -> list[tuple[int, int]]:
+    def rivals_among(self, people: Sequence[int]) -> list[tuple[int, int]]:
         among = {person for person in people if person in self._rivals}
-        return sorted((person, rival) for person in among for rival in self._rivals[person] & among if person < rival)
+        linked = sorted((person, rival) for person in among for rival in self._rivals[person] & among if person < rival)
+        return linked + crowd_spans.together_among(self._state.people[person] for person in people)
 
     def hand_over(self, appearance: Appearance, heir: Appearance | int) -> None:
         """Pass an appearance's links to the appearance that absorbs it, or to its person when it retires."""
@@ -65,7 +67,13 @@ class CannotLinks:
         self._rivals.pop(person, None)
 
     def between(self, first: int, second: int, members: Iterable[Appearance]) -> Rivalry:
-        """Every link between two people, given the appearances that they have in the windows."""
+        """All that keeps two people apart. A crowd's links are not kept one by one, so they make it firm."""
+        rivalry = self.stored_between(first, second, members)
+        rivalry.firm |= any(crowd_spans.shared(self._state.people[first], self._state.people[second]))
+        return rivalry
+
+    def stored_between(self, first: int, second: int, members: Iterable[Appearance]) -> Rivalry:
+        """The stored links between two people, given the appearances that they have in the windows."""
         settled = self._state.rivalries.get(_pair(first, second), Rivalry([]))
         links = list(settled.links)
         for appearance in members:
@@ -74,7 +82,7 @@ class CannotLinks:
         return Rivalry(list(dict.fromkeys(links)), settled.firm, settled.corrections)
 
     def lift(self, first: int, second: int, members: Iterable[Appearance]) -> None:
-        """Remove the links that `between` lists."""
+        """Remove the links that `stored_between` lists."""
         if _pair(first, second) in self._state.rivalries:
             self._drop_rivalry(first, second)
         for appearance in members:

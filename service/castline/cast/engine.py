@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from hashlib import blake2b
 
 from castline.cast import evidence, retention
+from castline.cast.clock import advance_clock
 from castline.cast.corrections import Corrector
+from castline.cast.crowd import Crowd
 from castline.cast.ledger import Ledger, digest_of
 from castline.cast.linking import Linker
 from castline.cast.outbox import Outbox, public_id
@@ -12,6 +14,7 @@ from castline.cast.placement import place
 from castline.cast.reconcile import repartition
 from castline.cast.records import Stream
 from castline.cast.roster import Roster
+from castline.cast.spotting import spot
 from castline.cast.state import State
 from castline.errors import MessageError
 from castline.messages import Correction, Enrol, Message, Shot, Update
@@ -69,15 +72,20 @@ class Engine:
         if self._ledger.has(digest := digest_of(shot)):
             return []
         tracks = self._ledger.new_tracks(shot)
+        overlaps = self._ledger.survey(shot.stream, tracks)
         self._begin(shot, shot.model, dimension)
         self._ledger.add_shot(digest)
         roster = self._roster
-        stream, since = retention.advance_clock(self._state, self._settings, shot)
+        stream, since = advance_clock(self._state, self._settings, shot)
         records = [self._ledger.add_track(shot, track) for track in tracks]
         if tracks:
             for record, row in zip(records, evidence.of_tracks(tracks), strict=True):
                 roster.open(record, row)
-        place(roster, self._linker.link(shot, records))
+        if overlaps.is_crowd:
+            unplaced = self._linker.link(shot, records, overlapping=())
+            Crowd(roster, overlaps.earlier, records).take_in(unplaced)
+        else:
+            place(roster, self._linker.link(shot, records, overlaps.pairs(records)))
         stream.fresh_tracks += len(tracks)
         if self._is_due(stream, len(roster.windows[shot.stream].appearances)):
             repartition(roster, shot.stream, stream.fresh_tracks)
@@ -86,7 +94,7 @@ class Engine:
             retention.trim_window(roster, shot.stream)
         roster.settle()
         if self._state.facts:
-            roster.curation.spot(records)
+            spot(roster, records)
         retention.forget(roster, self._settings)
         return self._outbox.close(shot, since)
 

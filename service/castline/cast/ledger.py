@@ -1,11 +1,13 @@
 """The recent tracks and shots, without their faces: enough to notice a repeat and to find what overlaps."""
 
+import math
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from hashlib import blake2b
 from operator import attrgetter
 
+from castline.cast.overlaps import EDGE_SECONDS, Overlaps
 from castline.cast.records import TrackRecord
 from castline.cast.state import State
 from castline.errors import MessageError
@@ -71,14 +73,22 @@ class Ledger:
                     f"track id {track.id!r} is taken by a track of stream {known.stream!r} at {known.start} s; "
                     "give each track of a cast its own id"
                 )
-        if tracks and (timeline := self._timelines.get(shot.stream)):
-            middle = (tracks[0].start + tracks[0].end) / 2
-            if len(timeline.overlapping(middle, middle)) + len(tracks) > MAX_ON_SCREEN:
-                raise MessageError(
-                    f"over {MAX_ON_SCREEN} tracks are on screen at {middle} s; "
-                    "give times on the stream's own clock, not from the start of each shot"
-                )
         return tracks
+
+    def survey(self, stream: str, tracks: list[Track]) -> Overlaps:
+        """How new tracks would lie in a stream. Raises if too many would be on screen at once."""
+        start, end = math.inf, -math.inf
+        for track in tracks:
+            edge = EDGE_SECONDS if track.start == track.end else 0.0
+            start, end = min(start, track.start - edge), max(end, track.end + edge)
+        overlaps = Overlaps(tracks, self.within(stream, start, end), few=MAX_ON_SCREEN)
+        if overlaps.peak > MAX_ON_SCREEN:
+            raise MessageError(
+                f"stream {stream!r} would have {overlaps.peak} tracks on screen at {overlaps.peak_at} s, over the "
+                f"limit of {MAX_ON_SCREEN}; give times on the stream's own clock, not from the start of each shot, "
+                "and give each source its own stream"
+            )
+        return overlaps
 
     def add_shot(self, digest: bytes) -> None:
         header, shots = self._state.header, self._state.shots
@@ -112,12 +122,14 @@ class Ledger:
         self._pieces[kept.label] += changed
         return changed
 
-    def overlaps(self, track: TrackRecord) -> list[TrackRecord]:
-        timeline = self._timelines.get(track.stream)
-        return timeline.overlapping(track.start, track.end) if timeline else []
+    def within(self, stream: str, start: float, end: float) -> list[TrackRecord]:
+        """The tracks that overlap a span, in order of their end."""
+        timeline = self._timelines.get(stream)
+        return timeline.overlapping(start, end) if timeline else []
 
-    def earlier_overlaps(self, track: TrackRecord) -> list[TrackRecord]:
-        return [other for other in self.overlaps(track) if other.number < track.number]
+    def remembers(self, number: int) -> bool:
+        """Whether the track that came as this one is within the horizon."""
+        return number > self._state.header.tracks - len(self._arrivals)
 
     def past_horizon(self) -> Iterator[TrackRecord]:
         """Yield each track that is too old, and forget it once the caller has let go of it."""

@@ -29,7 +29,9 @@ class Linker:
         self._awaited = OrderedDict.fromkeys(sorted(waiting, key=lambda key: (waiting[key].since, key)))
         self._affected: list[TrackRecord] = []
 
-    def link(self, shot: Shot, tracks: list[TrackRecord]) -> list[Appearance]:
+    def link(
+        self, shot: Shot, tracks: list[TrackRecord], overlapping: Iterable[tuple[TrackRecord, TrackRecord]]
+    ) -> list[Appearance]:
         """Returns the appearances that now need a person: new ones, and those that a link has displaced."""
         self._affected = list(tracks)
         must, cannot = self._due(shot, tracks)
@@ -41,9 +43,8 @@ class Linker:
                 continue
             for track in self._ledger.join_labels(first, second):
                 self._roster.outbox.announce(track)
-        for track in tracks:
-            for other in self._ledger.earlier_overlaps(track):
-                self._keep_apart(track, other, listed=False)
+        for first, second in overlapping:
+            self._keep_apart(first, second, listed=False)
         affected = (self._state.appearances[key] for key in dict.fromkeys(t.appearance for t in self._affected))
         return [appearance for appearance in affected if appearance.person == NOBODY]
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castline.cast import evidence, scoring
+from castline.cast import crowd_spans, evidence, scoring
 from castline.cast.evidence import POOR, WEIGHT, Array
 from castline.cast.linking import SWITCHED
 from castline.cast.outbox import private_id
 from castline.cast.placement import CANDIDATE_MATCH, CANDIDATES
-from castline.cast.records import NOBODY, RETIRED, Appearance, CannotLink, Rivalry, TrackRecord
+from castline.cast.records import NOBODY, RETIRED, Appearance, CannotLink, CrowdSpan, Rivalry, TrackRecord
 from castline.cast.roster import Roster
 from castline.messages import Carried, Remainder
 
@@ -73,7 +73,10 @@ def move(
     for group in groups:
         tracks = [track for bundle in group for track in bundle.tracks]
         own = [link for track in tracks for link in links[track.id]]
-        targets.append(target := choose(group, {source, *(_person_at(end) for end, _ in own)}))
+        crowds = _crowds_of(roster, source, tracks)
+        ruled_out = {source, *(_person_at(end) for end, _ in own), *_people_in(roster, crowds)}
+        targets.append(target := choose(group, ruled_out))
+        crowd_spans.add(roster.state.people[target], crowds)
         for end, link in own:
             if _person_at(end) == target:
                 roster.outbox.override("cannot_link", link.tracks, "analyst")
@@ -88,6 +91,19 @@ def move(
     return targets
 
 
+def _crowds_of(roster: Roster, person: int, tracks: list[TrackRecord]) -> list[CrowdSpan]:
+    """The spans of those of a person's tracks that were in a crowd."""
+    crowds = roster.state.people[person].crowds
+    return [
+        span for span in map(crowd_spans.span_of, tracks) if any(crowd_spans.holds(crowd, span) for crowd in crowds)
+    ]
+
+
+def _people_in(roster: Roster, crowds: list[CrowdSpan]) -> list[int]:
+    people = roster.state.people.values() if crowds else ()
+    return [p.id for p in people if any(crowd_spans.overlap(own, crowd) for own in p.crowds for crowd in crowds)]
+
+
 def _person_at(end: Appearance | int) -> int:
     return end if isinstance(end, int) else end.person
 
@@ -98,7 +114,7 @@ def _take_links(roster: Roster, source: int, tracks: list[TrackRecord]) -> defau
     for end, link in roster.cannot_links.take(source, moving):
         links[next(key for key in link.tracks if key in moving)].append((end, link))
     for track in tracks if firm else ():  # A firm rivalry has let go of its links, but the ledger has the overlaps.
-        for other in roster.ledger.overlaps(track):
+        for other in roster.ledger.within(track.stream, track.start, track.end):
             if (rival := roster.state.person_of(other)) in firm:
                 links[track.id].append((rival, CannotLink((track.id, other.id), listed=False, clear=True)))
     return links

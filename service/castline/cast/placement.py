@@ -1,5 +1,6 @@
 """Step 1, place: gives each new face its first answer."""
 
+from collections.abc import Callable
 from itertools import accumulate, islice
 from typing import NamedTuple
 
@@ -38,6 +39,26 @@ def place(roster: Roster, appearances: list[Appearance]) -> None:
             reunite(roster, appearance.person, roster.state.resolve(ranked[0].person))
 
 
+def place_apart(
+    roster: Roster,
+    appearances: list[Appearance],
+    ruled_out: Callable[[Appearance, int], bool],
+    on_placed: Callable[[Appearance], None],
+) -> dict[int, int]:
+    """Place faces whose cannot-links are not all stored.
+
+    Returns each person who was founded for want of a choice, in order, with the best choice that was ruled out.
+    """
+    passed_over: dict[int, int] = {}
+    for appearance in sorted(appearances, key=lambda appearance: _doubt(appearance, _options(roster, appearance))):
+        ranked, people_before = _options(roster, appearance, has_rivals=True), roster.state.header.people
+        _choose(roster, appearance, [option for option in ranked if not ruled_out(appearance, option.person)])
+        on_placed(appearance)
+        if ranked and appearance.person > people_before:
+            passed_over[appearance.person] = ranked[0].person
+    return passed_over
+
+
 def _doubt(appearance: Appearance, ranked: list[Option]) -> tuple[float, float]:
     return -ranked[0].score if ranked else 0.0, -mean_quality(appearance.evidence)
 
@@ -63,7 +84,7 @@ def _matches_a_merged_look(roster: Roster, appearance: Appearance) -> bool:
     return bool(closest > roster.calibration.level(PLAIN_MATCH))
 
 
-def _options(roster: Roster, appearance: Appearance) -> list[Option]:
+def _options(roster: Roster, appearance: Appearance, *, has_rivals: bool = False) -> list[Option]:
     """The people whom the face would join, best first."""
     calibration, window = roster.calibration, roster.windows[appearance.stream]
     face = window.face_of(appearance)
@@ -71,7 +92,7 @@ def _options(roster: Roster, appearance: Appearance) -> list[Option]:
     for similarity, neighbour in window.nearest(face, NEIGHBOURS, scoring.look_threshold(calibration)):
         if neighbour.person != NOBODY and mean_quality(neighbour.evidence) >= POOR:
             closest.setdefault(neighbour.person, similarity)
-    if len(closest) == 1 and not appearance.apart and not appearance.barred:
+    if len(closest) == 1 and not (has_rivals or appearance.apart or appearance.barred):
         [(person, similarity)] = closest.items()
         if similarity > calibration.level(PLAIN_MATCH):  # As for most faces: the same camera, moments ago.
             return [Option(similarity, person, similarity)]

@@ -65,6 +65,16 @@ class Appearance(Record):
     """Cannot-links to retired tracks, by their person."""
 
 
+class CrowdSpan(Struct, array_like=True, gc=False, frozen=True, order=True):
+    """A person was on screen in a crowd."""
+
+    stream: str
+    start: float
+    end: float
+    oldest_track: int
+    """Its number tells whether all of the span's tracks are still within the horizon."""
+
+
 class Person(Record):
     id: int
     evidence: NDArray[np.float64]
@@ -74,6 +84,7 @@ class Person(Record):
     appearances: int = 0
     seconds: float = 0.0
     listed: bool = False
+    crowds: list[CrowdSpan] = []
 
 
 class Successor(Record):
@@ -110,9 +121,11 @@ class Facts(Record):
     mentions: dict[int, str] = {}
     """Each name that was published for them, by the update's `seq`, so that it can be erased."""
     on_air_until: dict[str, float] = {}
-    """By stream, while they are watched."""
+    """By stream. Only older stored state has any, and each becomes one of the `visits`."""
     joined: bool = False
     """An analyst merged them, so their looks may lie further apart than a re-partition would allow."""
+    visits: dict[str, list[tuple[float, float]]] = {}
+    """When they were lately on air while watched, by stream. The one that grew last comes last."""
 
 
 class Deed(Record):
@@ -139,15 +152,29 @@ class WaitingLinks(Record):
     cannot: list[tuple[str, str]] = []
 
 
+class Period(Record):
+    """A stretch of one clock in which shots arrive: the present, or a backlog."""
+
+    watermark: float
+    since: float
+    """It has been watched without a gap from here to its watermark."""
+    balance: float = 0.0
+    """How far its time is ahead of what has been counted. Below zero, another period has counted that much more."""
+    trust: float = 0.0
+    """Grows as it moves while no later period does. From 1 it is taken for the present."""
+
+
 class Stream(Record):
     watermark: float
     clock: float
     partitioned_at: float
     since: float
-    """The stream has been watched without a gap from here to its watermark."""
+    """This and the watermark are those of its latest period."""
     last_seen: float = 0.0
     fresh_tracks: int = 0
     """Tracks since the last re-partition."""
+    periods: list[Period] = []
+    """The latest first."""
 
 
 class Header(Record):
@@ -161,6 +188,10 @@ class Header(Record):
     """Seconds watched, on the stream that has watched longest. Retention runs on this."""
     swept_at: float = 0.0
     corrections: int = 0
+    periods: list[Period] = []
+    """Of all streams' shots together, the latest first."""
+    allowance: float = 60.0
+    """How far the clock may still run on the time that those show. It starts with room for streams that differ."""
 
 
 class Scale(Record):

@@ -1,40 +1,18 @@
-"""Step 4, retire: the cast's clock, and what leaves the window or the cast as it runs."""
+"""Step 4, retire: what leaves the window or the cast as the clock runs."""
 
 from itertools import islice
 
-from castline.cast.records import Stream
+from castline.cast.clock import longest_step
 from castline.cast.roster import Roster
-from castline.cast.state import State
-from castline.messages import Shot
 from castline.settings import Settings
 
 WINDOW_APPEARANCES = 256
 MAX_PIECES = 64
 """A longer appearance retires, and its next piece continues it, so that no record grows without end."""
 IDLE_SECONDS = 3 * 3600.0
-MAX_STEP = 3600.0
-SEAM_SECONDS = 0.1
-"""Shots this far apart have no gap between them: a producer may end a shot at its last frame's start."""
 PASSER_BY_SHARE = 1 / 3
 MAX_STREAMS = 2000
 EXPIRE_AT_ONCE = 500
-
-
-def advance_clock(state: State, settings: Settings, shot: Shot) -> tuple[Stream, float]:
-    """Count the time that the shot adds to its stream. A leap counts for little, since it may be a wrong clock.
-
-    Also returns where the unbroken run of shots began that this one ends.
-    """
-    header = state.header
-    stream = state.streams.get(shot.stream) or Stream(shot.start, header.clock, header.clock, shot.start)
-    step, max_step = shot.end - stream.watermark, min(MAX_STEP, settings.retention / 100)
-    follows_on = step > 0 and stream.since <= shot.start <= stream.watermark + SEAM_SECONDS
-    since = stream.since if follows_on else shot.start
-    if step > 0 or step < -MAX_STEP:  # Far behind the watermark is no late shot: the clock was set back.
-        stream.watermark, stream.since = shot.end, since
-    stream.clock += min(max(step, 0.0), max_step)
-    header.clock = stream.last_seen = max(header.clock, stream.clock)
-    return state.streams.add(shot.stream, stream), since
 
 
 def trim_window(roster: Roster, stream: str) -> None:
@@ -49,7 +27,7 @@ def forget(roster: Roster, settings: Settings) -> None:
     for track in roster.ledger.past_horizon():
         if appearance := state.appearances.get(track.appearance):
             roster.retire([appearance])
-    if header.clock >= header.swept_at + min(MAX_STEP, settings.retention / 100) or len(state.streams) > MAX_STREAMS:
+    if header.clock >= header.swept_at + longest_step(settings) or len(state.streams) > MAX_STREAMS:
         _close_idle_streams(roster)
         absent = sorted(
             person.id

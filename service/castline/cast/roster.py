@@ -6,7 +6,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from castline.cast import evidence, looks
+from castline.cast import crowd_spans, evidence, looks
 from castline.cast.calibration import Calibration
 from castline.cast.cannot_links import CannotLinks
 from castline.cast.curation import NOTHING, Curation
@@ -129,6 +129,7 @@ class Roster:
             heir.seconds += person.seconds
             heir.last_seen = max(heir.last_seen, person.last_seen)
             self.add_looks(heir, person.looks)
+            crowd_spans.add(heir, person.crowds)
             self._succeed(person.id, heir.id)
         return heir.id
 
