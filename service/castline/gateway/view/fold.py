@@ -7,7 +7,9 @@ from castline.gateway.view import backlog
 from castline.gateway.view.database import milliseconds
 from castline.gateway.view.faces import Faces
 from castline.gateway.view.notes import note
+from castline.gateway.view.reading import LIVE_SECONDS
 from castline.gateway.view.roster import Roster
+from castline.gateway.view.spans import UNIX_TIME_FROM
 from castline.messages import (
     Assigned,
     Corrected,
@@ -24,8 +26,10 @@ from castline.messages import (
     Watched,
 )
 
-CLOCK_JUMP_MS = 60_000
-"""A shot this far behind its stream's position is not late: the clock went back, or a wild timestamp came before."""
+BACKLOG_MS = 60_000
+"""A shot this far behind its stream's position is part of a backlog, unless the clock went back or was wild before."""
+WILD_MS = 3_600_000
+"""A Unix time this far in the future is wrong."""
 
 
 def fold(
@@ -91,10 +95,14 @@ def _advance_streams(database: sqlite3.Connection, cast: int, updates: list[Upda
     database.executemany(
         "INSERT OR IGNORE INTO streams (cast_key, name) VALUES (?, ?)", [(cast, stream) for stream in with_tracks]
     )
+    # Only time tells a backlog from a clock that went back: beside a backlog, the present keeps arriving.
     database.executemany(
         f"""INSERT INTO streams VALUES (?, ?, ?, ?) ON CONFLICT (cast_key, name) DO UPDATE SET
                 heard_at = excluded.heard_at,
-                position = iif(position - excluded.position BETWEEN 0 AND {CLOCK_JUMP_MS}, position, excluded.position)
+                position = iif(position - excluded.position BETWEEN 0 AND {BACKLOG_MS}, position, excluded.position)
+            WHERE position IS NULL OR position - excluded.position <= {BACKLOG_MS}
+                OR excluded.heard_at - heard_at >= {LIVE_SECONDS}
+                OR position >= max({UNIX_TIME_FROM}, excluded.heard_at * 1000 + {WILD_MS})
         """,
         [(cast, shot.stream, milliseconds(shot.end), heard[shot.stream]) for shot in shots],
     )
