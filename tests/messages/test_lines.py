@@ -7,6 +7,7 @@ from castline.errors import MessageError
 from castline.messages import MAX_MESSAGE_BYTES, numbered_lines, parse_shot, parse_shots
 from tests.clustering.shots import shot, track
 
+LIVE = 1.7e9
 GOOD = json.dumps(shot(track("t", 0), stream="nyheter-å"), ensure_ascii=False)
 
 
@@ -42,6 +43,11 @@ def test_the_lines_around_a_bad_one_count(bad):
         (with_track(embedding=[0.123456, "1"]), r"embedding\[1\]: Input should be a valid number"),
         (with_track(start=5), r"tracks\[0\] ends at 1.0, before its start at 5.0"),
         (with_track(end=1.7e12), "seconds, not milliseconds"),
+        (json.dumps(shot(track("t", 0, seconds=LIVE + 3), start=LIVE)), "track 't' from 0.0.*stream's own clock"),
+        (json.dumps(shot(track("t", 0), start=LIVE, end=LIVE + 3)), "over 300 s outside it"),
+        (with_track(end=302), "over 300 s outside it"),
+        (json.dumps(shot(track("t", LIVE), start=0)), "from 0.0 to 1700000001.0, which is over 7 days; give both"),
+        (json.dumps(shot(end=LIVE)), "over 7 days"),
         (with_track(quality=83), "quality: .*less than or equal to 1"),
         (with_track(thumbnail="0.123456"), "not a base64 JPEG"),
         (with_track(id="a\nb"), "control characters"),
@@ -54,6 +60,10 @@ def test_a_refusal_names_the_place_and_the_cause_and_quotes_no_face(line, messag
     with pytest.raises(MessageError, match=message) as refusal:
         parse_shot(line)
     assert "123456" not in str(refusal.value)
+
+
+def test_a_track_may_reach_a_little_outside_its_shot():
+    assert parse_shot(with_track(start=-300, end=301)).tracks
 
 
 def test_unknown_fields_are_ignored_and_a_shot_survives_its_own_json():

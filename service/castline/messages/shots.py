@@ -14,6 +14,9 @@ MAX_DIMENSION = 8192
 MAX_LINKS = 10_000
 MAX_THUMBNAIL_CHARACTERS = 1_000_000
 MAX_SECONDS = 1e11  # Unix time in milliseconds is past this, and Unix time in seconds is far below.
+MAX_SHOT_DAYS = 7
+MAX_OVERHANG_SECONDS = 300
+"""How far a track may reach outside its shot: a producer may send a track whole, with the shot in which it ends."""
 
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
 Number = Annotated[float, Strict()]
@@ -94,6 +97,23 @@ class Shot(Span):
         for first, second in self.cannot_link:
             if first == second:
                 raise ValueError(f"cannot-links track {first!r} to itself; remove that link")
+        return self
+
+    @model_validator(mode="after")
+    def _keeps_to_one_clock(self) -> Self:
+        if self.end - self.start > MAX_SHOT_DAYS * 86_400:
+            raise ValueError(
+                f"runs from {self.start} to {self.end}, which is over {MAX_SHOT_DAYS} days; "
+                "give both times in seconds on the stream's own clock, or send the shot in pieces"
+            )
+        earliest, latest = self.start - MAX_OVERHANG_SECONDS, self.end + MAX_OVERHANG_SECONDS
+        for track in self.tracks:
+            if track.start < earliest or track.end > latest:
+                raise ValueError(
+                    f"runs from {self.start} to {self.end}, but its track {track.id!r} from {track.start} to "
+                    f"{track.end}, over {MAX_OVERHANG_SECONDS} s outside it; give the times of both on the stream's "
+                    "own clock, or widen the shot to hold the track"
+                )
         return self
 
     @property
