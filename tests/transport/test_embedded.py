@@ -6,10 +6,11 @@ from itertools import islice
 import pytest
 
 from castline.errors import CastlineError
+from castline.messages import Erase, Rename
 from castline.settings import Settings
 from castline.simulator import Broadcast
-from castline.transport import Embedded, stored_updates
-from tests.cli.command import lines_of
+from castline.transport import Embedded, folder, stored_updates
+from tests.cli.command import eventually, lines_of
 from tests.transport.sites import metric, status_of, unbroken
 
 SHOTS = list(islice(Broadcast("news", seed=1), 120))
@@ -73,3 +74,36 @@ def test_faces_go_when_the_retention_period_ends(tmp_path):
     tracks = [track for shot in SHOTS for track in shot.tracks]
     assert tracks[-1].id in kept
     assert tracks[0].id not in kept
+
+
+def erasure():
+    return Erase(cast="news", id="erasure", by="ann", at=0, person="p1")
+
+
+def test_a_scrub_that_finds_the_disk_full_is_tried_until_there_is_room(tmp_path):
+    with Embedded(tmp_path) as transport:
+        transport.accept([*SHOTS, Rename(cast="news", id="naming", by="ann", at=0, person="p1", name="Secret")])
+        database = transport._folder._database
+        # VACUUM begins by attaching the file for its copy. Without it, it fails as on a full disk.
+        database.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+        transport.accept([erasure()])
+        assert transport.is_erasing()
+        database.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 10)
+        eventually(lambda: not transport.is_erasing())
+        assert not any(b"Secret" in path.read_bytes() for path in tmp_path.iterdir())
+
+
+def test_a_scrub_that_was_held_up_goes_on_after_a_restart(tmp_path):
+    run(tmp_path, SHOTS)
+    with closing(sqlite3.connect(tmp_path / "castline.db")) as reader:
+        reader.executescript("BEGIN; SELECT count(*) FROM updates")
+        run(tmp_path, [erasure()])
+        with Embedded(tmp_path) as transport:
+            assert transport.is_erasing()
+            reader.rollback()
+            eventually(lambda: not transport.is_erasing())
+
+
+def test_the_updates_are_read_whole_across_pages(tmp_path, monkeypatch):
+    monkeypatch.setattr(folder, "_PAGE", 7)
+    assert run(tmp_path, SHOTS) == list(stored_updates(tmp_path, "news")) == unbroken(SHOTS)["news"]

@@ -10,6 +10,7 @@ from types import TracebackType
 from typing import Self
 
 from castline import metrics
+from castline.cast.state import State
 from castline.clusterer import Batch, Clusterer
 from castline.errors import CastlineError, MessageError
 from castline.messages import Message
@@ -20,6 +21,8 @@ from castline.transport.sink import Sink
 
 MAX_WAITING_SHOTS = 100_000
 PATIENCE_SECONDS = 300.0
+SCRUB_PAUSE_SECONDS, SCRUB_SHARE = 1.0, 0.1
+"""A scrub that was held up is tried again after this pause, or a longer one that keeps it to this share of the time."""
 
 _log = logging.getLogger(__name__)
 
@@ -38,12 +41,16 @@ class Embedded:
         self._queue = asyncio.Lock()
         self._waiting = 0
         self._busy_since: float | None = None
+        self._closed = threading.Event()
+        self._scrubbing = False
+        self._scrub_later()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:
         with self._turn:
+            self._closed.set()
             self._clusterer.close()
             if self._folder:
                 self._folder.close()
@@ -69,6 +76,7 @@ class Embedded:
         """Return, once the messages are committed, None for each or the reason that it was refused."""
         with self._turn:
             batch = self._commit(messages)
+            self._scrub_later()
             batch.count()
             metrics.DEAD_LETTERS.labels("refused").inc(sum(map(bool, batch.refusals)))
             try:
@@ -100,6 +108,42 @@ class Embedded:
 
     def ready(self) -> bool:
         return not self._damaged
+
+    def casts(self) -> list[str]:
+        """Those that have a state in the folder."""
+        with self._turn:
+            return self._folder.casts() if self._folder else []
+
+    def recent_shots(self, cast: str) -> set[bytes]:
+        """The digests of the stored shots that the cast would know again. It reads the cast's whole state."""
+        with self._turn:
+            return set(State(self._saved(cast)).shots.values())
+
+    def is_erasing(self) -> bool:
+        """Whether bytes of someone who was erased may still be in the folder."""
+        return self._folder is not None and self._folder.unscrubbed
+
+    def _scrub_later(self) -> None:
+        if self._folder and self._folder.unscrubbed and not self._scrubbing:
+            _log.warning(
+                "erased data is still in the folder; close other readers of it, and see that its disk has room"
+            )
+            self._scrubbing = True
+            threading.Thread(target=self._keep_scrubbing, args=[self._folder], name="scrub", daemon=True).start()
+
+    def _keep_scrubbing(self, folder: Folder) -> None:
+        took = 0.0
+        while not self._closed.wait(max(SCRUB_PAUSE_SECONDS, took / SCRUB_SHARE)):
+            with self._turn:
+                if self._closed.is_set():
+                    return
+                began = time.monotonic()
+                folder.scrub()
+                took = time.monotonic() - began
+                if not folder.unscrubbed:
+                    _log.info("the erased data has left the folder")
+                    self._scrubbing = False
+                    return
 
     def _commit(self, messages: Sequence[Message]) -> Batch:
         try:

@@ -1,6 +1,5 @@
 """A data folder: one SQLite database that holds every cast's updates, state and faces."""
 
-import logging
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -33,8 +32,8 @@ _SCHEMA = f"""
     COMMIT;
 """
 _PAGE = 2000
-
-_log = logging.getLogger(__name__)
+_READER_WAIT_SECONDS = 0.25
+"""Long enough for a page of `stored_updates`. Shots wait meanwhile."""
 
 
 class Folder:
@@ -49,7 +48,10 @@ class Folder:
             self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
             if not _has_schema(self._database, path):
                 self._database.executescript(_SCHEMA)
-            self._scrub()
+            self.unscrubbed: bool = self._database.execute("SELECT count(*) FROM unscrubbed_erasures").fetchone()[0] > 0
+            """Whether the files may still hold bytes of what was erased."""
+            self._vacuumed = False
+            self.scrub()
             self.close = resources.pop_all().close
 
     def commit(self, batch: Batch) -> None:
@@ -76,7 +78,8 @@ class Folder:
                 oldest = engine.clock - self._settings.retention
                 database.execute("DELETE FROM faces WHERE cast_name = ? AND clock < ?", (cast, oldest))
         if erasures:
-            self._scrub()
+            self.unscrubbed, self._vacuumed = True, False
+            self.scrub()
 
     def _erase(self, erased: Erased) -> None:
         sql, cast = self._database.execute, erased.cast
@@ -88,21 +91,25 @@ class Folder:
                 sql("UPDATE updates SET json = ? WHERE position = ?", (redacted(line), position))
         sql("INSERT INTO unscrubbed_erasures VALUES (?)", (cast,))
 
-    def _scrub(self) -> None:
+    def scrub(self) -> None:
         """Write the files anew after an erasure, since deleted rows stay in free pages and in the log.
 
-        If a reader or a full disk is in the way, the erasure stays noted for the next one, or for the next start.
+        If a reader or a full disk is in the way, the folder stays `unscrubbed`, through a restart too.
         """
-        sql = self._database.execute
-        if not sql("SELECT count(*) FROM unscrubbed_erasures").fetchone()[0]:
+        if not self.unscrubbed:
             return
         with suppress(sqlite3.OperationalError):
-            sql("VACUUM")
-            busy, *_ = sql("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-            if not busy:
+            if not self._vacuumed:  # Once is enough, and behind a reader each would add a whole copy to the log.
+                self._database.execute("VACUUM")
+                self._vacuumed = True
+        with suppress(sqlite3.OperationalError):
+            # After a failed VACUUM, this gives back the room that it took.
+            with closing(sqlite3.connect(self._path / DATABASE, timeout=_READER_WAIT_SECONDS)) as impatient:
+                impatient.execute("PRAGMA synchronous = FULL")
+                busy, *_ = impatient.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if self._vacuumed and not busy:
                 self._database.executescript("DELETE FROM unscrubbed_erasures")
-                return
-        _log.warning("erased data is still in the folder's free space, until the next erasure or start")
+                self.unscrubbed = False
 
     def casts(self) -> list[str]:
         with _explained(self._path):
@@ -134,8 +141,13 @@ def stored_updates(path: Path, cast: str | None = None) -> Iterator[str]:
     _must_exist(path)
     with _explained(path), closing(sqlite3.connect(path / DATABASE)) as database:
         if _has_schema(database, path):
-            query = "SELECT json FROM updates WHERE ?1 IS NULL OR cast_name = ?1 ORDER BY position"
-            yield from (line for [line] in database.execute(query, (cast,)))
+            [[last]] = database.execute("SELECT coalesce(max(position), 0) FROM updates").fetchall()
+            query = """SELECT json FROM updates WHERE position BETWEEN ?1 AND ?2 AND (?3 IS NULL OR cast_name = ?3)
+                       ORDER BY position"""
+            # A read that stayed open while the caller paused would keep erased faces in the files.
+            for first in range(1, last + 1, _PAGE):
+                page = database.execute(query, (first, min(first + _PAGE - 1, last), cast)).fetchall()
+                yield from (line for [line] in page)
 
 
 def reset_cast(path: Path, cast: str) -> bool:
