@@ -141,7 +141,7 @@ class CastClient:
     def _correct(self, route: str = "corrections", **request: Any) -> TrailEntry:
         response = self._http.request("POST", f"{self._path}/{route}", json=request | {"by": self._by})
         if response.status_code == 202:
-            raise ApiError("pending", f"correction {response.json()['id']} is stored; look for it in the trail shortly")
+            raise ApiError("pending", f"correction {response.json()['id']} is stored, and will be completed by itself")
         return TrailEntry.model_validate_json(response.content)
 
 

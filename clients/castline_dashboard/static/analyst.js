@@ -52,7 +52,7 @@ export async function correct(cast, correction, done, route = "corrections") {
   };
   const entry = await attempt(send().catch(askFirst));
   wakeUp();
-  if (entry && !entry.seq) toast("Saved. It will show once the clusterer has caught up.");
+  if (entry && !entry.seq) toast("Saved, but not complete yet. Castline will finish it by itself.");
   else if (entry) toast(done, { action: canUndo(entry) ? undoButton(cast, entry) : undefined });
   return entry;
 }

@@ -17,6 +17,7 @@ from castline.messages import (
     Enrol,
     Erase,
     Hide,
+    Kept,
     Merge,
     NotAFace,
     NotThisPerson,
@@ -24,13 +25,13 @@ from castline.messages import (
     Remainder,
     Rename,
     Split,
+    Tagged,
     Undo,
     Update,
     Watch,
 )
+from castline.messages.corrections import KEPT_CORRECTIONS
 
-KEPT_DEEDS = 1000
-"""So many of a cast's latest corrections can be undone, and are known when they come again."""
 SAYS = {"name": ["name"], "hide": ["hidden"], "watch": ["watched"], "not_a_face": ["not_a_face"]}
 SAYS["enrol"] = SAYS["name"] + SAYS["watch"]
 
@@ -52,6 +53,7 @@ class Corrector:
         self._state.header.corrections += 1
         deed, refusal = Deed(self._state.header.corrections, correction.action), None
         done = self._state.deeds.get(correction.correction) if isinstance(correction, Undo) else None
+        kept = correction.kept if isinstance(correction, Erase) and not self._is_stale(correction) else []
         try:
             self._carry_out(correction, deed)
         except RefusedError as error:
@@ -59,10 +61,11 @@ class Corrector:
         deed.stands = not (refusal or isinstance(correction, Erase | Undo))
         self._state.deeds.add(correction.id, deed)
         self._deeds.append(correction.id)
-        if len(self._deeds) > KEPT_DEEDS:
+        if len(self._deeds) > KEPT_CORRECTIONS:
             self._state.deeds.drop(self._deeds.popleft())
         self._roster.settle()
-        return self._roster.outbox.close_correction(
+        tagged = [] if refusal else [self._tag_again(correction.cast, each) for each in kept]
+        return tagged + self._roster.outbox.close_correction(
             correction,
             person=public_id(deed.person),
             others=[public_id(other) for other in deed.others],
@@ -201,6 +204,8 @@ class Corrector:
         deed.person = person = state.resolve(private_id(erase.person))
         if not (erase.tracks or erase.captions):
             self._find(erase.person)
+        if person and self._is_stale(erase):
+            raise RefusedError("impossible", "another erasure came first; erase this person again, with a new id")
         theirs = sorted(key for key, track in state.tracks.items() if state.person_of(track) == person != NOBODY)
         # A track that has moved to someone else since the correction was written keeps its face.
         listed = [key for key in erase.tracks if key not in state.tracks or not state.person_of(state.tracks[key])]
@@ -208,10 +213,19 @@ class Corrector:
         if person:
             self._roster.expire(person)
 
+    def _is_stale(self, erase: Erase) -> bool:
+        """Two erasures that shared a caption, unaware of each other, would each publish the other's name again."""
+        erasures = {key for key, deed in self._state.deeds.items() if deed.action == "erase"}
+        return erase.known is not None and not erasures.issubset(erase.known)
+
+    def _tag_again(self, cast: str, kept: Kept) -> Update:
+        self._state.header.seq += 1
+        return Tagged(cast=cast, seq=self._state.header.seq, **kept.model_dump())
+
     def _undo(self, undo: Undo, deed: Deed) -> None:
         done = self._state.deeds.get(undo.correction)
         if done is None:
-            raise RefusedError("not_found", f"that is none of the cast's latest {KEPT_DEEDS} corrections")
+            raise RefusedError("not_found", f"that is none of the cast's latest {KEPT_CORRECTIONS} corrections")
         if not done.stands or not (person := self._state.resolve(done.person)):
             raise RefusedError("impossible", "that correction no longer stands, or is an undo or an erasure")
         deed.person = person

@@ -10,6 +10,7 @@ from castline.cast.outbox import Outbox
 from castline.cast.records import Deed, Facts, Said, TrackRecord
 from castline.cast.state import State
 from castline.messages import plain_name
+from castline.messages.text import holds, words
 
 NOTHING = Said()
 OFF_AIR_SECONDS = 60.0
@@ -56,22 +57,27 @@ class Curation:
         kept.mentions |= lost.mentions
 
     def forget(self, person: int) -> None:
-        """Let go of a person's photos, and of their name wherever it was published."""
+        """Let go of a person's photos, and of their names wherever they were published."""
         if person not in self._facts:
             return
         facts = self._facts.drop(person)
-        name = facts.said.name and plain_name(facts.said.name)
+        # An earlier name that someone else has now was a mistake.
+        names = {words(name) for name in facts.mentions.values() if name == facts.said.name or not self.named(name)}
+
+        def is_theirs(name: str | None, bearer: int) -> bool:
+            """Someone else may have had the name by mistake. A namesake keeps it, as `Ed Miliband` keeps `Ed`."""
+            given = words(name or "")
+            return bool(given) and given in names and not holds(words(self.said(bearer).name or ""), given)
+
         redacted = list(facts.mentions)
-        for key, other in sorted(self._facts.items()) if name else ():
-            # Someone else may have had the name by mistake. A namesake keeps theirs.
-            if plain_name(other.said.name or "") != name:
-                for seq in [seq for seq, given in other.mentions.items() if plain_name(given) == name]:
-                    redacted.append(seq)
-                    del self.edit(key).mentions[seq]
+        for key, other in sorted(self._facts.items()) if names else ():
+            for seq in [seq for seq, given in other.mentions.items() if is_theirs(given, key)]:
+                redacted.append(seq)
+                del self.edit(key).mentions[seq]
         deeds = self._state.deeds
         for correction, deed in deeds.items():
-            theirs = person in map(self._state.resolve, [deed.person, *deed.others])
-            if theirs or any(plain_name(said.name or "") == name for said in deed.said_before):
+            people = list(map(self._state.resolve, [deed.person, *deed.others]))
+            if person in people or any(is_theirs(said.name, people[0]) for said in deed.said_before):
                 deeds.add(correction, Deed(deed.number, deed.action))
         self._outbox.erased(list(facts.photos), sorted(redacted))
 

@@ -70,10 +70,7 @@ def guess_names(captions: Sequence[Caption], named: Mapping[str, str]) -> dict[s
     plain = cache(plain_name)
     carries, names = _table([caption.tags for caption in captions], plain)
     shows, people = _table([caption.people or ("",) for caption in captions], str)
-    pairs = _weigh(carries, shows)
-
-    could_be_name = np.array([0 < len(name) <= MAX_NAME_LENGTH and any(map(str.isalpha, name)) for name in names])
-    pairs = _only(pairs, (could_be_name & ~_keywords(pairs, carries, shows))[pairs.name] & (pairs.person != _NOBODY))
+    pairs = _candidates(carries, shows, names)
     column_of = {name: column for column, name in enumerate(names)}
     given = np.array([column_of.get(plain(named[person]), 0) if person in named else -1 for person in people])
     in_use = set(map(plain, named.values()))
@@ -87,6 +84,22 @@ def guess_names(captions: Sequence[Caption], named: Mapping[str, str]) -> dict[s
         spelling = _best_spelling([tag for row in evidence for tag in captions[row].tags if plain(tag) == names[name]])
         guesses[people[person]] = Guess(spelling, float(confidence[pair]), evidence, len(showing[person]))
     return guesses
+
+
+def ownership(captions: Sequence[Caption], person: str) -> dict[str, float]:
+    """The chance that the person owns each plain name. Unlike in a guess, they may own several."""
+    carries, names = _table([caption.tags for caption in captions], cache(plain_name))
+    shows, people = _table([caption.people or ("",) for caption in captions], str)
+    pairs = _candidates(carries, shows, names)
+    chances = _against_rivals(pairs.evidence + np.log(_PRIOR_HITS / _PRIOR_MISSES), pairs.name)
+    rows = zip(pairs.name.tolist(), pairs.person.tolist(), chances.tolist(), strict=True)
+    return {names[name]: chance for name, owner, chance in rows if people[owner] == person}
+
+
+def _candidates(carries: csr_array, shows: csr_array, names: list[str]) -> _Pairs:
+    pairs = _weigh(carries, shows)
+    could_be_name = np.array([0 < len(name) <= MAX_NAME_LENGTH and any(map(str.isalpha, name)) for name in names])
+    return _only(pairs, (could_be_name & ~_keywords(pairs, carries, shows))[pairs.name] & (pairs.person != _NOBODY))
 
 
 def _table(rows: Sequence[Collection[str]], key_of: Callable[[str], str]) -> tuple[csr_array, list[str]]:
@@ -143,7 +156,10 @@ def _keywords(pairs: _Pairs, carries: csr_array, shows: csr_array) -> _Mask:
     owner[pairs.name[rising]] = pairs.person[rising]
     rate[pairs.name[rising]] = (pairs.hits / seen[pairs.person])[rising]
 
-    without_owner = (carries - carries.multiply(shows[:, owner])).T.tocsr()
+    # Looked up cell by cell: a column of `shows` for each name would be captions times names.
+    rows = np.repeat(np.arange(carries.shape[0]), np.diff(carries.indptr))
+    with_owner = shows[rows, owner[carries.indices]] if carries.nnz else np.zeros(0)
+    without_owner = (carries - _like(carries, with_owner)).T.tocsr()
     strays, weights = (without_owner @ shows).tocoo(), (without_owner @ _shares(shows)).data
     if not strays.nnz:
         return np.zeros(len(uses), bool)

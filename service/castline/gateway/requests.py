@@ -1,20 +1,22 @@
 """What an analyst asks for, and the corrections that it comes to once the cold store has added what they need."""
 
 import uuid
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Iterable
+from itertools import zip_longest
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
 from castline.gateway.models import NotFoundError
 from castline.gateway.view import carrying, queries, trail
 from castline.gateway.view.reading import Reading
-from castline.gateway.view.suggestions import suggestions
-from castline.messages import Correction, Erase
+from castline.messages import Correction, Erase, Kept
 from castline.messages.corrections import CORRECTION, PersonName
 from castline.messages.shots import Name
 
-ERASED_AT_ONCE = 5000
+ERASED_AT_ONCE, ERASED_BYTES_AT_ONCE = 5000, 2**20
 
+T = TypeVar("T")
 Chosen = Annotated[list[Name], Field(min_length=1, max_length=carrying.MAX_APPEARANCES)]
 
 
@@ -108,14 +110,30 @@ def corrections_for(reading: Reading, request: Request, by: str) -> list[Correct
 
 
 def _erasures(reading: Reading, fields: dict[str, Any]) -> list[Correction]:
-    person = queries.person(reading, fields["person"])
-    names = (
-        [person.name] if person.name else [each.name for each in suggestions(reading) if each.person.id == person.id]
-    )
-    tracks, captions = carrying.traces(reading, person.id, names)
+    tracks, captions = carrying.traces(reading, fields["person"])
+    shares = list(zip_longest(_shares(tracks, len), _shares(captions, lambda seq: _size(captions[seq]))))
+    ids = [*(uuid.uuid4().hex for _ in shares[1:]), fields["id"]]
+    known = trail.erasures(reading) + ids[:-1] if any(captions.values()) else None
     parts: list[Correction] = []
-    for first in range(0, max(len(tracks), len(captions), 1), ERASED_AT_ONCE):
-        share = slice(first, first + ERASED_AT_ONCE)
-        part = {"id": uuid.uuid4().hex, "tracks": tracks[share], "captions": captions[share]}
+    for key, (some_tracks, seqs) in zip(ids, shares, strict=True):
+        kept = [rest for seq in seqs or () if (rest := captions[seq])]
+        part = {"id": key, "tracks": some_tracks or [], "captions": seqs or [], "kept": kept, "known": known}
         parts.append(Erase.model_validate(fields | part))
-    return [*parts[:-1], parts[-1].model_copy(update={"id": fields["id"]})]
+    return parts
+
+
+def _size(kept: Kept | None) -> int:
+    return len(kept.model_dump_json().encode()) if kept else 0
+
+
+def _shares(items: Iterable[T], size_of: Callable[[T], int]) -> list[list[T]]:
+    """At least one, and each small enough for a message."""
+    shares: list[list[T]] = [[]]
+    size = 0
+    for item in items:
+        if len(shares[-1]) == ERASED_AT_ONCE or size > ERASED_BYTES_AT_ONCE:
+            shares.append([])
+            size = 0
+        shares[-1].append(item)
+        size += size_of(item)
+    return shares

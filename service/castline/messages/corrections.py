@@ -14,6 +14,8 @@ MAX_ERASED_TRACKS = 30_000
 MAX_REMAINDERS = 200
 MAX_SAMPLES = 64
 MAX_PHOTOS = 20
+KEPT_CORRECTIONS = 1000
+"""So many of a cast's latest corrections can be undone, and are known when they come again."""
 
 PersonName = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")
@@ -56,6 +58,13 @@ class Remainder(Model):
     person: Name
     appearances: int = Field(ge=0, lt=2**31)
     faces: list[Sample] = Field(default=[], max_length=MAX_SAMPLES)
+
+
+class Kept(Span):
+    """The other tags of a `tagged` update that an erasure blanks. They are published again, in a new one."""
+
+    stream: Name
+    tags: list[Annotated[str, Field(max_length=1000)]] = Field(min_length=1, max_length=100, repr=False)
 
 
 class BaseCorrection(Model):
@@ -177,6 +186,12 @@ class Erase(OfPerson):
     tracks: list[Name] = Field(default=[], max_length=MAX_ERASED_TRACKS)
     captions: list[Annotated[int, Field(ge=1, lt=2**63)]] = Field(
         default=[], max_length=MAX_ERASED_TRACKS, description="The `seq` of each `tagged` update that names them."
+    )
+    kept: list[Kept] = Field(default=[], max_length=MAX_ERASED_TRACKS)
+    known: list[Name] | None = Field(
+        default=None,
+        max_length=MAX_ERASED_TRACKS,
+        description="The ids of the erasures that `captions` and `kept` allow for. After any other, this is refused.",
     )
 
 

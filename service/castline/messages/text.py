@@ -2,9 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 # Leading apostrophes are matched too, so that no two texts are written alike. A signed number is no formula.
 _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?$)'*\s*[=+@-]")
+# Thai, Lao, Tibetan, Burmese, Khmer, kana and Han; and Hangul, whose particles are joined to a name.
+_UNSPACED = re.compile(
+    "[\u0e00-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]"
+)
+# These have no accent that Unicode could take off.
+_PLAIN_LETTERS = str.maketrans("øłđħ\u0131", "oldhi")
+
+Words = tuple[str, ...]
 
 
 def plain_name(name: str) -> str:
@@ -20,3 +29,31 @@ def spreadsheet_text(cell: str) -> str:
 def searchable(name: str) -> str:
     """Like `plain_name`, but accents do not count either."""
     return "".join(each for each in unicodedata.normalize("NFD", plain_name(name)) if not unicodedata.combining(each))
+
+
+def is_unspaced(word: str) -> bool:
+    return bool(_UNSPACED.match(word))
+
+
+def written_words(text: str) -> list[str]:
+    """In a script without spaces, each character counts as a word."""
+    letters = (each if unicodedata.category(each)[0] in "LMN" else " " for each in unicodedata.normalize("NFKC", text))
+    return _UNSPACED.sub(r" \g<0> ", "".join(letters)).split()
+
+
+def words(text: str) -> Words:
+    """The form in which a name is looked for in a text: letter case, accents and punctuation do not count."""
+    plain = (word if is_unspaced(word) else searchable(word).translate(_PLAIN_LETTERS) for word in written_words(text))
+    return tuple(filter(None, plain)) or tuple(plain_name(text).split())  # A name may be all symbols.
+
+
+def holds(text: Words, name: Words, outside: Iterable[Words] = ()) -> bool:
+    """Whether the name is in the text as whole words, other than as part of the names that it must be `outside` of."""
+
+    def places(part: Words) -> list[range]:
+        starts = (at for at in range(len(text)) if part and text[at : at + len(part)] == part)
+        return [range(at, at + len(part)) for at in starts]
+
+    found = places(name)
+    covered = [place for other in outside for place in places(other)] if found else []
+    return any(not any(place[0] in other and place[-1] in other for other in covered) for place in found)

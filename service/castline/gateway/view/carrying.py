@@ -1,16 +1,18 @@
 """The view as the cold store: finds the tracks and faces that a correction has to bring to the engine."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from castline.gateway.mentions import mentions
 from castline.gateway.models import InvalidError, NotFoundError, TrailEntry
+from castline.gateway.view.captions import captioned, names
 from castline.gateway.view.database import MERGED_IDS
 from castline.gateway.view.reading import AMONG, Reading
-from castline.messages import Carried, Remainder, Sample, plain_name
+from castline.messages import Carried, Kept, Remainder, Sample
 from castline.messages.corrections import MAX_CARRIED_TRACKS, MAX_SAMPLES
 from castline.messages.faces import VECTOR
 
@@ -44,13 +46,24 @@ def to_undo(reading: Reading, done: TrailEntry) -> dict[str, Any]:
     return _carried(reading, reading.sql(moved, (reading.cast, done.id)).fetchall())
 
 
-def traces(reading: Reading, person: str, names: Iterable[str]) -> tuple[list[str], list[int]]:
-    """A person's tracks, and the `seq` of each caption that holds one of their names."""
-    tracks = reading.column("SELECT id FROM tracks WHERE person = ?", reading.key_of(person))
-    plain = set(map(plain_name, names))
-    captions = reading.sql("SELECT seq, tags FROM captions WHERE cast_key = ?", (reading.cast,)) if plain else ()
-    naming = [seq for seq, tags in captions if any(name in plain_name(t) for t in json.loads(tags) for name in plain)]
-    return tracks, naming
+def traces(reading: Reading, person: str) -> tuple[list[str], dict[int, Kept | None]]:
+    """A person's tracks, and for the `seq` of each `tagged` update that names them, what else it holds."""
+    key = reading.key_of(person)
+    given = reading.column(
+        """SELECT DISTINCT name FROM names WHERE cast_key = ? AND name NOT NULL
+           AND person_id IN (SELECT id FROM ids WHERE person = ?)""",
+        reading.cast,
+        key,
+    )
+    captions, pieces = captioned(reading, junk=key)
+    naming: dict[int, Kept | None] = {}
+    for caption, places, theirs in zip(
+        captions, pieces, mentions(person, given, captions, names(reading)), strict=True
+    ):
+        for seq, stream, start, stop in places if theirs else ():
+            rest = [tag for tag in caption.tags if tag not in theirs]
+            naming[seq] = Kept(stream=stream, start=start / 1000, end=stop / 1000, tags=rest) if rest else None
+    return reading.column("SELECT id FROM tracks WHERE person = ?", key), dict(sorted(naming.items()))
 
 
 def _carried(reading: Reading, appearances: list[Appearance], also: int | None = None) -> dict[str, Any]:

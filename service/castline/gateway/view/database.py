@@ -67,7 +67,9 @@ CREATE TABLE sightings (
 CREATE TABLE trail (cast_key INT, seq INT, id TEXT, undoes TEXT, json TEXT, PRIMARY KEY (cast_key, seq)) WITHOUT ROWID;
 CREATE INDEX trail_by_id ON trail (cast_key, id);
 CREATE INDEX trail_by_undone ON trail (cast_key, undoes);
-CREATE TABLE names (cast_key INT, seq INT, correction TEXT, name TEXT, PRIMARY KEY (cast_key, seq)) WITHOUT ROWID;
+CREATE TABLE names (
+    cast_key INT, seq INT, correction TEXT, person_id TEXT, name TEXT, PRIMARY KEY (cast_key, seq)
+) WITHOUT ROWID;
 CREATE INDEX names_by_correction ON names (cast_key, correction);
 
 CREATE TABLE backlog (cast_key INT, seq INT, json TEXT, PRIMARY KEY (cast_key, seq)) WITHOUT ROWID;

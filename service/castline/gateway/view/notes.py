@@ -17,7 +17,7 @@ def note(database: sqlite3.Connection, cast: int, update: Update) -> None:
             span = milliseconds(update.start), milliseconds(update.end)
             insert("captions", update.stream, *span, json.dumps(update.tags, ensure_ascii=False))
         case Named():
-            insert("names", update.correction, update.name)
+            insert("names", update.correction, update.person, update.name)
         case Spotted():
             insert("sightings", update.person, update.track, update.stream, update.start)
         case Corrected():

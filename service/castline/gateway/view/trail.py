@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from castline.gateway.models import Trail, TrailEntry, label_of
 from castline.gateway.view.reading import Reading, paging
 from castline.messages import Corrected
+from castline.messages.corrections import KEPT_CORRECTIONS
 
 _ENTRIES = """SELECT json, EXISTS (SELECT 1 FROM trail AS later WHERE cast_key = trail.cast_key AND undoes = trail.id),
     (SELECT name FROM names WHERE cast_key = trail.cast_key AND correction = trail.id) FROM trail WHERE cast_key = ?"""
@@ -18,6 +19,14 @@ def trail(reading: Reading, offset: int, limit: int) -> Trail:
 
 def entry(reading: Reading, correction: str) -> TrailEntry | None:
     return next(_entries(reading, "AND id = ? ORDER BY +seq DESC", correction), None)
+
+
+def erasures(reading: Reading) -> list[str]:
+    """The ids of the latest, among which are all that the engine remembers."""
+    query = (
+        "SELECT id FROM trail WHERE cast_key = ? AND json_extract(json, '$.action') = 'erase' ORDER BY seq DESC LIMIT ?"
+    )
+    return reading.column(query, reading.cast, KEPT_CORRECTIONS)
 
 
 def told_apart(reading: Reading) -> set[frozenset[int | None]]:

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Annotated, Any
+from weakref import WeakValueDictionary
 
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
@@ -16,7 +17,7 @@ from castline.gateway.view import View, likeness, trail
 from castline.gateway.view.suggestions import suggestions
 from castline.gateway.web.access import Writer
 from castline.gateway.web.casts import Limit, Paging
-from castline.gateway.web.intake import Intake
+from castline.gateway.web.intake import Erasing, Intake
 from castline.gateway.web.names import PathName
 from castline.gateway.web.problems import problem
 from castline.messages import Correction
@@ -25,7 +26,7 @@ WAIT_SECONDS, LOOK_SECONDS = 5.0, 0.02
 
 
 class Pending(BaseModel):
-    """The correction is stored, and the clusterer has yet to reach it. It will show in the trail."""
+    """The correction is stored, and will be completed. Send it again with this id to learn whether it has been."""
 
     id: str
 
@@ -40,6 +41,10 @@ class Suggestions(BaseModel):
 
 ANSWERED: dict[str, Any] = {"response_model": TrailEntry, "responses": {202: {"model": Pending}}}
 Answer = TrailEntry | JSONResponse
+
+
+def _pending(correction: str) -> JSONResponse:
+    return JSONResponse(Pending(id=correction).model_dump(), 202)
 
 
 def signature(caller: Caller, request: Signed) -> str:
@@ -60,6 +65,8 @@ class Desk:
             )
         if entry and entry.refused:
             return problem(404 if entry.refused == "not_found" else 409, entry.reason or "", code=entry.refused)
+        if entry and action == "erase" and isinstance(self._intake, Erasing) and self._intake.is_erasing():
+            return _pending(correction)
         return entry
 
     async def hand_in(self, corrections: Sequence[Correction]) -> Answer:
@@ -68,10 +75,12 @@ class Desk:
         last = corrections[-1]
         with suppress(TimeoutError):
             async with asyncio.timeout(WAIT_SECONDS):
-                while (answer := await self.known(last.cast, last.id, last.action)) is None:  # noqa: ASYNC110
+                while True:
+                    answer = await self.known(last.cast, last.id, last.action)
+                    if answer and not (isinstance(answer, JSONResponse) and answer.status_code == 202):
+                        return answer
                     await asyncio.sleep(LOOK_SECONDS)
-                return answer
-        return JSONResponse(Pending(id=last.id).model_dump(), 202)
+        return _pending(last.id)
 
     def _entry(self, cast: str, correction: str) -> TrailEntry | None:
         with suppress(NotFoundError), self._view.reading(cast) as reading:
@@ -81,6 +90,8 @@ class Desk:
 
 def correction_routes(view: View, desk: Desk) -> APIRouter:
     router = APIRouter(prefix="/casts/{cast}", tags=["corrections"])
+    # An erasure is refused if it was composed without knowing of the one before.
+    erasing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @router.post("/corrections", **ANSWERED)
     async def correct(cast: PathName, request: TaggedRequest, caller: Writer) -> Answer:
@@ -90,9 +101,9 @@ def correction_routes(view: View, desk: Desk) -> APIRouter:
             with view.reading(cast) as reading:
                 return corrections_for(reading, request, signature(caller, request))
 
-        return await desk.known(cast, request.id, request.action) or await desk.hand_in(
-            await asyncio.to_thread(compose)
-        )
+        async with erasing.setdefault(cast, asyncio.Lock()) if request.action == "erase" else nullcontext():
+            known = await desk.known(cast, request.id, request.action)
+            return known or await desk.hand_in(await asyncio.to_thread(compose))
 
     @router.get("/corrections")
     def get_trail(cast: PathName, paging: Annotated[Paging, Query()]) -> Trail:

@@ -4,7 +4,7 @@ import asyncio
 import io
 from collections.abc import Sequence
 from itertools import islice
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import JSONResponse
@@ -34,6 +34,13 @@ class Intake(Protocol):
 
         Raise `CastlineError` if they cannot be stored.
         """
+
+
+@runtime_checkable
+class Erasing(Protocol):
+    """An intake whose store may finish an erasure some time after it has committed it."""
+
+    def is_erasing(self) -> bool: ...
 
 
 class RefusedLine(BaseModel):
