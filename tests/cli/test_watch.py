@@ -1,12 +1,20 @@
 import json
+import shutil
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
 from playwright.async_api import async_playwright, expect
+from typer.testing import CliRunner
 
+from castline.cast import ledger, roster
+from castline.cli.main import app
 from castline.cli.sources import named
 from castline.errors import CastlineError
+from castline.messages import parse_update
+from castline.transport import Embedded, reset_cast, stored_updates
+from castline.vision import Video, Worker, load_pack
 from tests.cli.command import CASTLINE, castline, eventually, fetch, serving
 from tests.dashboard.browser import launch
 from tests.shared import score
@@ -48,6 +56,95 @@ def test_watching_a_file_again_counts_nothing_twice(anchor, watch, tmp_path):
     assert "screen time" in first.stdout
     assert (second.returncode, second.stdout) == (0, first.stdout)
     assert (tmp_path / "events.jsonl").read_text() == ""
+
+
+@pytest.fixture
+def episodes(shared, anchor, tmp_path):
+    """Files of one name: two with faces, and two without."""
+    for season in "abcd":
+        (tmp_path / season).mkdir()
+    paths = [tmp_path / season / "e01.ts" for season in "abcd"]
+    shutil.copy(anchor, paths[0])
+    write(paths[1], [still(shared / "videos/dinner.mp4", 75.9)] * 100)
+    write(paths[2], scenery(50))
+    write(paths[3], scenery(75))
+    return paths
+
+
+@pytest.fixture
+def index(shared, tmp_path):
+    """Runs `watch` on one data folder, in this process."""
+
+    def run(*arguments, status=0):
+        options = ["--models", shared / "models", "--no-serve", "--data", tmp_path / "data"]
+        result = CliRunner().invoke(app, ["watch", *map(str, [*arguments, *options])])
+        assert result.exit_code == status, result.output
+        return result.stderr
+
+    return run
+
+
+def timelines(tmp_path):
+    """The seconds that each cast's streams were watched for, repeats included."""
+    seconds = Counter()
+    for update in map(parse_update, stored_updates(tmp_path / "data")):
+        if update.type == "watched":
+            seconds[update.cast, update.stream] += update.end - update.start
+    return {key: round(value) for key, value in seconds.items()}
+
+
+@pytest.mark.parametrize("cast", ["show", None])
+def test_files_of_one_name_are_streams_of_their_own_in_any_order_of_commands(episodes, index, tmp_path, cast):
+    options = ["--cast", cast] if cast else []
+    first, second, hills, more_hills = episodes
+    said = [index(path, *options) for path in (hills, first, more_hills, second)]
+    expected = {
+        (cast or name, name): seconds for name, seconds in {"e01": 2, "e01-2": 3, "e01-3": 3, "e01-4": 4}.items()
+    }
+    assert timelines(tmp_path) == expected
+    assert "holds another video, so this one is 'e01-2'" in said[1]
+    assert index(*episodes, *options).count("is indexed already") == 4
+    assert timelines(tmp_path) == expected
+
+
+def test_a_given_name_that_another_file_has_is_refused(episodes, index, tmp_path):
+    index(f"pilot={episodes[0]}")
+    assert "the stream 'pilot' holds another video" in index(f"pilot={episodes[1]}", status=1)
+    assert timelines(tmp_path) == {("pilot", "pilot"): 3}
+
+
+def test_a_copy_is_known_by_its_content(episodes, index, tmp_path):
+    face, _, hills, _ = episodes
+    copies = [shutil.copy(face, tmp_path / "face.ts"), shutil.copy(hills, tmp_path / "hills.ts")]
+    assert "face.ts: is the same video as the source 'e01'" in index(face, copies[0], hills, "--cast", "show")
+    said = index(copies[0], f"other={copies[1]}", "--cast", "show")
+    assert "face.ts: is indexed already as 'e01'" in said
+    assert "hills.ts: is indexed already as 'e01-2'" in said
+    assert timelines(tmp_path) == {("show", "e01"): 3, ("show", "e01-2"): 2}
+    index(face)
+    assert "is indexed already as 'e01'; 'face' is a second cast of it" in index(copies[0])
+
+
+def test_a_file_that_was_stopped_goes_on_even_beyond_the_horizon(shared, episodes, index, tmp_path, monkeypatch):
+    for module in ledger, roster:
+        monkeypatch.setattr(module, "HORIZON", 2)
+    first, second, hills, _ = episodes
+    begun = next(Worker(load_pack(shared / "models")).shots(Video(str(second)), stream="e01", cast="show"))
+    with Embedded(tmp_path / "data") as transport:
+        transport.accept([begun])
+    index(f"hills={hills}", first, "--cast", "show")
+    index(first, second, "--cast", "show", "--shots", tmp_path / "shots.jsonl")
+    assert timelines(tmp_path) == {("show", "e01"): 4, ("show", "hills"): 2, ("show", "e01-2"): 3}
+    assert len((tmp_path / "shots.jsonl").read_text().splitlines()) == 2 + 3
+    index(f"hills={hills}", "--cast", "show")
+    assert len(timelines(tmp_path)) == 3
+
+
+def test_a_cast_that_was_reset_takes_its_files_anew(episodes, index, tmp_path):
+    index(episodes[0])
+    reset_cast(tmp_path / "data", "e01")
+    assert "indexed already" not in index(episodes[0])
+    assert timelines(tmp_path) == {("e01", "e01"): 6}
 
 
 def test_a_video_without_faces_says_so(watch, tmp_path):

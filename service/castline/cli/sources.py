@@ -19,6 +19,8 @@ class Named:
     name: str
     location: str = field(repr=False)
     is_feed: bool
+    is_given: bool = False
+    """Whether the user chose the name."""
 
 
 def named(sources: Sequence[str]) -> list[Named]:
@@ -36,7 +38,7 @@ def named(sources: Sequence[str]) -> list[Named]:
             stem = _feed_name(location, number) if is_feed else Path(location).stem
             name = stem if stem not in taken else next(n for i in count(2) if (n := f"{stem}-{i}") not in taken)
             taken.add(name)
-        result.append(Named(name, location, is_feed))
+        result.append(Named(name, location, is_feed, is_given=name in given))
     return result
 
 

@@ -12,7 +12,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from castline.cli.health import Health, Report
+from castline.cli.indexed import Indexed
 from castline.cli.sources import Named
+from castline.cli.streams import Place, Streams
 from castline.errors import CastlineError
 from castline.messages import Shot
 from castline.vision import Feed, Source, Video, Worker
@@ -26,21 +28,22 @@ class Videos:
     """The sources of one process. One that cannot be opened is reported, unless none can, which is an error."""
 
     def __init__(self, sources: Sequence[Named], report: Report, *, realtime: bool, silence_seconds: float) -> None:
-        self._realtime = realtime
-        self._opened: list[tuple[Source, Health]] = []
+        self._sources, self._report, self._realtime = sources, report, realtime
+        self._opened: list[tuple[Named, Source, Health | None]] = []
         problems = []
         for source in sources:
-            health = Health(source.name, report)
+            health = Health(source.name, report) if source.is_feed else None  # A file's stream is not known yet.
             try:
                 opened = (
                     Feed(source.location, monitor=health, silence_seconds=silence_seconds)
-                    if source.is_feed
+                    if health
                     else Video(source.location, realtime=realtime)
                 )
             except CastlineError as error:
+                Health(source.name, report)  # It shows as down.
                 problems.append(f"{source.name}: {error}" if source.is_feed else str(error))
             else:
-                self._opened.append((opened, health))
+                self._opened.append((source, opened, health))
         self._all_opened = not problems
         last = None if self._opened else problems.pop()
         for problem in problems:
@@ -48,32 +51,58 @@ class Videos:
         if last:
             raise CastlineError(last)
 
-    async def watch(self, worker: Worker, cast: str | None, send: Send) -> bool:
-        """Send all shots. A source that fails is reported while the others go on. Returns whether none failed."""
+    async def watch(
+        self,
+        worker: Worker,
+        cast: str | None,
+        send: Send,
+        indexed: Indexed | None = None,
+        repeated: Callable[[Shot], object] = lambda shot: None,
+    ) -> bool:
+        """Send all shots, but for those that are `indexed`, which go to `repeated`. Returns whether no source failed.
+
+        One that fails is reported while the others go on.
+        """
         cv2.setNumThreads(0)  # The stages fill the cores already, and OpenCV's threads would only spin.
         name = TextColumn("{task.description}", markup=False)
         columns = name, BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
         turns = asyncio.Semaphore(os.cpu_count() or 1)
+        streams, in_order = Streams(self._sources, cast, indexed or Indexed(), self._report), asyncio.Lock()
 
-        async def watch_one(source: Source, health: Health) -> bool:
+        async def place_of(wanted: Named, source: Source) -> Place | None:
+            if not isinstance(source, Video):
+                return Place(wanted.name)
+            async with in_order:  # So that the same command gives the same names.
+                return await asyncio.to_thread(streams.place, wanted, source)
+
+        async def watch_at(place: Place, source: Source, health: Health) -> None:
             is_file = isinstance(source, Video)
-            bar = progress.add_task(health.stream, total=source.duration, visible=is_file)
+            bar = progress.add_task(place.stream, total=source.duration, visible=is_file)
 
             async def send_and_show(shot: Shot) -> None:
-                await send(shot)
-                _SHOTS.inc()
+                # The engine would notice a repeat only within its horizon.
+                if shot.start >= place.indexed_until:
+                    await send(shot)
+                    _SHOTS.inc()
+                else:
+                    repeated(shot)
                 progress.update(bar, completed=shot.end)
 
-            try:
-                async with turns if is_file and not self._realtime else nullcontext():  # What is live cannot queue.
-                    if is_file:
-                        health.up()
-                    await _forward(worker, source, health.stream, cast, send_and_show)
-            except CastlineError as error:
-                health.failed(str(error))
-                return False
-            health.ended()
+            async with turns if is_file and not self._realtime else nullcontext():  # What is live cannot queue.
+                if is_file:
+                    health.up()
+                await _forward(worker, source, place.stream, cast, send_and_show)
             progress.update(bar, total=1, completed=1)
+
+        async def watch_one(wanted: Named, source: Source, health: Health | None) -> bool:
+            try:
+                if place := await place_of(wanted, source):
+                    health = health or Health(place.stream, self._report)
+                    await watch_at(place, source, health)
+                    health.ended()
+            except CastlineError as error:
+                (health or Health(wanted.name, self._report)).failed(str(error))
+                return False
             return True
 
         console = Console(stderr=True)

@@ -44,6 +44,7 @@ def watch(
 ) -> None:
     """Find who is in videos and live feeds, and show them on a web page as they appear."""
     from castline.captions import Captions
+    from castline.cli.indexed import Indexed
     from castline.cli.running import Door, dashboard, forever, one_process, run_until_stopped
     from castline.cli.sources import named
     from castline.cli.videos import Videos
@@ -70,17 +71,21 @@ def watch(
             one_process(data, settings, events, *inputs) as (transport, view),
             json_lines(shots, spare=[*inputs, *filter(None, [events])]) as record,
         ):
+            indexed = Indexed.of_folder(data, transport, cast) if data and inputs else None
 
-            async def send(shot: Shot) -> None:
+            def recorded(shot: Shot) -> Shot:
                 shot = speakers.tagged(shot) if speakers else shot
                 record([shot])
-                [refusal] = await transport.submit([shot])
+                return shot
+
+            async def send(shot: Shot) -> None:
+                [refusal] = await transport.submit([recorded(shot)])
                 if refusal:
                     raise CastlineError(f"{shot.stream}: {refusal}")
 
             async with dashboard(transport, view, [transport], door, photos=lambda: worker) if door else nullcontext():
                 try:
-                    whole = await videos.watch(worker, cast, send)
+                    whole = await videos.watch(worker, cast, send, indexed, repeated=recorded)
                 finally:
                     await asyncio.to_thread(print_casts, view)
                 if serve:

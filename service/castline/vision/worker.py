@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from castline.errors import CastlineError
 from castline.messages import Box, Shot, Track
 from castline.messages.shots import Name
+from castline.vision import ids
 from castline.vision.ahead import ahead
 from castline.vision.devices import networks_on
 from castline.vision.embed import embedded, summary
@@ -55,7 +56,7 @@ class Worker:
             for piece, faces in searched:
                 if piece.follows_cut:
                     tracker = Tracker()
-                shot_id = f"{fingerprint}-{round(piece.start * 1000)}"
+                shot_id = ids.shot_id(fingerprint, piece.start)
                 tracks, links = _tracks_and_links(embedded(tracker.runs(faces), self._networks), shot_id)
                 yield Shot(
                     stream=stream,
@@ -94,7 +95,7 @@ def _tracks_and_links(runs: Iterable[Run], shot_id: str) -> tuple[list[Track], l
     for run in runs:
         previous = run.after and run.after.track
         if previous or run.is_sure:
-            track = _track(run, f"{shot_id}-{len(tracks)}")
+            track = _track(run, ids.track_id(shot_id, len(tracks)))
             run.sightings[-1].track = track.id
             tracks.append(track)
             if previous:
