@@ -60,6 +60,10 @@ def _catch_up(header: Header, stream: Stream, at_least: float) -> None:
 
 def _follow(periods: list[Period], shot: Shot, max_step: float) -> tuple[float, float]:
     """Move the shot's period on. Returns the seconds that have passed, and where the shot's unbroken run began."""
+    period = periods[0]
+    if len(periods) == 1 and shot.start == period.watermark < shot.end and not period.balance:  # As for most shots.
+        step, period.watermark = shot.end - period.watermark, shot.end
+        return min(step, max_step), period.since
     rank = _rank_of(periods, shot)
     period = periods[rank]
     step, gap = shot.end - period.watermark, shot.start - period.watermark
@@ -68,8 +72,6 @@ def _follow(periods: list[Period], shot: Shot, max_step: float) -> tuple[float, 
     if not period.since <= shot.start <= period.watermark + SEAM_SECONDS:
         period.since = shot.start
     period.watermark = shot.end
-    if len(periods) == 1 and not period.balance:  # As for nearly all shots.
-        return min(step, max_step), period.since
     while rank and periods[rank - 1].watermark <= shot.end:  # A clock that was set back has passed its old place.
         rank -= 1
         del periods[rank]

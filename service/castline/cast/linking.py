@@ -51,6 +51,8 @@ class Linker:
     def _due(self, shot: Shot, arrived: list[TrackRecord]) -> tuple[list[list[TrackRecord]], list[list[TrackRecord]]]:
         """The listed links whose tracks are both here. The others wait."""
         waiting, header = self._state.waiting, self._state.header
+        if not (waiting or shot.must_link or shot.cannot_link):
+            return [], []
         must, cannot = [], []
         for track in arrived:
             if track.id in waiting:

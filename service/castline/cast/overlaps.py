@@ -14,6 +14,8 @@ CROWD_ON_SCREEN, CROWD_PAIRS = 32, 4000
 EDGE_SECONDS = 0.001
 """Widens a span so that it takes in tracks of no length at its edges."""
 
+_END = attrgetter("end")
+
 Times = NDArray[np.float64]
 Counts = NDArray[np.intp]
 
@@ -38,7 +40,8 @@ class Spans:
         """Spans of no length count only inside another, since they do not overlap each other."""
         begun, over = (np.sort(edges).searchsorted(instants, "right") for edges in (self.starts, self.ends))
         around = self.overlap_counts(instants, instants)
-        return np.maximum(begun - over, around + (around > 0) * self._lengthless_at(instants))
+        counts: Counts = np.maximum(begun - over, around + (around > 0) * self._lengthless_at(instants))
+        return counts
 
     def touch(self, instants: Times) -> NDArray[np.bool_]:
         """Whether each instant is in one of the spans, or is one."""
@@ -70,7 +73,9 @@ class Overlaps:
 
     def pairs(self, records: list[TrackRecord]) -> Iterator[tuple[TrackRecord, TrackRecord]]:
         """Each new track's record, with each that overlaps it and came before it."""
-        every = sorted(self.earlier + records, key=attrgetter("end"))
+        if len(every := self.earlier + records) < 2:
+            return
+        every.sort(key=_END)
         spans = None if self._are_few else Spans(every)
         for track in records:
             near = [every[n] for n in np.flatnonzero(spans.overlapping(track.start, track.end))] if spans else every

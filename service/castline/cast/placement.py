@@ -28,6 +28,8 @@ class Option(NamedTuple):
 
 def place(roster: Roster, appearances: list[Appearance]) -> None:
     """Place a shot's faces together: the surest first, so that a doubtful face cannot take another's person."""
+    if not appearances:
+        return
     options = {appearance.id: _options(roster, appearance) for appearance in appearances}
     people_before = roster.state.header.people
     for appearance in sorted(appearances, key=lambda appearance: _doubt(appearance, options[appearance.id])):
