@@ -17,7 +17,6 @@ from castline.messages import (
     Enrol,
     Erase,
     Hide,
-    Kept,
     Merge,
     NotAFace,
     NotThisPerson,
@@ -25,7 +24,6 @@ from castline.messages import (
     Remainder,
     Rename,
     Split,
-    Tagged,
     Undo,
     Update,
     Watch,
@@ -53,7 +51,6 @@ class Corrector:
         self._state.header.corrections += 1
         deed, refusal = Deed(self._state.header.corrections, correction.action), None
         done = self._state.deeds.get(correction.correction) if isinstance(correction, Undo) else None
-        kept = correction.kept if isinstance(correction, Erase) and not self._is_stale(correction) else []
         try:
             self._carry_out(correction, deed)
         except RefusedError as error:
@@ -64,8 +61,7 @@ class Corrector:
         if len(self._deeds) > KEPT_CORRECTIONS:
             self._state.deeds.drop(self._deeds.popleft())
         self._roster.settle()
-        tagged = [] if refusal else [self._tag_again(correction.cast, each) for each in kept]
-        return tagged + self._roster.outbox.close_correction(
+        return self._roster.outbox.close_correction(
             correction,
             person=public_id(deed.person),
             others=[public_id(other) for other in deed.others],
@@ -204,8 +200,11 @@ class Corrector:
         deed.person = person = state.resolve(private_id(erase.person))
         if not (erase.tracks or erase.captions):
             self._find(erase.person)
-        if person and self._is_stale(erase):
+        is_stale = self._is_stale(erase)
+        if person and is_stale:
             raise RefusedError("impossible", "another erasure came first; erase this person again, with a new id")
+        for kept in () if is_stale else erase.kept:
+            self._roster.outbox.tagged_again(kept)
         theirs = sorted(key for key, track in state.tracks.items() if state.person_of(track) == person != NOBODY)
         # A track that has moved to someone else since the correction was written keeps its face.
         listed = [key for key in erase.tracks if key not in state.tracks or not state.person_of(state.tracks[key])]
@@ -217,10 +216,6 @@ class Corrector:
         """Two erasures that shared a caption, unaware of each other, would each publish the other's name again."""
         erasures = {key for key, deed in self._state.deeds.items() if deed.action == "erase"}
         return erase.known is not None and not erasures.issubset(erase.known)
-
-    def _tag_again(self, cast: str, kept: Kept) -> Update:
-        self._state.header.seq += 1
-        return Tagged(cast=cast, seq=self._state.header.seq, **kept.model_dump())
 
     def _undo(self, undo: Undo, deed: Deed) -> None:
         done = self._state.deeds.get(undo.correction)

@@ -5,16 +5,13 @@ from itertools import combinations
 
 from msgspec.structs import replace
 
-from castline.cast.evidence import POOR, assumed
 from castline.cast.outbox import Outbox
-from castline.cast.records import Deed, Facts, Said, TrackRecord
+from castline.cast.records import Deed, Facts, Said
 from castline.cast.state import State
 from castline.messages import plain_name
 from castline.messages.text import holds, words
 
 NOTHING = Said()
-OFF_AIR_SECONDS = 60.0
-"""Someone who is watched is spotted again after so long off a stream."""
 
 
 def named_differently(first: Said, second: Said) -> bool:
@@ -80,14 +77,3 @@ class Curation:
             if person in people or any(is_theirs(said.name, people[0]) for said in deed.said_before):
                 deeds.add(correction, Deed(deed.number, deed.action))
         self._outbox.erased(list(facts.photos), sorted(redacted))
-
-    def spot(self, tracks: Iterable[TrackRecord]) -> None:
-        """Announce those on the watchlist whom these new tracks bring on air."""
-        for track in tracks:
-            person = self._state.person_of(track)
-            if self.said(person).watched and assumed(track.quality) >= POOR:
-                on_air_until = self.edit(person).on_air_until
-                until = on_air_until.get(track.stream)
-                if until is None or abs(track.start - until) > OFF_AIR_SECONDS:
-                    self._outbox.spotted(person, track)
-                on_air_until[track.stream] = track.end

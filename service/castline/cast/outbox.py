@@ -14,6 +14,7 @@ from castline.messages import (
     Erased,
     Expired,
     Flagged,
+    Kept,
     Listed,
     Merged,
     Named,
@@ -87,6 +88,9 @@ class Outbox:
     def spotted(self, person: int, track: TrackRecord) -> None:
         fields = {"person": public_id(person), "track": track.id, "stream": track.stream, "start": track.start}
         self._notices.append((Spotted, fields))
+
+    def tagged_again(self, kept: Kept) -> None:
+        self._notices.append((Tagged, kept.model_dump()))
 
     def erased(self, tracks: list[str], redacted: list[int]) -> None:
         for first in range(0, max(len(tracks), len(redacted)), ERASED_AT_ONCE):
