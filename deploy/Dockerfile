@@ -34,6 +34,8 @@ ENTRYPOINT ["castline"]
 FROM runtime AS gpu-worker
 COPY --from=build-gpu /opt/castline /opt/castline
 ENV CASTLINE_DEVICE=cuda NVIDIA_DRIVER_CAPABILITIES=compute,utility
+# GKE mounts the host's driver here, and does not tell the loader.
+ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 CMD ["worker"]
 
 FROM runtime AS service

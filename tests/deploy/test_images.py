@@ -35,6 +35,10 @@ def test_the_images_run_as_the_user_that_the_pods_ask_for():
         assert user == f"{security['runAsUser']}:{security['runAsGroup']}" != "0:0"
 
 
+def test_the_gpu_image_finds_the_driver_where_gke_mounts_it():
+    assert ["LD_LIBRARY_PATH=/usr/local/nvidia/lib64"] in instructions("ENV")
+
+
 def test_compose_builds_the_images_that_the_manifests_name():
     found = services("compose.yaml", "compose.gpu.yaml").values()
     builds = {service["image"]: service["build"] for service in found if "build" in service}

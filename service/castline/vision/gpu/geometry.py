@@ -61,12 +61,16 @@ def _unsuppressed(boxes: Tensor, likely: Tensor) -> Tensor:
     """
     a, b = boxes[:, :, None], boxes[:, None]
     sides = torch.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:]) - torch.maximum(a[..., :2], b[..., :2])
-    shared = sides.clamp(min=0).prod(-1)
-    beats = (shared > MAX_OVERLAP * (a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - shared)).triu(1)
+    shared = _area(sides.clamp(min=0))
+    beats = (shared > MAX_OVERLAP * (_area(a[..., 2:]) + _area(b[..., 2:]) - shared)).triu(1)
     kept = likely
     while not torch.equal(kept, staying := likely & ~(beats & kept[..., None]).any(1)):
         kept = staying
     return kept
+
+
+def _area(sides: Tensor) -> Tensor:
+    return sides[..., 0] * sides[..., 1]  # On CUDA, `prod` compiles its kernel at run time.
 
 
 def aligned(images: Tensor, frames: Tensor, landmarks: Tensor) -> tuple[Tensor, Tensor, Tensor]:
