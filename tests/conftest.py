@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.shared import SHARED
+from tests.transport.broker import HAS_APACHE, OWN_KAFKA, Apache, new_broker
 
 # Small matrices gain nothing from threads, which would only take the cores from other tests.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -20,3 +21,22 @@ def shared():
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up(f"needs the evaluation data in {SHARED}; set CASTLINE_SHARED if it lies elsewhere")
     return SHARED
+
+
+@pytest.fixture
+def broker(tmp_path):
+    """One that the test may stop."""
+    with new_broker(tmp_path / "broker") as broker:
+        yield broker
+
+
+@pytest.fixture(scope="session")
+def apache(tmp_path_factory):
+    with Apache(tmp_path_factory.mktemp("apache") / "broker") as broker:
+        yield broker
+
+
+@pytest.fixture
+def hosts(request):
+    """A broker's address. Apache Kafka takes seconds to start, so tests share one, each under its own topic prefix."""
+    return OWN_KAFKA or request.getfixturevalue("apache" if HAS_APACHE else "broker").hosts

@@ -152,3 +152,29 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, cast: tv, stream: sport}
             exp_annotations: {summary: No shot of sport for 6m 0s.}
+
+  - name: sends that fail for a moment pass
+    interval: 1m
+    input_series:
+      - {series: 'castline_send_failures_total{role="worker", instance="w1"}', values: 0 3x14}
+      - {series: 'castline_send_failures_total{role="worker", instance="w2"}', values: 0+2x15}
+    alert_rule_test:
+      - {alertname: CastlineSendsFailing, eval_time: 3m}
+      - alertname: CastlineSendsFailing
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical, role: worker, instance: w2}
+            exp_annotations: {summary: The worker w2 cannot hand its shots to Kafka.}
+
+  - name: a loss that was found before the first scrape is told for an hour
+    interval: 1m
+    input_series:
+      - {series: 'castline_lost_messages_total{instance="c1"}', values: 30x70}
+      - {series: 'castline_lost_messages_total{instance="c2"}', values: 0x70}
+    alert_rule_test:
+      - alertname: CastlineMessagesLost
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: c1}
+            exp_annotations: {summary: Kafka no longer had 30 messages that it had taken.}
+      - {alertname: CastlineMessagesLost, eval_time: 65m}

@@ -21,6 +21,12 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "The {{ $labels.role }} {{ $labels.instance }} keeps restarting."}
 
+      - alert: CastlineSendsFailing
+        expr: increase(castline_send_failures_total[2m]) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: "The {{ $labels.role }} {{ $labels.instance }} cannot hand its shots to Kafka."}
+
   - name: castline-clusterers
     rules:
       - alert: CastlinePartitionFailed
@@ -57,6 +63,12 @@ groups:
         expr: sum by (reason) (increase(castline_dead_letters_total[15m])) > 0
         labels: {severity: warning}
         annotations: {summary: "Messages went to the dead letters as {{ $labels.reason }}."}
+
+      - alert: CastlineMessagesLost
+        # The loss is found as a process starts, before its first scrape, so there may be no increase to see.
+        expr: castline_lost_messages_total > 0 unless castline_lost_messages_total offset 1h == castline_lost_messages_total
+        labels: {severity: critical}
+        annotations: {summary: "Kafka no longer had {{ $value }} messages that it had taken."}
 
   - name: castline-gateways
     rules:

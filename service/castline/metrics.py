@@ -9,6 +9,7 @@ SHOTS = Counter("castline_shots", "Shots committed, repeats left out.")
 TRACKS = Counter("castline_tracks", "Tracks committed.")
 RELABELS = Counter("castline_relabels", "Tracks that were moved after their first answer.")
 DEAD_LETTERS = Counter("castline_dead_letters", "Messages that were not taken.", ["reason"])
+LOST = Counter("castline_lost_messages", "Messages that Kafka had taken, and no longer had when they were due.")
 COMMIT_FAILURES = Counter("castline_commit_failures", "Batches that could not be committed.")
 
 PEOPLE = Gauge("castline_people", "People in this process's casts, listed or not.")

@@ -1,3 +1,3 @@
-from tests.transport.conftest import broker, embedded, on_kafka
+from tests.transport.conftest import embedded, on_kafka
 
-__all__ = ["broker", "embedded", "on_kafka"]
+__all__ = ["embedded", "on_kafka"]

@@ -8,7 +8,7 @@ from urllib.request import Request
 from tests.cli.forked import Forked
 from tests.deploy.files import DEPLOY, containers, variables, workloads
 from tests.deploy.programs import run
-from tests.transport.broker import Broker
+from tests.transport.broker import new_broker
 
 
 @contextmanager
@@ -18,7 +18,7 @@ def running_pods(folder, sources, models):
     (folder / "sources.txt").write_text(sources)
     with ExitStack() as stack:
         here = {
-            "CASTLINE_KAFKA": stack.enter_context(Broker(folder / "broker")).hosts,
+            "CASTLINE_KAFKA": stack.enter_context(new_broker(folder / "broker")).hosts,
             "CASTLINE_TOPIC_PREFIX": f"test-{uuid.uuid4().hex[:8]}",
             "CASTLINE_HOST": "127.0.0.1",
             "CASTLINE_PORT": "0",

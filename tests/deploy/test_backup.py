@@ -4,7 +4,6 @@ from itertools import islice
 
 from castline.simulator import Broadcast
 from tests.cli.command import eventually, fetch
-from tests.transport.broker import Broker
 from tests.transport.sites import KafkaSite, unbroken
 
 
@@ -14,13 +13,12 @@ async def load(site, topic, records):
         await asyncio.gather(*sent)
 
 
-def test_the_runbooks_backup_brings_a_cast_back_as_it_was(tmp_path):
+def test_the_runbooks_backup_brings_a_cast_back_as_it_was(tmp_path, hosts):
     shots = list(islice(Broadcast("news", seed=1), 60))
     saved, whole = unbroken(shots[:40]), unbroken(shots)
     with (
-        Broker(tmp_path / "broker") as broker,
-        closing(KafkaSite(tmp_path, broker.hosts, partitions=2)) as old,
-        closing(KafkaSite(tmp_path, broker.hosts, partitions=2)) as new,
+        closing(KafkaSite(tmp_path, hosts, partitions=2)) as old,
+        closing(KafkaSite(tmp_path, hosts, partitions=2)) as new,
     ):
         old.send(shots[:40])
         clusterer = old.serve("--role", "clusterer")

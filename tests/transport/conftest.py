@@ -2,18 +2,17 @@ from contextlib import closing
 
 import pytest
 
-from tests.transport.broker import Broker
 from tests.transport.sites import EmbeddedSite, KafkaSite
 
 
 @pytest.fixture
-def broker(tmp_path):
-    with Broker(tmp_path / "broker") as broker:
-        yield broker
+def on_kafka(tmp_path, hosts):
+    with closing(KafkaSite(tmp_path, hosts)) as site:
+        yield site
 
 
 @pytest.fixture
-def on_kafka(tmp_path, broker):
+def on_own_broker(tmp_path, broker):
     with closing(KafkaSite(tmp_path, broker.hosts)) as site:
         yield site
 

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from urllib.error import HTTPError
 
 from aiokafka import TopicPartition
+from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource
 from prometheus_client.parser import text_string_to_metric_families
 
 from castline import transport
@@ -17,6 +18,7 @@ from castline.transport import kafka
 from castline.transport.kafka import log, stored
 from tests.cli.command import eventually, fetch, lines_of
 from tests.cli.forked import Forked
+from tests.transport.broker import librdkafka_admin
 
 
 def unbroken(shots):
@@ -45,7 +47,11 @@ def metric(process, name, **labels):
 
 
 def log_of(process):
-    return [json.loads(line) for line in process.stderr.splitlines()]
+    return [json.loads(line) for line in process.stderr.split("\n")[:-1]]
+
+
+def has_logged(process, words):
+    return any(words in f"{entry['message']}: {entry.get('reason')}" for entry in log_of(process))
 
 
 class Site:
@@ -102,16 +108,17 @@ class EmbeddedSite(Site):
 
 
 class KafkaSite(Site):
-    def __init__(self, folder, hosts, partitions=3):
+    def __init__(self, folder, hosts, partitions=3, replication=None):
         super().__init__(folder)
         self.connection = kafka.Connection(hosts=hosts, prefix=f"test-{uuid.uuid4().hex[:8]}")
         self.arguments = ["--kafka", hosts, "--topic-prefix", self.connection.prefix]
         self.topics = kafka.Topics(self.connection, partitions)
         if partitions:
-            asyncio.run(kafka.create_topics(self.connection, partitions))
+            asyncio.run(kafka.create_topics(self.connection, partitions, replication))
+            asyncio.run(kafka.checked_topics(self.connection))
 
     def start(self, *arguments, member="only", **options):
-        """The test broker never drops a dead member, so one that may be killed needs a name for its successor."""
+        """The stand-in never drops a dead member, so one that may be killed needs a name for its successor."""
         return self.run("serve", "--port", 0, *(["--member", member] if member else []), *arguments, **options)
 
     def send(self, shots):
@@ -131,6 +138,19 @@ class KafkaSite(Site):
     def read(self, topic):
         places = {TopicPartition(self.topics[topic], number): None for number in range(self.topics.partitions)}
         return [record for page in _listed(log.read_all(self.connection, places)) for record in page]
+
+    def administer(self, act):
+        async def run():
+            async with self.connection.admin() as admin:
+                return await act(admin)
+
+        return asyncio.run(run())
+
+    def configure(self, topic, settings):
+        admin, change = librdkafka_admin(self.connection.hosts), AlterConfigOpType.SET
+        entries = [ConfigEntry(name, str(value), incremental_operation=change) for name, value in settings.items()]
+        resource = ConfigResource("topic", self.topics[topic], incremental_configs=entries)
+        admin.incremental_alter_configs([resource])[resource].result()
 
     def _updates(self):
         return [line.decode() for line in _listed(stored.stored_updates(self.topics))]

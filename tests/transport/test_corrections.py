@@ -1,6 +1,7 @@
 """Corrections and erasure on both transports, through real processes and the Python client."""
 
 import asyncio
+import time
 from contextlib import aclosing
 from urllib.parse import urlsplit
 
@@ -9,12 +10,12 @@ import pytest
 
 from castline.cast import Engine
 from castline.messages import Rename, parse_update
-from castline.transport.kafka import log
+from castline.transport.kafka import follower, log
 from castline_client import ApiError, Client, follow_kafka
 from tests.cast.studio import Reader
 from tests.cli.command import eventually
 from tests.gateway.service import broadcast
-from tests.transport.sites import KafkaSite
+from tests.transport.sites import KafkaSite, status_of, unbroken
 
 SHOTS = broadcast(120, captions=0.5)
 
@@ -57,6 +58,37 @@ def test_corrections_outlast_a_restart_and_can_then_be_undone(site):
         assert set(wrong) <= {each.id for each in cast.appearances(first)}
         trail = [(each.action, each.by, each.undone) for each in cast.trail() if not each.refused]
         assert trail[:3] == [("undo", "ann", False), ("hide", "ann", False), ("split", "ann", True)]
+
+
+def slow_to_read_faces():
+    apply = follower.Follower._apply
+
+    def slowly(self, records):
+        time.sleep(2 * records[0].topic.endswith(".faces"))
+        apply(self, records)
+
+    follower.Follower._apply = slowly
+
+
+def test_a_gateway_that_lacks_some_faces_is_not_ready_and_splits_with_none_missing(on_kafka):
+    on_kafka.serve("--role", "clusterer")
+    on_kafka.send(SHOTS[:60])
+    on_kafka.must_come_to(unbroken(SHOTS[:60]))
+    gateway = on_kafka.start("--role", "gateway", prepare=slow_to_read_faces)
+    with Client(gateway.url) as client:
+        cast = client.cast("news")
+        lead = eventually(lambda: client.casts() and cast.people().people)[0]
+        assert (lead.thumbnail, status_of(f"{gateway.url}/readyz")) == (None, 503)
+        with pytest.raises(ApiError, match="has not read all of the cast and its faces"):
+            cast.split(lead.id, [cast.appearances(lead.id)[0].id])
+        eventually(lambda: status_of(f"{gateway.url}/readyz") == 200)
+        assert all(person.thumbnail for person in cast.people().people)
+
+        client.send(SHOTS[60:])
+        eventually(lambda: client.casts()[0].streams[0].position == SHOTS[-1].end)
+        latest = cast.appearances(lead.id)[0]
+        assert latest.thumbnail is None
+        assert cast.appearances(cast.split(lead.id, [latest.id]).others[0])[0].thumbnail
 
 
 def stored_bytes(site):
@@ -120,7 +152,7 @@ def test_a_new_gateway_and_a_client_rebuild_the_cast_from_a_compacted_history(on
         cast.name(last, "Ada")
         cast.merge(last, first, force=True)
         expected = cast.report()
-    # The test broker compacts when it likes, so this does it by hand, onto topics with no updates at all.
+    # Compaction's rule, applied onto topics whose updates have all expired.
     compacted = KafkaSite(on_kafka.folder, on_kafka.connection.hosts)
     history = on_kafka.read("history")
     latest = sorted({record.key: record for record in history}.values(), key=lambda record: record.offset)

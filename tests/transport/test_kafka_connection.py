@@ -15,9 +15,9 @@ def made(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["admin", "producer", "consumer"])
-async def test_a_client_cancelled_while_it_starts_leaves_no_connection_open(broker, made, kind):
+async def test_a_client_cancelled_while_it_starts_leaves_no_connection_open(hosts, made, kind):
     async def use():
-        async with getattr(Connection(hosts=broker.hosts), kind)():
+        async with getattr(Connection(hosts=hosts), kind)():
             await asyncio.Future()
 
     for turns in range(1, 30):
@@ -31,9 +31,9 @@ async def test_a_client_cancelled_while_it_starts_leaves_no_connection_open(brok
     assert made
 
 
-async def test_a_client_cancelled_while_it_stops_leaves_no_connection_open(broker, made):
+async def test_a_client_cancelled_while_it_stops_leaves_no_connection_open(hosts, made):
     async def use():
-        async with Connection(hosts=broker.hosts).consumer() as consumer:
+        async with Connection(hosts=hosts).consumer() as consumer:
             await consumer.topics()
             asyncio.current_task().cancel()
 

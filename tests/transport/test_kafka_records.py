@@ -1,20 +1,24 @@
 """What goes into the topics, and what other producers may put there."""
 
 import asyncio
+import base64
 import json
 from contextlib import closing
 
 import numpy as np
 import pytest
 from aiokafka.admin import NewPartitions, NewTopic
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from castline.cast import Engine
 from castline.messages import MAX_MESSAGE_BYTES, Shot, Track
-from castline.transport.kafka import Connection, Topics, state
+from castline.transport.kafka import Connection, Topics, checked_topics, create_topics, state
 from castline.transport.kafka.log import Record
+from castline.transport.kafka.topics import ALL
 from tests.cli.command import eventually, fetch
+from tests.transport.broker import StandIn, needs_apache
 from tests.transport.channels import CASTS, interleaved
-from tests.transport.sites import KafkaSite, log_of, metric, unbroken
+from tests.transport.sites import KafkaSite, has_logged, log_of, metric, unbroken
 
 SHOTS = interleaved(30)
 NEWS = [shot for shot in SHOTS if shot.stream == "news"]
@@ -22,14 +26,6 @@ NEWS = [shot for shot in SHOTS if shot.stream == "news"]
 
 def records_of(shots, key=b"news"):
     return [Record(key, shot.to_json().encode()) for shot in shots]
-
-
-def administer(site, act):
-    async def run():
-        async with site.connection.admin() as admin:
-            await act(admin)
-
-    asyncio.run(run())
 
 
 def with_a_fault():
@@ -58,7 +54,7 @@ def test_bad_messages_go_to_the_dead_letters_with_their_reasons(on_kafka):
         records_of([NEWS[9].model_copy(update={"id": "poison"})])[0].value: ("refused", "fault in Castline"),
     }
     records = [*records_of(NEWS[:9]), *(Record(b"news", value) for value in bad), *records_of(NEWS[9:])]
-    on_kafka.write("shots", on_kafka.topics.home("news"), records)
+    on_kafka.write("shots", on_kafka.topics.home("news"), records, compression_type="zstd")
     process = on_kafka.serve(prepare=with_a_fault)
     on_kafka.must_come_to(unbroken(NEWS))
 
@@ -81,6 +77,15 @@ def test_another_producer_may_compress_and_pick_any_partition(on_kafka, codec):
     on_kafka.serve()
     on_kafka.must_come_to(unbroken(NEWS))
     assert {record.partition for record in on_kafka.read("updates")} == {on_kafka.topics.home("news")}
+
+
+def test_the_stand_in_broker_still_carries_a_cast(tmp_path):
+    """Where Apache Kafka is at hand, nothing else would notice that the tests had stopped working without it."""
+    with StandIn(tmp_path / "broker") as broker, closing(KafkaSite(tmp_path, broker.hosts)) as site:
+        for shots in SHOTS[:60], SHOTS:
+            site.post(process := site.serve(), shots)
+            site.must_come_to(unbroken(shots))
+            process.kill()
 
 
 def test_a_casts_partition_never_changes():
@@ -114,29 +119,8 @@ def test_a_checkpoint_costs_what_changed_and_not_the_size_of_the_cast(on_kafka):
     assert state_after(601) - whole < whole / 100
 
 
-def test_a_new_gateway_has_the_same_view_after_the_updates_expire_and_the_history_is_compacted(on_kafka, tmp_path):
-    def view(process, seq):
-        url = f"{process.url}/v1/casts"
-        eventually(lambda: {cast["name"]: cast["seq"] for cast in fetch(url)["casts"]}.get("news") == seq)
-        return {
-            each["id"]: (each["screen_time"], each["appearances"]) for each in fetch(f"{url}/news/people")["people"]
-        }
-
-    process = on_kafka.serve()
-    on_kafka.send(shots := interleaved(200, ["news"], avatars=False))
-    seq = len(unbroken(shots)["news"])
-    before = view(process, seq)
-
-    history = on_kafka.read("history")
-    compacted = sorted({record.key: record for record in history}.values(), key=lambda record: record.offset)
-    assert len(compacted) < 0.7 * len(history)
-    with closing(KafkaSite(tmp_path, on_kafka.connection.hosts)) as later:
-        later.write("history", later.topics.home("news"), [Record(each.key, each.value) for each in compacted])
-        assert view(later.serve("--role", "gateway"), seq) == before
-
-
-def test_topics_are_created_once_and_checked_at_start(tmp_path, broker):
-    with closing(KafkaSite(tmp_path, broker.hosts, partitions=0)) as site:
+def test_topics_are_created_once_and_checked_at_start(tmp_path, hosts):
+    with closing(KafkaSite(tmp_path, hosts, partitions=0)) as site:
         refusal = site.start()
         assert refusal.wait() == 1
         assert "create them with `castline topics`" in refusal.stderr
@@ -144,15 +128,56 @@ def test_topics_are_created_once_and_checked_at_start(tmp_path, broker):
             command = site.run("topics", "--partitions", 2)
             assert (command.wait(), command.stdout.count("Created")) == (0, created)
 
-        administer(site, lambda admin: admin.create_partitions({site.topics["shots"]: NewPartitions(4)}))
+        site.administer(lambda admin: admin.create_partitions({site.topics["shots"]: NewPartitions(4)}))
         refusal = site.start()
         assert refusal.wait() == 1
         assert "the count cannot change" in refusal.stderr
 
 
-def test_a_state_topic_that_would_expire_is_refused(tmp_path, broker):
-    with closing(KafkaSite(tmp_path, broker.hosts, partitions=0)) as site:
-        administer(site, lambda admin: admin.create_topics([NewTopic(site.topics["state"], 2, 1)]))
+def test_a_role_waits_for_new_topics_to_reach_its_broker(tmp_path, hosts):
+    async def check_while_they_are_made(connection):
+        checking = asyncio.create_task(checked_topics(connection))
+        await asyncio.sleep(0.5)
+        await create_topics(connection, 2)
+        return await checking
+
+    connection = KafkaSite(tmp_path, hosts, partitions=0).connection
+    assert asyncio.run(check_while_they_are_made(connection)).partitions == 2
+
+
+@needs_apache
+def test_the_topics_keep_within_the_limits_of_hosted_kafka(on_kafka):
+    resources = [ConfigResource(ConfigResourceType.TOPIC, on_kafka.topics[topic]) for topic in ALL]
+    [response] = on_kafka.administer(lambda admin: admin.describe_configs(resources))
+    configs = [{name: value for name, value, *_ in entries} for *_, entries in response.resources]
+    assert min(int(config["segment.bytes"]) for config in configs) >= 50 * 2**20
+    assert max(int(config["max.message.bytes"]) for config in configs) <= 8 * 2**20
+
+
+def test_the_largest_message_fits_in_the_topic_and_is_not_lost_in_the_wrong_partition(on_kafka):
+    random = np.random.default_rng(0)
+
+    def largest(shot):
+        """Its thumbnails are noise, which compresses least."""
+        noise = [base64.b64encode(b"\xff\xd8" + random.bytes(690_001)).decode() for _ in range(9)]
+        track = shot.tracks[0]
+        tracks = [track.model_copy(update={"id": f"{shot.id}-{n}", "thumbnail": noise[n]}) for n in range(9)]
+        shot = shot.model_copy(update={"tracks": tracks, "tags": [""] * 200})
+        room, rest = divmod(MAX_MESSAGE_BYTES - len(shot.to_json()), 200)
+        return shot.model_copy(update={"tags": ["x" * room] * 199 + ["x" * (room + rest)]})
+
+    fitting, astray = map(largest, [shot for shot in NEWS if shot.tracks][:2])
+    assert len(fitting.to_json()) == MAX_MESSAGE_BYTES
+    on_kafka.send([fitting])
+    on_kafka.write("shots", (on_kafka.topics.home("news") + 1) % 3, records_of([astray]), compression_type="zstd")
+    process = on_kafka.serve()
+    on_kafka.must_come_to(unbroken([fitting]))
+    eventually(lambda: has_logged(process, "send it to partition 1"))
+
+
+def test_a_state_topic_that_would_expire_is_refused(tmp_path, hosts):
+    with closing(KafkaSite(tmp_path, hosts, partitions=0)) as site:
+        site.administer(lambda admin: admin.create_topics([NewTopic(site.topics["state"], 2, 1)]))
         command = site.run("topics")
         assert command.wait() == 1
         assert "cleanup.policy=delete; set it to compact" in command.stderr

@@ -1,5 +1,6 @@
 """The torch back end against ONNX Runtime: on torch's CPU device, and on a GPU too where there is one."""
 
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -8,17 +9,22 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-import torch
 from onnx import numpy_helper
 
 from castline.errors import CastlineError
 from castline.vision import Video, Worker
-from castline.vision.gpu import TorchNetworks
-from castline.vision.gpu.batcher import Batcher
 from castline.vision.onnx_networks import OnnxNetworks
 from castline.vision.packs import Model
 from tests.cli.command import eventually
 from tests.vision.clips import jpeg, scenery, still, write
+
+if not os.environ.get("CI"):
+    pytest.importorskip("torch", reason="needs torch; run `scripts/setup gpu`")
+
+import torch
+
+from castline.vision.gpu import TorchNetworks
+from castline.vision.gpu.batcher import Batcher
 
 DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
 torch.set_num_threads(1)
@@ -100,6 +106,15 @@ def test_a_mixed_batch_gives_the_faces_of_onnx_runtime(shared, networks, in_torc
     dinner = [still(shared / "videos/dinner.mp4", seconds, 1280, 720) for seconds in (38.5, 52.5)]
     kitchen = still(shared / "videos/kitchen.mp4", 3.8, 700, 533)
     assert_same_faces(networks, in_torch, [dinner[0], kitchen, np.zeros_like(dinner[0]), mother, dinner[1]])
+
+
+def test_no_step_needs_a_kernel_that_cuda_compiles_at_run_time(in_torch, mother):
+    """The image has no compiler cache to write to. torch compiles `prod`, and many operators on complex numbers."""
+    with torch.profiler.profile(acc_events=True) as profile:
+        in_torch.embed([aligned for _, aligned in in_torch.find([mother], 320)[0]])
+    used = {event.name for event in profile.events()}
+    assert {"aten::topk", "aten::grid_sampler"} <= used
+    assert not used & {"aten::prod", "aten::complex", "aten::view_as_complex"}
 
 
 def test_a_crowd_is_capped_alike(networks, in_torch, crowd):

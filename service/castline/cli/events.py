@@ -38,7 +38,8 @@ def events(
 
 async def _from_kafka(connection: "Connection", cast: str | None, *, dead_letters: bool) -> None:
     from castline.transport.kafka import checked_topics, stored
+    from castline.transport.kafka.topics import DEAD_LETTERS, UPDATES
 
-    topics = await checked_topics(connection)
+    topics = await checked_topics(connection, [DEAD_LETTERS if dead_letters else UPDATES])
     async for line in stored.dead_letters(topics) if dead_letters else stored.stored_updates(topics, cast):
         sys.stdout.buffer.write(line + b"\n")

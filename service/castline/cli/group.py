@@ -109,6 +109,7 @@ def _stored_cast(store: "Connection | Path", wanted: str | None) -> tuple[str, "
 
 async def _from_kafka(connection: "Connection", cast: str | None, fold: Callable[[bytes], None]) -> None:
     from castline.transport.kafka import checked_topics, history
+    from castline.transport.kafka.topics import HISTORY
 
-    async for line in history.compacted_updates(await checked_topics(connection), cast):
+    async for line in history.compacted_updates(await checked_topics(connection, [HISTORY]), cast):
         fold(line)

@@ -34,5 +34,6 @@ def reset(
 
 async def _on_kafka(connection: "Connection", cast: str) -> bool:
     from castline.transport.kafka import checked_topics, stored
+    from castline.transport.kafka.topics import STATE
 
-    return await stored.reset_cast(await checked_topics(connection), cast)
+    return await stored.reset_cast(await checked_topics(connection, [STATE]), cast)

@@ -8,7 +8,18 @@ from pathlib import Path
 
 from castline.cli.outputs import json_lines
 from castline.errors import CastlineError
-from castline.gateway import Intake, PhotoReader, Probed, Tokens, View, create_app, is_loopback, probe_app, serving
+from castline.gateway import (
+    CatchUp,
+    Intake,
+    PhotoReader,
+    Probed,
+    Tokens,
+    View,
+    create_app,
+    is_loopback,
+    probe_app,
+    serving,
+)
 from castline.settings import Settings
 from castline.transport import Embedded
 
@@ -45,9 +56,12 @@ async def dashboard(
     door: Door,
     *,
     photos: Callable[[], PhotoReader] | None = None,
+    catch_up: CatchUp | None = None,
     simulated: bool = False,
 ) -> AsyncIterator[None]:
-    app = create_app(view, intake, probed=probed, tokens=door.tokens, photos=photos, simulated=simulated)
+    app = create_app(
+        view, intake, probed=probed, tokens=door.tokens, photos=photos, catch_up=catch_up, simulated=simulated
+    )
     async with serving(app, door.host, door.port) as url:
         print(f"The {'simulated ' if simulated else ''}cast is at {url} (Ctrl-C stops it)", flush=True)
         yield

@@ -102,10 +102,16 @@ async def _gateway(
     from castline.cli.running import dashboard, together
     from castline.gateway import View
     from castline.transport.kafka import Follower, Member, Sender, checked_topics
+    from castline.transport.kafka.topics import ALL, FACES, HISTORY, SHOTS
 
-    topics, view = await checked_topics(connection), View(retention=settings.retention)
-    parts: list[Member | Follower] = [Follower(topics, view.apply)]
+    topics = await checked_topics(connection, ALL if role is Role.ALL else [SHOTS, HISTORY, FACES])
+    view = View(retention=settings.retention)
+    parts: list[Member | Follower] = [follower := Follower(topics, view.apply)]
     if role is Role.ALL:
         parts.append(Member(topics, settings, name))
-    async with Sender.connected(topics) as sender, dashboard(sender, view, [*parts, sender], door, photos=photos):
+    # The sender is not probed: a gateway that cannot write still serves its readers.
+    async with (
+        Sender.connected(topics) as sender,
+        dashboard(sender, view, parts, door, photos=photos, catch_up=follower.catch_up),
+    ):
         await together(*(part.run() for part in parts))

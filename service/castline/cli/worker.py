@@ -44,6 +44,7 @@ def worker(
     from castline.cli.videos import Videos
     from castline.messages import Shot
     from castline.transport.kafka import Sender, checked_topics
+    from castline.transport.kafka.topics import SHOTS
     from castline.vision import Worker, load_pack
 
     connection = required(kafka)
@@ -57,7 +58,7 @@ def worker(
     async def run() -> None:
         nonlocal whole
         async with (
-            Sender.connected(await checked_topics(connection)) as sender,
+            Sender.connected(await checked_topics(connection, [SHOTS])) as sender,
             nullcontext() if port is None else probes([sender], host, port),
         ):
 

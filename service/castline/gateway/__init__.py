@@ -4,6 +4,7 @@ from castline.gateway.models import Cast, InvalidError, NotFoundError, People, P
 from castline.gateway.tokens import Tokens
 from castline.gateway.view import View
 from castline.gateway.web.app import create_app
+from castline.gateway.web.corrections import CatchUp
 from castline.gateway.web.guard import is_loopback
 from castline.gateway.web.intake import Intake
 from castline.gateway.web.operations import Probed, probe_app
@@ -12,6 +13,7 @@ from castline.gateway.web.server import serving
 
 __all__ = [
     "Cast",
+    "CatchUp",
     "Intake",
     "InvalidError",
     "NotFoundError",

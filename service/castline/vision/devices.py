@@ -35,7 +35,7 @@ def cuda_obstacle() -> str | None:
         return "torch or onnx is not installed; install Castline with its gpu extra"
     import torch
 
-    if not torch.backends.cuda.is_built():  # type: ignore[no-untyped-call]
+    if not torch.backends.cuda.is_built():  # type: ignore[no-untyped-call, unused-ignore]
         return "this torch is a build for the CPU alone; install one for CUDA"
     if not torch.cuda.is_available():
         return "torch finds no NVIDIA GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES"

@@ -12,7 +12,7 @@ from castline.gateway.tokens import Tokens
 from castline.gateway.view import View
 from castline.gateway.web.access import Gate, reader
 from castline.gateway.web.casts import cast_routes
-from castline.gateway.web.corrections import Desk, correction_routes
+from castline.gateway.web.corrections import CatchUp, Desk, correction_routes
 from castline.gateway.web.feed import Feed, feed_routes
 from castline.gateway.web.guard import Guard
 from castline.gateway.web.intake import Intake, intake_routes
@@ -32,10 +32,12 @@ def create_app(
     simulated: bool = False,
     tokens: Tokens | None = None,
     photos: Callable[[], PhotoReader] | None = None,
+    catch_up: CatchUp | None = None,
 ) -> FastAPI:
     """The HTTP API and the page. The probes ask all that is `probed`, and `simulated` marks the people as made up.
 
     Without `tokens`, whoever reaches the app may read and write. Without `photos`, faces come only as embeddings.
+    A view that may lag behind the intake needs `catch_up`.
     """
     app = FastAPI(
         title="Castline",
@@ -53,7 +55,7 @@ def create_app(
         intake_routes(intake),
         cast_routes(view, simulated=simulated),
         feed_routes(view, feed),
-        correction_routes(view, desk),
+        correction_routes(view, desk, catch_up),
         photo_routes(view, desk, Embedder(photos)),
         report_routes(view),
     ):

@@ -1,7 +1,7 @@
 """The routes that correct a cast, and those that offer corrections for review."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext, suppress
 from typing import Annotated, Any
 from weakref import WeakValueDictionary
@@ -23,6 +23,9 @@ from castline.gateway.web.problems import problem
 from castline.messages import Correction
 
 WAIT_SECONDS, LOOK_SECONDS = 5.0, 0.02
+
+CatchUp = Callable[[str], Awaitable[None]]
+"""Returns once the view has all that is committed of a cast, or raises `CastlineError`."""
 
 
 class Pending(BaseModel):
@@ -88,7 +91,7 @@ class Desk:
         return None
 
 
-def correction_routes(view: View, desk: Desk) -> APIRouter:
+def correction_routes(view: View, desk: Desk, catch_up: CatchUp | None) -> APIRouter:
     router = APIRouter(prefix="/casts/{cast}", tags=["corrections"])
     # An erasure is refused if it was composed without knowing of the one before.
     erasing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -102,6 +105,8 @@ def correction_routes(view: View, desk: Desk) -> APIRouter:
                 return corrections_for(reading, request, signature(caller, request))
 
         async with erasing.setdefault(cast, asyncio.Lock()) if request.action == "erase" else nullcontext():
+            if catch_up:  # A correction brings the view's tracks and faces along, so none may be missing.
+                await catch_up(cast)
             known = await desk.known(cast, request.id, request.action)
             return known or await desk.hand_in(await asyncio.to_thread(compose))
 

@@ -12,20 +12,32 @@ from typing import Any
 
 from aiokafka import AIOKafkaClient, AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.errors import KafkaConnectionError, KafkaError
+from aiokafka.errors import (
+    GroupAuthorizationFailedError,
+    KafkaConnectionError,
+    KafkaError,
+    KafkaTimeoutError,
+    TopicAuthorizationFailedError,
+    TransactionalIdAuthorizationFailed,
+)
 from aiokafka.helpers import create_ssl_context
 
 from castline.errors import CastlineError
-from castline.messages import MAX_MESSAGE_BYTES
+from castline.transport.kafka import mends
 
-MAX_RECORD_BYTES = MAX_MESSAGE_BYTES + 2**16
-"""The largest shot, with room for its key and framing."""
+MAX_RECORD_BYTES = 8 * 2**20
+"""With its key and framing, after compression. Hosted Kafka allows no more."""
 BATCH_BYTES = 2**19
 SASL_MECHANISMS = "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"
 FETCH_WAIT_MS = 50
 """A broker holds one fetch for all of a client's partitions, so a drained partition may wait this long for the next."""
 START_GRACE_SECONDS = 1
 CLOSE_SECONDS = 5
+REQUEST_SECONDS = 20
+"""A broker that hangs holds a client up for so long. It must outlast a rebalance."""
+DENIED = TopicAuthorizationFailedError, GroupAuthorizationFailedError, TransactionalIdAuthorizationFailed
+
+mends.apply()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +75,6 @@ class Connection:
         client = AIOKafkaProducer(
             enable_idempotence=True,
             max_batch_size=BATCH_BYTES,
-            max_request_size=MAX_RECORD_BYTES,
             **self._options | options,
         )
         async with _running(client.start, client.stop, client.client):
@@ -71,12 +82,9 @@ class Connection:
 
     @asynccontextmanager
     async def consumer(self, **options: Any) -> AsyncIterator[AIOKafkaConsumer]:
+        defaults = {"auto_offset_reset": "earliest", "fetch_max_wait_ms": FETCH_WAIT_MS}
         client = AIOKafkaConsumer(
-            isolation_level="read_committed",
-            auto_offset_reset="earliest",
-            enable_auto_commit=False,
-            fetch_max_wait_ms=FETCH_WAIT_MS,
-            **self._options | options,
+            isolation_level="read_committed", enable_auto_commit=False, **self._options | defaults | options
         )
         async with _running(client.start, client.stop, client._client):
             yield client
@@ -86,12 +94,20 @@ class Connection:
         """Turn the client's errors into ones that name a remedy."""
         try:
             yield
-        except KafkaConnectionError as error:
-            raise CastlineError(
-                f"cannot reach Kafka at {self.hosts}; see that it runs, and that the TLS and SASL settings fit it"
-            ) from error
         except KafkaError as error:
-            raise CastlineError(f"Kafka at {self.hosts}: {error}; check the credentials and their rights") from error
+            raise CastlineError(self.explanation(error)) from error
+
+    def explanation(self, error: BaseException) -> str:
+        if type(error) is KafkaError and error.__cause__:  # A producer hides the cause behind "Unexpected error".
+            error = error.__cause__
+        if isinstance(error, KafkaConnectionError):
+            return f"cannot reach Kafka at {self.hosts}; see that it runs, and that the TLS and SASL settings fit it"
+        if isinstance(error, TimeoutError | KafkaTimeoutError):
+            return f"Kafka at {self.hosts} does not answer; see that it runs"
+        if isinstance(error, DENIED):
+            user = f"user {self.user!r}" if self.user else "this client"
+            return f"Kafka at {self.hosts} denies {user} a right: {error}; grant its role's ACLs from docs/kafka.md"
+        return f"Kafka at {self.hosts}: {error}; see the brokers' logs"
 
     @property
     def _servers(self) -> list[str]:
@@ -100,6 +116,7 @@ class Connection:
     @cached_property
     def _options(self) -> dict[str, Any]:
         options: dict[str, Any] = {"bootstrap_servers": self._servers, "client_id": "castline"}
+        options["request_timeout_ms"] = 1000 * REQUEST_SECONDS
         if self.tls or self.ca or self.cert or self.key:
             options |= {"security_protocol": "SSL", "ssl_context": self._tls_context()}
         if self.sasl:

@@ -13,6 +13,9 @@ Cause = Literal["invalid", "too_large", "refused"]
 FACE_VERSION = 1
 MAX_DEAD_LETTER_BYTES = 900_000
 
+TICK = Record(b"\0", None)
+"""The tombstone of a key that nothing has. Every reader passes over it, and a broker takes it for a write."""
+
 _unpack_face = msgspec.msgpack.Decoder(tuple[Literal[1], bytes, bytes | None]).decode
 
 

@@ -1,48 +1,73 @@
-"""What the broker says of a member. A consumer that has been dropped or replaced may not know it."""
+"""What the broker says of the clusterers' group. A consumer that has been dropped or replaced may not know it."""
 
 import asyncio
-import socket
+import re
 import time
-import uuid
 from contextlib import suppress
+from typing import NamedTuple
 
+from aiokafka import TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.coordinator.protocol import ConsumerProtocolMemberAssignment
-from aiokafka.errors import KafkaError
+from aiokafka.errors import CoordinatorNotAvailableError, KafkaError
 
 ASK_SECONDS = 1.0
 ANSWER_SECONDS = 5.0
 
 
-class Membership:
-    def __init__(self, group: str) -> None:
-        self.group = group
-        self.client_id = f"castline-{socket.gethostname()}-{uuid.uuid4().hex[:8]}"
-        self.confirmed_at = time.monotonic()
-        self._owned: set[int] = set()
-        self._news = asyncio.Condition()
+class Roll(NamedTuple):
+    """The group as the broker described it once."""
 
-    async def watch(self, admin: AIOKafkaAdminClient) -> None:
+    partitions: dict[str, set[int]]
+    """By member id. The client id would not do: a named member's replacement inherits that of the one it replaces."""
+
+    def holders_of(self, name: str) -> set[str]:
+        """The broker makes a named member's id from its name and a UUID."""
+        return {member for member in self.partitions if re.fullmatch(rf"{re.escape(name)}-[0-9a-f-]{{36}}", member)}
+
+
+class Group:
+    def __init__(self, name: str, admin: AIOKafkaAdminClient) -> None:
+        self._name, self._admin = name, admin
+        self.member_id = ""
+        """The id under which this process last joined."""
+        self.confirmed_at = time.monotonic()
+        """When the broker last listed it."""
+
+    async def roll(self) -> Roll:
+        """Ask until the broker answers."""
         while True:
             with suppress(KafkaError, OSError):
-                async with self._news, asyncio.timeout(ANSWER_SECONDS):
-                    await self._ask(admin)
-                    self._news.notify_all()
+                async with asyncio.timeout(ANSWER_SECONDS):
+                    if (roll := await self._ask()) is not None:
+                        return roll
             await asyncio.sleep(ASK_SECONDS)
 
     async def until_owned(self, partition: int) -> None:
-        """Return once an answer that was asked for after this call gives the partition to this member."""
-        async with self._news:
-            await self._news.wait()
-            await self._news.wait_for(lambda: partition in self._owned)
+        while partition not in (await self.roll()).partitions.get(self.member_id, ()):  # noqa: ASYNC110
+            await asyncio.sleep(ASK_SECONDS)
 
-    async def _ask(self, admin: AIOKafkaAdminClient) -> None:
-        [response] = await admin.describe_consumer_groups([self.group])
+    async def is_replaced(self, name: str) -> bool:
+        """Whether another process has joined under the name that this one had."""
+        return bool(self.member_id and (await self.roll()).holders_of(name) - {self.member_id})
+
+    async def committed(self, place: TopicPartition) -> int | None:
+        offsets = await self._admin.list_consumer_group_offsets(self._name, partitions=[place])
+        if place not in offsets:  # aiokafka drops the error of a coordinator that is moving, which is not "no offset".
+            raise CoordinatorNotAvailableError
+        return None if (offset := offsets[place].offset) < 0 else int(offset)
+
+    async def _ask(self) -> Roll | None:
+        [response] = await self._admin.describe_consumer_groups([self._name])
         [group] = response.to_object()["groups"]
-        self._owned = set()
-        for member in group["members"]:
-            if member["client_id"] == self.client_id:
-                self.confirmed_at = time.monotonic()
-                if assignment := member["member_assignment"]:
-                    places = ConsumerProtocolMemberAssignment.decode(assignment).partitions()
-                    self._owned = {place.partition for place in places}
+        if group["error_code"]:
+            return None
+        roll = Roll({member["member_id"]: _assigned(member["member_assignment"]) for member in group["members"]})
+        if self.member_id in roll.partitions:
+            self.confirmed_at = time.monotonic()
+        return roll
+
+
+def _assigned(assignment: bytes) -> set[int]:
+    places = ConsumerProtocolMemberAssignment.decode(assignment).partitions() if assignment else ()
+    return {place.partition for place in places}

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import socket
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,16 +11,17 @@ from functools import partial
 from typing import get_args
 
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
-from aiokafka.errors import KafkaError
+from aiokafka.errors import KafkaError, UnknownMemberIdError
 
 from castline import metrics
 from castline.settings import Settings
-from castline.transport.kafka import log
-from castline.transport.kafka.group import Membership
+from castline.transport.kafka.group import ASK_SECONDS, Group
 from castline.transport.kafka.partition import Partition, Shared, Status
 from castline.transport.kafka.topics import SHOTS, Topics
 
-LAG_SECONDS = 2.0
+SESSION_SECONDS = 15
+"""The broker drops a member that is silent for so long. A rebalance takes no longer."""
+LAG_SECONDS = REJOIN_SECONDS = 2.0
 PATIENCE_SECONDS = 300.0
 """A member that is out of its group for so long, or stuck on one batch, needs a restart."""
 DRAIN_SECONDS = 15.0
@@ -34,13 +36,25 @@ class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]
     had another member owned one meanwhile, its producer would be fenced.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, consumer: AIOKafkaConsumer, shared: Shared, name: str | None) -> None:
+        self._consumer, self._shared, self._name = consumer, shared, name
         self.assignments: asyncio.Queue[set[int]] = asyncio.Queue()
+        self.is_replaced = False
 
-    def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:
-        pass
+    async def on_partitions_revoked(self, revoked: Iterable[TopicPartition]) -> None:
+        """This precedes every join. Joining under a name that has passed to another would take it back from them."""
+        self._shared.settled.clear()
+        while self._name and await self._shared.group.is_replaced(self._name):
+            if not self.is_replaced:
+                _log.error("another clusterer has taken this one's --member name; stop one, or give each its own")
+                self.assignments.put_nowait(set())
+            self.is_replaced = True
+            await asyncio.sleep(ASK_SECONDS)
+        self.is_replaced = False
 
     def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
+        self._consumer.pause(*assigned)  # Each partition reads for itself, so that no rebalance moves its position.
+        self._shared.group.member_id = self._consumer._coordinator.member_id
         self.assignments.put_nowait({place.partition for place in assigned})
 
 
@@ -48,7 +62,7 @@ class Member:
     def __init__(self, topics: Topics, settings: Settings, name: str | None = None) -> None:
         """A member with a `name` is static: its replacement takes its partitions over with no rebalance."""
         self._topics, self._settings, self._name = topics, settings, name
-        self._membership = Membership(topics.group)
+        self._group: Group | None = None
         self._partitions: dict[Partition, asyncio.Task[None]] = {}
         self._joined = False
         for status in get_args(Status):
@@ -56,36 +70,49 @@ class Member:
 
     def alive(self) -> bool:
         waiting_since = [partition.busy_since for partition in self._partitions if partition.busy_since]
-        return time.monotonic() - min([self._membership.confirmed_at, *waiting_since]) < PATIENCE_SECONDS
+        return not self._group or time.monotonic() - min([self._group.confirmed_at, *waiting_since]) < PATIENCE_SECONDS
 
     def ready(self) -> bool:
         return self._joined and self._count("serving") == len(self._partitions)
 
     async def run(self) -> None:
         """Serve until cancelled, then commit the batches in hand and leave the group."""
-        connection, listener = self._topics.connection, _Listener()
+        connection = self._topics.connection
+        # One thread clusters for all partitions, and leaves the event loop to the heartbeats and the probes.
+        with ThreadPoolExecutor(1, "castline-clusterer") as thread, connection.explained():
+            async with connection.admin() as admin:
+                self._group = Group(self._topics.group, admin)
+                shared = Shared(self._topics, self._settings, self._group, asyncio.Event(), thread)
+                while True:
+                    try:
+                        await self._take_part(shared)
+                    except* (KafkaError, OSError) as errors:
+                        # After some errors a consumer never joins again, so a new one does.
+                        reason = connection.explanation(errors.exceptions[0])
+                        _log.warning("out of the consumer group", extra={"reason": reason})
+                    await asyncio.sleep(REJOIN_SECONDS)
+
+    async def _take_part(self, shared: Shared) -> None:
         options = {
             "group_id": self._topics.group,
             "group_instance_id": self._name,
-            "client_id": self._membership.client_id,
+            "client_id": self._name or f"castline-{socket.gethostname()}",
             "heartbeat_interval_ms": 1000,
-            "session_timeout_ms": 15_000,
-            # A member with no partition to serve does not poll. Liveness watches progress instead.
-            "max_poll_interval_ms": 2**31 - 1,
+            "session_timeout_ms": 1000 * SESSION_SECONDS,
+            "max_poll_interval_ms": 2**31 - 1,  # Liveness watches progress instead.
         }
-        # One thread clusters for all partitions, and leaves the event loop to the heartbeats and the probes.
-        with ThreadPoolExecutor(1, "castline-clusterer") as thread, connection.explained():
-            async with connection.admin() as admin, connection.consumer(**options) as consumer:
-                consumer.subscribe([self._topics[SHOTS]], listener=listener)
-                shared = Shared(self._topics, self._settings, consumer, self._membership, thread)
-                try:
-                    async with asyncio.TaskGroup() as tasks:
-                        tasks.create_task(self._membership.watch(admin))
-                        tasks.create_task(self._measure_lag(consumer))
-                        tasks.create_task(self._take_assignments(listener, shared))
-                finally:
-                    self._joined = False
-                    await self._release(list(self._partitions))
+        async with self._topics.connection.consumer(**options) as consumer:
+            consumer.subscribe([self._topics[SHOTS]], listener=(listener := _Listener(consumer, shared, self._name)))
+            try:
+                async with asyncio.TaskGroup() as tasks:
+                    tasks.create_task(self._take_assignments(listener, shared))
+                    tasks.create_task(self._watch_standing(listener, shared.group))
+                    tasks.create_task(self._measure_lag(consumer))
+                    while True:
+                        await consumer.getmany(timeout_ms=1000)  # All is paused, so this only raises its errors.
+            finally:
+                self._joined = False
+                await self._release(list(self._partitions))
 
     async def _take_assignments(self, listener: _Listener, shared: Shared) -> None:
         while True:
@@ -95,17 +122,27 @@ class Member:
             for number in numbers - {held.place.partition for held in self._partitions}:
                 partition = Partition(number, shared)
                 self._partitions[partition] = asyncio.create_task(partition.run())
-            self._joined = True
+            self._joined = not listener.is_replaced
+            shared.settled.set()
+
+    async def _watch_standing(self, listener: _Listener, group: Group) -> None:
+        """Raise once the broker has left this member out for longer than joining takes."""
+        absences = 0
+        while absences * ASK_SECONDS < 2 * SESSION_SECONDS:
+            is_listed = group.member_id in (await group.roll()).partitions
+            absences = 0 if is_listed or listener.is_replaced else absences + 1
+            await asyncio.sleep(ASK_SECONDS)
+        raise UnknownMemberIdError
 
     async def _measure_lag(self, consumer: AIOKafkaConsumer) -> None:
         while True:
             await asyncio.sleep(LAG_SECONDS)
             with suppress(KafkaError):
                 ends = await consumer.end_offsets([held.place for held in self._partitions])
-                lags = {place.partition: await log.behind(consumer, {place: end}) for place, end in ends.items()}
                 metrics.LAG.clear()
-                for number, lag in lags.items():
-                    metrics.LAG.labels(number).set(lag)
+                for held in self._partitions:
+                    if held.place in ends and held.position is not None:
+                        metrics.LAG.labels(held.place.partition).set(max(0, ends[held.place] - held.position))
 
     async def _release(self, partitions: list[Partition]) -> None:
         async def drain(partition: Partition) -> None:

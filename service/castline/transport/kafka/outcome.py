@@ -12,10 +12,13 @@ from castline.clusterer import Clusterer, EngineError
 from castline.errors import MessageError
 from castline.messages import MAX_MESSAGE_BYTES, Erased, Message, parse_message
 from castline.transport.kafka import formats
+from castline.transport.kafka.connection import MAX_RECORD_BYTES
 from castline.transport.kafka.log import Record
 from castline.transport.kafka.state import StateLog
 from castline.transport.kafka.topics import DEAD_LETTERS, FACES, HISTORY, SHOTS, STATE, UPDATES, Topics
 
+MAX_FORWARDED_BYTES = MAX_RECORD_BYTES - 1024
+"""With room for the key and the framing."""
 LOGGED_REFUSALS = 10
 """In one batch. The dead letters have them all."""
 
@@ -82,11 +85,13 @@ class Outcome:
             return None
         if record.offset in poison:
             self._refuse(record, "refused", "it set off a fault in Castline, which the log describes; please report it")
-        elif (home := self._topics.home(message.cast_name)) != record.partition:
+        elif (home := self._topics.home(message.cast_name)) == record.partition:
+            return message
+        elif len(value) > MAX_FORWARDED_BYTES:
+            self._refuse(record, "too_large", f"it is too large to pass on to its cast; send it to partition {home}")
+        else:
             # Clients hash keys in different ways, and a cast must never have two engines.
             self.records[TopicPartition(self._topics[SHOTS], home)].append(Record(message.cast_name.encode(), value))
-        else:
-            return message
         return None
 
     def _refuse(self, record: ConsumerRecord, cause: formats.Cause, reason: str) -> None:

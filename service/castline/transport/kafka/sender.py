@@ -1,67 +1,110 @@
 """Sends shots and corrections to the clusterers, for the worker and the gateway."""
 
 import asyncio
+import logging
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Self
 
 from aiokafka import AIOKafkaProducer, TopicPartition
-from aiokafka.errors import BrokerResponseError, KafkaError
+from aiokafka.errors import KafkaError, KafkaTimeoutError
+from prometheus_client import Counter
 
 from castline.errors import CastlineError
 from castline.messages import MAX_MESSAGE_BYTES, TOO_LARGE, Message
 from castline.transport.kafka import log
+from castline.transport.kafka.connection import DENIED, REQUEST_SECONDS
 from castline.transport.kafka.topics import SHOTS, Topics
 
 MAX_WAITING_BYTES = 2**27
 SEND_SECONDS = 30.0
+"""How long a caller who is not patient waits."""
+ATTEMPT_SECONDS, RETRY_SECONDS = REQUEST_SECONDS + 5, 0.5
+
+_FAILURES = Counter("castline_send_failures", "Attempts to hand shots to Kafka that failed, and are made again.")
+_log = logging.getLogger(__name__)
 
 
 class Sender:
-    def __init__(self, topics: Topics, producer: AIOKafkaProducer) -> None:
-        self._topics, self._producer = topics, producer
+    """It sends again after any failure. A message may then arrive twice, which changes nothing."""
+
+    def __init__(self, topics: Topics) -> None:
+        self._topics = topics
+        self._producer: AIOKafkaProducer | None = None
+        self._opened, self._renewal = AsyncExitStack(), asyncio.Lock()
         self._waiting = 0
-        self._broken = False
+        self._trouble: str | None = None
 
     @classmethod
     @asynccontextmanager
     async def connected(cls, topics: Topics) -> AsyncIterator[Self]:
-        async with topics.connection.producer() as producer:
-            yield cls(topics, producer)
+        sender = cls(topics)
+        async with sender._opened:
+            yield sender
 
     async def submit(self, messages: Sequence[Message], *, patient: bool = False) -> list[str | None]:
         """Return once Kafka has the messages. What their cast refuses later goes to the dead letters.
 
         A `patient` caller waits out any outage.
         """
-        if self._waiting > MAX_WAITING_BYTES:
+        if self._waiting > MAX_WAITING_BYTES and not patient:
             raise CastlineError(f"over {MAX_WAITING_BYTES >> 20} MiB of shots wait for Kafka; send these again shortly")
         values = await asyncio.to_thread(lambda: [message.to_json().encode() for message in messages])
         records = defaultdict(list)
         for message, value in zip(messages, values, strict=True):
             if len(value) <= MAX_MESSAGE_BYTES:
-                records[self._topics.home(message.cast_name)].append(log.Record(message.cast_name.encode(), value))
+                place = TopicPartition(self._topics[SHOTS], self._topics.home(message.cast_name))
+                records[place].append(log.Record(message.cast_name.encode(), value))
         self._waiting += (size := sum(map(len, values)))
         try:
-            await self._write(records, None if patient else SEND_SECONDS)
+            async with asyncio.timeout(None if patient else SEND_SECONDS):
+                while not await self._attempt(records, patient=patient):  # noqa: ASYNC110
+                    await asyncio.sleep(RETRY_SECONDS)
+        except TimeoutError:
+            raise CastlineError(f"the shots were not stored: {self._trouble}; send them again") from None
         finally:
             self._waiting -= size
         return [None if len(value) <= MAX_MESSAGE_BYTES else TOO_LARGE for value in values]
 
-    async def _write(self, records: dict[int, list[log.Record]], seconds: float | None) -> None:
-        topic, hosts = self._topics[SHOTS], self._topics.connection.hosts
-        writes = (log.write(self._producer, TopicPartition(topic, home), share) for home, share in records.items())
-        try:
-            await asyncio.wait_for(asyncio.gather(*writes), seconds)
-        except (TimeoutError, KafkaError) as error:
-            # A batch that Kafka rejects leaves a gap in the producer's sequence, which only a new producer mends.
-            self._broken |= isinstance(error, BrokerResponseError) and not error.retriable
-            cause = repr(error) if isinstance(error, KafkaError) else f"no answer in {SEND_SECONDS:.0f} s"
-            raise CastlineError(f"Kafka at {hosts} did not take the shots: {cause}; send them again") from error
-
     def alive(self) -> bool:
-        return not self._broken
+        """A restart would do nothing that a new producer does not."""
+        return True
 
     def ready(self) -> bool:
+        return self._trouble is None
+
+    async def _attempt(self, records: dict[TopicPartition, list[log.Record]], *, patient: bool) -> bool:
+        producer = None
+        try:
+            async with asyncio.timeout(ATTEMPT_SECONDS):
+                producer = await self._current_producer()
+                await log.write_all(producer, records)
+        except (KafkaError, OSError) as error:
+            # A broker that has lost or refused one of a producer's batches refuses all its later ones.
+            if producer is self._producer and not isinstance(error, TimeoutError | KafkaTimeoutError):
+                self._producer = None
+            self._note(self._topics.connection.explanation(error))
+            if isinstance(error, DENIED) and not patient:
+                raise CastlineError(f"the shots were not stored: {self._trouble}") from error
+            return False
+        self._note(None)
         return True
+
+    async def _current_producer(self) -> AIOKafkaProducer:
+        async with self._renewal:
+            if self._producer is None:
+                await self._opened.aclose()
+                # Compressed, the largest message fits in the topic's limit with its framing.
+                opening = self._topics.connection.producer(compression_type="zstd")
+                self._producer = await self._opened.enter_async_context(opening)
+            return self._producer
+
+    def _note(self, trouble: str | None) -> None:
+        if trouble:
+            _FAILURES.inc()
+        if trouble and trouble != self._trouble:
+            _log.warning("shots wait for Kafka", extra={"reason": trouble})
+        elif self._trouble and not trouble:
+            _log.info("Kafka takes shots again")
+        self._trouble = trouble

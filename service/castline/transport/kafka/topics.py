@@ -1,11 +1,20 @@
 """The topics: their names, the settings that they need, and which partition is a cast's."""
 
+import asyncio
+import logging
+import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
-from aiokafka.errors import TopicAlreadyExistsError, for_code
+from aiokafka.errors import (
+    TopicAlreadyExistsError,
+    TopicAuthorizationFailedError,
+    UnknownTopicOrPartitionError,
+    for_code,
+)
 from aiokafka.partitioner import murmur2
 
 from castline.errors import CastlineError
@@ -13,8 +22,12 @@ from castline.settings import Settings
 from castline.transport.kafka.connection import MAX_RECORD_BYTES, Connection
 
 SHOTS, UPDATES, STATE, HISTORY, FACES, DEAD_LETTERS = "shots", "updates", "state", "history", "faces", "dead-letters"
+ALL = SHOTS, UPDATES, STATE, HISTORY, FACES, DEAD_LETTERS
 
-_MINUTE, _HOUR, _DAY = 60_000, 3_600_000, 86_400_000
+SPREAD_SECONDS = 5.0
+"""Every broker has heard of a new topic within so long."""
+
+_HOUR, _DAY = 3_600_000, 86_400_000
 _Config = dict[str, str | int]
 _EXPIRING: _Config = {"cleanup.policy": "delete", "retention.ms": 7 * _DAY, "segment.ms": _DAY}
 # The longest compaction lag bounds how long an erased face or name stays on the brokers' disks.
@@ -22,14 +35,16 @@ _COMPACTED: _Config = {"cleanup.policy": "compact", "max.compaction.lag.ms": _DA
 _SETTINGS: dict[str, _Config] = {
     SHOTS: {**_EXPIRING, "max.message.bytes": MAX_RECORD_BYTES},
     UPDATES: {**_EXPIRING},
-    # A restore reads all that is not yet compacted, and the open segment never is.
-    STATE: {**_COMPACTED, "segment.ms": 10 * _MINUTE, "segment.bytes": 2**25, "min.cleanable.dirty.ratio": "0.3"},
+    # A restore reads all that is not yet compacted, and the open segment never is. Hosted Kafka allows little less.
+    STATE: {**_COMPACTED, "segment.ms": 4 * _HOUR, "segment.bytes": 50 * 2**20},
     # Gateways follow its tail, which must stay whole for their live feeds.
     HISTORY: {**_COMPACTED, "min.compaction.lag.ms": _HOUR},
     FACES: {**_COMPACTED, "cleanup.policy": "compact,delete"},
     DEAD_LETTERS: {**_EXPIRING},
 }
 _LEAST_MESSAGE_BYTES = 1_000_000
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -70,7 +85,7 @@ async def create_topics(
             existing = await _partition_counts(admin, names)
             partitions = max(existing.values(), default=partitions)
             replication = replication or min(3, len((await admin.describe_cluster())["brokers"]))
-            durable = {"min.insync.replicas": max(1, replication - 1), "unclean.leader.election.enable": "false"}
+            durable = {"min.insync.replicas": max(1, replication - 1)}
             missing = {
                 names[topic]: {key: str(value) for key, value in (config | durable).items()}
                 for topic, config in wanted.items()
@@ -78,31 +93,43 @@ async def create_topics(
             }
             new = [NewTopic(name, partitions, replication, topic_configs=config) for name, config in missing.items()]
             for name, code, reason in (await admin.create_topics(new)).topic_errors if new else ():
+                if code == TopicAuthorizationFailedError.errno:
+                    raise TopicAuthorizationFailedError(f"Create on {name}")
                 if code not in (0, TopicAlreadyExistsError.errno):
                     raise CastlineError(f"Kafka will not create topic {name}: {reason or for_code(code).__name__}")
     return list(missing)
 
 
-async def checked_topics(connection: Connection) -> Topics:
-    """Raise unless every topic exists, with the settings without which data would be lost."""
-    names = Topics(connection, 0)
+async def checked_topics(connection: Connection, used: Collection[str] = ALL) -> Topics:
+    """Raise unless the topics exist, with the settings without which data would be lost.
+
+    A role names those that it uses, so that it needs no right on the others.
+    """
+    names, deadline = Topics(connection, 0), time.monotonic() + SPREAD_SECONDS
+    wanted = [names[topic] for topic in used]
     with connection.explained():
         async with connection.admin() as admin:
-            counts = await _partition_counts(admin, names)
-            if missing := [names[topic] for topic in _SETTINGS if names[topic] not in counts]:
-                raise CastlineError(
-                    f"Kafka at {connection.hosts} has no topic {', '.join(missing)}; create them with `castline topics`"
-                )
-            configs = await _configs(admin, list(counts))
+            while True:
+                configs, listed = await _configs(admin, wanted), await _partition_counts(admin, names)
+                if configs.keys() & listed.keys() == set(wanted) or time.monotonic() > deadline:
+                    break
+                await asyncio.sleep(0.2)
+        if missing := [name for name in wanted if name not in configs]:
+            raise CastlineError(
+                f"Kafka at {connection.hosts} has no topic {', '.join(missing)}; create them with `castline topics`"
+            )
+        if hidden := [name for name in wanted if name not in listed]:
+            raise TopicAuthorizationFailedError(f"Read, Write or Describe on {', '.join(hidden)}")
+    counts = {name: listed[name] for name in wanted}
     if len(set(counts.values())) > 1:
         found = ", ".join(f"{name} has {count}" for name, count in counts.items())
         raise CastlineError(
             f"the topics differ in partitions: {found}. A cast's state lives in one partition, so the count cannot "
             "change; run `castline topics` with another --topic-prefix, and send the shots there"
         )
-    for topic in _SETTINGS:
+    for topic in used:
         _check_settings(names[topic], configs[names[topic]], _SETTINGS[topic])
-    return Topics(connection, counts[names[SHOTS]])
+    return Topics(connection, counts[wanted[0]])
 
 
 def _check_settings(name: str, config: dict[str, str], wanted: _Config) -> None:
@@ -111,6 +138,8 @@ def _check_settings(name: str, config: dict[str, str], wanted: _Config) -> None:
         raise CastlineError(f"topic {name} has cleanup.policy={config['cleanup.policy']}; set it to {policy}")
     if int(config["max.message.bytes"]) < least:
         raise CastlineError(f"topic {name} has max.message.bytes={config['max.message.bytes']}; raise it to {least}")
+    if config.get("unclean.leader.election.enable") == "true":
+        _log.warning("topic %s can lose acknowledged writes; set its unclean.leader.election.enable to false", name)
 
 
 async def _partition_counts(admin: AIOKafkaAdminClient, names: Topics) -> dict[str, int]:
@@ -120,10 +149,12 @@ async def _partition_counts(admin: AIOKafkaAdminClient, names: Topics) -> dict[s
 
 
 async def _configs(admin: AIOKafkaAdminClient, names: list[str]) -> dict[str, dict[str, str]]:
+    """Those of the topics that exist. Unlike the list of topics, this tells a missing right from a missing topic."""
     configs = {}
     for response in await admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, name) for name in names]):
         for code, _, _, name, entries in response.resources:
-            if code:
-                raise for_code(code)(name)
-            configs[name] = {key: value for key, value, *_ in entries}
+            if not code:
+                configs[name] = {key: value for key, value, *_ in entries}
+            elif code != UnknownTopicOrPartitionError.errno:
+                raise for_code(code)(f"DescribeConfigs on {name}")
     return configs
