@@ -1,6 +1,8 @@
 """Seeded faults under load, on three Apache Kafka brokers. It fails unless the updates equal an unbroken run's."""
 
 import argparse
+import asyncio
+import logging
 import random
 import signal
 import tempfile
@@ -13,8 +15,8 @@ from itertools import islice
 from pathlib import Path
 from urllib.request import urlopen
 
-from confluent_kafka import KafkaException, TopicPartition
-from confluent_kafka.admin import OffsetSpec
+from aiokafka.errors import KafkaError
+from confluent_kafka import KafkaException
 
 from castline.gateway import View
 from castline.messages import parse_update
@@ -107,8 +109,8 @@ class Saboteur:
         )
         victim = self._leader(which) if role == "leader" else self._pods[role][which % len(self._pods[role])]
         self._until_repaired(victim)
-        written = self._written()
-        eventually(lambda: self._written() > written, seconds=300, pause=0.2)
+        committed = self._committed()
+        eventually(lambda: self._committed() > committed, seconds=300, pause=0.2)
         time.sleep(delay)
         assert role == "leader" or victim.process.running, victim.process.stderr[-3000:]
         if kind == "killed":
@@ -143,15 +145,13 @@ class Saboteur:
         found = eventually(leaders, seconds=300, pause=0.5)
         return self._brokers[found[which % len(found)]]
 
-    def _written(self):
-        places = [TopicPartition(self._site.topics["updates"], number) for number in range(PARTITIONS)]
+    def _committed(self):
+        async def offsets():
+            with suppress(KafkaError, OSError):
+                async with asyncio.timeout(2), self._site.connection.admin() as admin:
+                    return await admin.list_consumer_group_offsets(self._site.topics.group)
 
-        def ends():
-            with suppress(KafkaException):
-                answers = self._admin.list_offsets(dict.fromkeys(places, OffsetSpec.latest()), request_timeout=2)
-                return [answer.result().offset for answer in answers.values()]
-
-        return sum(eventually(ends, seconds=300, pause=0.2))
+        return sum(each.offset for each in eventually(lambda: asyncio.run(offsets()), 300, pause=0.2).values())
 
 
 def figures(people):
@@ -219,6 +219,7 @@ def main():
     parser.add_argument("--rate", type=float, default=40, help="shots a second")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the logs")
     options = parser.parse_args()
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # That a broker is away is no news here.
     with tempfile.TemporaryDirectory() as folder:
         plots.table(["soak", "measured"], list(soak(options.keep or Path(folder), options)))
 
