@@ -1,9 +1,11 @@
 import asyncio
+import uuid
 
 import pytest
+from aiokafka import AIOKafkaClient
 from aiokafka.conn import AIOKafkaConnection
 
-from castline.transport.kafka.connection import Connection
+from castline.transport.kafka import Connection, checked_topics, create_topics
 
 
 @pytest.fixture
@@ -41,3 +43,12 @@ async def test_a_client_cancelled_while_it_stops_leaves_no_connection_open(hosts
         await asyncio.create_task(use())
     assert made
     assert not any(each.connected() for each in made)
+
+
+async def test_a_role_starts_though_the_broker_that_it_asks_first_has_just_died(hosts, monkeypatch):
+    connection = Connection(hosts=hosts, prefix=f"test-{uuid.uuid4().hex[:8]}")
+    await create_topics(connection, 2)
+    pick, dead = AIOKafkaClient.get_random_node, [99, 99]
+    monkeypatch.setattr(AIOKafkaClient, "get_random_node", lambda client: dead.pop() if dead else pick(client))
+    assert (await checked_topics(connection)).partitions == 2
+    assert not dead

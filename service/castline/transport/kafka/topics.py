@@ -3,13 +3,15 @@
 import asyncio
 import logging
 import time
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import TypeVar
 
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.errors import (
+    KafkaError,
     TopicAlreadyExistsError,
     TopicAuthorizationFailedError,
     UnknownTopicOrPartitionError,
@@ -19,7 +21,9 @@ from aiokafka.partitioner import murmur2
 
 from castline.errors import CastlineError
 from castline.settings import Settings
-from castline.transport.kafka.connection import MAX_RECORD_BYTES, Connection
+from castline.transport.kafka.connection import MAX_RECORD_BYTES, REQUEST_SECONDS, Connection
+
+T = TypeVar("T")
 
 SHOTS, UPDATES, STATE, HISTORY, FACES, DEAD_LETTERS = "shots", "updates", "state", "history", "faces", "dead-letters"
 ALL = SHOTS, UPDATES, STATE, HISTORY, FACES, DEAD_LETTERS
@@ -82,9 +86,9 @@ async def create_topics(
     wanted = _SETTINGS | {FACES: _SETTINGS[FACES] | {"retention.ms": round(1000 * (settings or Settings()).retention)}}
     with connection.explained():
         async with connection.admin() as admin:
-            existing = await _partition_counts(admin, names)
+            existing = await _from_any_broker(partial(_partition_counts, admin, names))
             partitions = max(existing.values(), default=partitions)
-            replication = replication or min(3, len((await admin.describe_cluster())["brokers"]))
+            replication = replication or min(3, len((await _from_any_broker(admin.describe_cluster))["brokers"]))
             durable = {"min.insync.replicas": max(1, replication - 1)}
             missing = {
                 names[topic]: {key: str(value) for key, value in (config | durable).items()}
@@ -110,7 +114,8 @@ async def checked_topics(connection: Connection, used: Collection[str] = ALL) ->
     with connection.explained():
         async with connection.admin() as admin:
             while True:
-                configs, listed = await _configs(admin, wanted), await _partition_counts(admin, names)
+                configs = await _from_any_broker(partial(_configs, admin, wanted))
+                listed = await _from_any_broker(partial(_partition_counts, admin, names))
                 if configs.keys() & listed.keys() == set(wanted) or time.monotonic() > deadline:
                     break
                 await asyncio.sleep(0.2)
@@ -140,6 +145,18 @@ def _check_settings(name: str, config: dict[str, str], wanted: _Config) -> None:
         raise CastlineError(f"topic {name} has max.message.bytes={config['max.message.bytes']}; raise it to {least}")
     if config.get("unclean.leader.election.enable") == "true":
         _log.warning("topic %s can lose acknowledged writes; set its unclean.leader.election.enable to false", name)
+
+
+async def _from_any_broker(ask: Callable[[], Awaitable[T]]) -> T:
+    """The client picks a broker at random, and one that has just died or hung is still listed for a while."""
+    deadline = time.monotonic() + 3 * REQUEST_SECONDS
+    while True:
+        try:
+            return await ask()
+        except KafkaError as error:
+            if not error.retriable or time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(0.2)
 
 
 async def _partition_counts(admin: AIOKafkaAdminClient, names: Topics) -> dict[str, int]:
