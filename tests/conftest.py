@@ -1,8 +1,13 @@
 import os
+from contextlib import ExitStack, closing
+from itertools import count
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from castline.archive import Archive
+from tests.archive.servers import Postgres
+from tests.gateway.parts import Clock
 from tests.shared import SHARED
 from tests.transport.broker import HAS_APACHE, OWN_KAFKA, Apache, new_broker
 
@@ -40,3 +45,38 @@ def apache(tmp_path_factory):
 def hosts(request):
     """A broker's address. Apache Kafka takes seconds to start, so tests share one, each under its own topic prefix."""
     return OWN_KAFKA or request.getfixturevalue("apache" if HAS_APACHE else "broker").hosts
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def new_archive(request, tmp_path, clock):
+    """Makes empty archives in one kind of database. Every test that takes an archive runs on both."""
+    numbers = count()
+
+    def new_archive(retention=None):
+        folder = tmp_path / f"archive-{next(numbers)}"
+        folder.mkdir()
+        database = folder / "archive.db" if request.param == "sqlite" else server.new_database()
+        archive = opened.enter_context(closing(Archive(clock, retention, database=database, media=folder / "media")))
+        archive.upgrade()
+        archive.folder = folder
+        return archive
+
+    server = request.param == "postgresql" and request.getfixturevalue("postgres")
+    with ExitStack() as opened:
+        yield new_archive
+
+
+@pytest.fixture
+def archive(new_archive):
+    return new_archive()

@@ -9,23 +9,24 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 
-from castline.gateway.models import (
+from castline.messages import Update
+from castline.messages.api import (
+    MAX_PAGE,
     Appearance,
     Appearances,
     Duplicate,
+    Duplicates,
     Match,
+    Matches,
     People,
     Person,
     Report,
+    Selection,
     Suggestion,
+    Suggestions,
     Trail,
     TrailEntry,
 )
-from castline.gateway.view.queries import Selection
-from castline.gateway.web.casts import MAX_PAGE
-from castline.gateway.web.corrections import Duplicates, Suggestions
-from castline.gateway.web.photos import Matches
-from castline.messages import Update
 from castline_client import feed
 from castline_client.http import ApiError, Http
 

@@ -4,10 +4,8 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
-from castline.gateway.models import Cast
-from castline.gateway.web.casts import Casts
-from castline.gateway.web.intake import Receipt, RefusedLine
 from castline.messages import Shot
+from castline.messages.api import Cast, Casts, Receipt, RefusedLine
 from castline_client.cast import CastClient
 from castline_client.http import ApiError, Http
 

@@ -8,7 +8,7 @@ import httpx2
 from pydantic import ValidationError
 
 from castline.errors import CastlineError
-from castline.gateway.web.problems import Problem
+from castline.messages.api import Problem
 
 PATIENCE_SECONDS = 60.0
 

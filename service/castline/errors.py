@@ -7,3 +7,15 @@ class CastlineError(Exception):
 
 class MessageError(CastlineError):
     """One message cannot be accepted. Nothing has changed, and the stream goes on."""
+
+
+class NotFoundError(CastlineError):
+    """No such cast, person or thumbnail is known."""
+
+
+class InvalidError(CastlineError):
+    """The request cannot be met as it stands."""
+
+
+class AwayError(CastlineError):
+    """A store cannot be used for now. Trying the same again is safe."""

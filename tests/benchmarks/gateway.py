@@ -11,7 +11,8 @@ import httpx2
 import numpy as np
 from playwright.async_api import async_playwright
 
-from castline.gateway import View, create_app, serving
+from castline.archive import Archive
+from castline.gateway import create_app, serving
 from castline.messages import Face
 from tests.benchmarks import plots
 from tests.cli.command import lines_of
@@ -33,7 +34,7 @@ FRAME_TIMES = """async () => {
 
 def filled(tracks):
     """Half of the tracks are ten leads', and each appearance comes in two pieces."""
-    view, script, chance = View(), Script(), random.Random(1)
+    archive, script, chance = Archive(), Script(), random.Random(1)
     vectors = np.random.default_rng(1).standard_normal((PEOPLE, 128)).astype("<f2")
     for person in range(PEOPLE):
         script.listed(f"p{person}")
@@ -43,13 +44,13 @@ def filled(tracks):
             script.assign(f"t{piece}", f"p{person}", 2 * piece, 2 * piece + 2, appearance=f"t{number}")
             script.thumbnails.append(Face("news", f"t{piece}", vectors[person].tobytes()))
         if number % 2000 == 0:
-            script.watch(2 * max(0, number - 2000), 2 * number + 4).play(view)
-    return view, script.play(view)
+            script.watch(2 * max(0, number - 2000), 2 * number + 4).play(archive)
+    return archive, script.play(archive)
 
 
 async def answers(tracks):
     started = time.process_time()
-    view, script = filled(tracks)
+    archive, script = filled(tracks)
     yield f"folding {tracks:,} tracks of {PEOPLE:,} people", f"{time.process_time() - started:.0f} s"
     routes = {
         "a page of 60 people": "people?limit=60",
@@ -61,19 +62,19 @@ async def answers(tracks):
         "a report on all of it": "report.csv",
     }
     async with (
-        serving(create_app(view, MemoryIntake()), "127.0.0.1", 0) as url,
+        serving(create_app(archive, MemoryIntake()), "127.0.0.1", 0) as url,
         httpx2.AsyncClient(base_url=f"{url}/v1/casts/news/", timeout=60, trust_env=False) as client,
     ):
         for name, route in routes.items():
             times = [(await client.get(route)).raise_for_status().elapsed.total_seconds() for _ in range(9)]
             yield name, f"{1000 * np.median(times):.0f} ms"
-        yield await scrolling(url, view, script, 2 * tracks)
+        yield await scrolling(url, archive, script, 2 * tracks)
 
 
-async def scrolling(url, view, script, clock):
+async def scrolling(url, archive, script, clock):
     async def go_on():
         for second in range(clock, clock + 3600):
-            await asyncio.to_thread(script.show(f"p{LEADS + second % 99}", second, second + 1).play, view)
+            await asyncio.to_thread(script.show(f"p{LEADS + second % 99}", second, second + 1).play, archive)
             await asyncio.sleep(0.5)
 
     async with async_playwright() as playwright, await launch(playwright) as browser:

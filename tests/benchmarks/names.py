@@ -4,8 +4,8 @@ import time
 
 import numpy as np
 
+from castline.archive.naming import Caption, guess_names
 from castline.clustering import flip_mmc
-from castline.gateway.naming import Caption, guess_names
 from castline.messages import plain_name
 from tests.benchmarks import plots
 from tests.gateway.captioned import MISTAKES, figures

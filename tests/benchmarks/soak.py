@@ -18,7 +18,7 @@ from urllib.request import urlopen
 from aiokafka.errors import KafkaError
 from confluent_kafka import KafkaException
 
-from castline.gateway import View
+from castline.archive import Archive
 from castline.messages import parse_update
 from castline.simulator import Broadcast
 from tests.benchmarks import plots
@@ -164,15 +164,15 @@ def check(site, pods, shots):
     eventually(lambda: sum(map(len, site.updates().values())) >= count, seconds=600, pause=2)
     site.must_come_to(expected)
     assert site.read("dead-letters") == []
-    view = View()
-    view.apply([parse_update(line) for lines in expected.values() for line in lines])
+    archive = Archive()
+    archive.apply([parse_update(line) for lines in expected.values() for line in lines])
     for pod in *pods["gateway"], *pods["clusterer"]:
         eventually(lambda pod=pod: status_of(f"{pod.url}/readyz") == status_of(f"{pod.url}/healthz") == 200, 300)
     for gateway in pods["gateway"]:
         for cast, lines in expected.items():
             url = f"{gateway.url}/v1/casts/{cast}/people?limit=5000"
             eventually(lambda url=url, lines=lines: fetch(url)["seq"] == len(lines))
-            assert figures(fetch(url)["people"]) == figures(view.people(cast).model_dump()["people"])
+            assert figures(fetch(url)["people"]) == figures(archive.people(cast).model_dump()["people"])
     return count
 
 

@@ -1,29 +1,37 @@
-"""A studio with an analyst, whose requests pass through a real view on their way to the engine."""
+"""A studio with an analyst, whose requests pass through a real archive on their way to the engine."""
+
+from itertools import count
 
 import numpy as np
 from pydantic import TypeAdapter
 
+from castline.archive import Archive
+from castline.archive.queries import airtime, likeness
 from castline.cast import Settings
 from castline.clusterer import Clusterer
-from castline.gateway import View
 from castline.gateway.requests import TaggedRequest, corrections_for
-from castline.gateway.view import airtime, likeness
-from castline.gateway.view.spans import Range
 from castline.messages import Enrol, Photo, parse_message
-from tests.cast.studio import Studio
+from castline.messages.api import Range
+from tests.cast.studio import Reader, Studio
 
 REQUEST = TypeAdapter(TaggedRequest)
 
 
 class Analyst(Studio):
-    def __init__(self, **options):
+    def __init__(self, archive=None, **options):
         super().__init__(**options)
-        self.view, self.saved, self.messages = View(), {}, []
+        self.archive, self.saved, self.messages = archive or Archive(), {}, []
         self._settings = Settings(**{key: options[key] for key in options.keys() & vars(Settings()).keys()})
         self.restart()
 
     def restart(self):
         self._clusterer = Clusterer(self._settings, lambda cast: self.saved)
+
+    def reset(self):
+        """The next shot starts the cast afresh, with track ids from the beginning again."""
+        Reader.__init__(self)
+        self.saved, self.truth, self.numbers = {}, {}, count()
+        self.restart()
 
     def take(self, message):
         self.messages.append(message)
@@ -32,7 +40,7 @@ class Analyst(Studio):
         for self.engine in batch.engines.values():
             self.saved = {key: value for key, value in (self.saved | self.engine.checkpoint()).items() if value}
         self.read(batch.updates)
-        self.view.apply(batch.updates, batch.faces)
+        self.archive.apply(batch.updates, batch.faces)
         return batch.updates[-1] if batch.updates else None
 
     def send(self, shot):
@@ -42,7 +50,7 @@ class Analyst(Studio):
     def correct(self, action, **fields):
         """Returns the `corrected` update."""
         request = REQUEST.validate_python({"action": action, "id": f"c{next(self.numbers)}", **fields})
-        with self.view.reading("cast") as reading:
+        with self.archive.reading("cast") as reading:
             corrections = corrections_for(reading, request, "ann")
         return [self.take(correction) for correction in corrections][-1]
 
@@ -68,12 +76,12 @@ class Analyst(Studio):
         return [track for track, shown in self.truth.items() if shown == name]
 
     def card(self, person):
-        return self.view.person("cast", person)
+        return self.archive.person("cast", person)
 
     def appearances_of(self, person):
-        with self.view.reading("cast") as reading:
+        with self.archive.reading("cast") as reading:
             return [each.id for each in airtime.appearances(reading, person, Range(), 0, 5000).appearances]
 
     def duplicates(self):
-        with self.view.reading("cast") as reading:
+        with self.archive.reading("cast") as reading:
             return [{each.person.id, each.into.id} for each in likeness.duplicates(reading, 20)]

@@ -297,7 +297,7 @@ def test_any_corrections_keep_the_links_the_view_and_a_restore_true(seed, horizo
             assert studio.engine.assignments().items() <= studio.tracks.items()
         unbroken = Engine("cast")
         assert [update for message in studio.messages for update in unbroken.handle(message)] == studio.updates
-    cards = studio.view.people("cast", unlisted=True).people
+    cards = studio.archive.people("cast", unlisted=True).people
     assert {card.id for card in cards} == {*studio.tracks.values()} - {None}
     for kind, pairs in links_of(shots).items() if horizon > 20 else ():
         for pair in pairs:

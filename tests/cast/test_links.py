@@ -56,7 +56,7 @@ def test_a_tracker_that_switches_faces_fuses_nobody(studio):
 
 def test_a_face_that_a_wrong_link_misplaced_does_not_keep_a_person_in_halves(studio):
     [misplaced] = studio.show("blur", quality=0.2, continues=studio.show("ada"))
-    side = studio.identity("side view")
+    side = studio.identity("side archive")
     [beside] = studio.show("ada", at=studio.time - 1, seconds=1, faces=[0.8 * studio.face("ada") + side])
     fill_the_window(studio)
     assert studio.tracks[beside] != studio.tracks["t0"]

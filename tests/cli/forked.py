@@ -11,7 +11,7 @@ from pathlib import Path
 from tests.cli.command import eventually
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(["pytest", "castline.cli.main", "castline.cli.running", "castline.transport.kafka"])
+_CONTEXT.set_forkserver_preload(["pytest", "castline.cli.main", "castline.runtime.roles", "alembic.command", "psycopg"])
 
 
 def _run(arguments, variables, out, err, prepare):

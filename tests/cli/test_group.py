@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from castline.cli.main import app
 from castline.errors import CastlineError
 from castline.messages import parse_update
-from castline.transport import stored_updates
+from castline.runtime.local import stored_updates
 from castline.transport.kafka.formats import update_records
 from tests.clustering.shots import ADA, BEN, shot, track
 from tests.transport.broker import Broker

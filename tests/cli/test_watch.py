@@ -10,10 +10,11 @@ from typer.testing import CliRunner
 
 from castline.cast import ledger, roster
 from castline.cli.main import app
-from castline.cli.sources import named
 from castline.errors import CastlineError
 from castline.messages import parse_update
-from castline.transport import Embedded, reset_cast, stored_updates
+from castline.runtime.local import stored_updates
+from castline.runtime.sources import named
+from castline.transport import Embedded, reset_cast
 from castline.vision import Video, Worker, load_pack
 from tests.cli.command import CASTLINE, castline, eventually, fetch, serving
 from tests.dashboard.browser import launch

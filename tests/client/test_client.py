@@ -23,8 +23,9 @@ def test_the_manuals_examples_run(embedded, on_kafka, monkeypatch, capsys):
     assert re.fullmatch(r"100 \[\]\n(Person .*\n)+on air: .*\nAda Example\n.+\n\d+ people\n", printed), printed
 
 
-def test_it_imports_none_of_the_vision_stack():
-    check = "import sys, castline_client; print(*{'av', 'cv2', 'onnxruntime', 'PIL', 'torch'} & sys.modules.keys())"
+def test_it_imports_none_of_the_service():
+    unwanted = {"av", "cv2", "onnxruntime", "PIL", "torch", "aiokafka", "fastapi", "sqlalchemy"}
+    check = f"import sys, castline_client; print(*{unwanted} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, check=True).stdout.strip() == b""
 
 

@@ -15,12 +15,12 @@ from tests.shared import ROOT
 CHANNELS = "Evening News", "Business", "Parliament", "Regional", "Sport", "Weather"
 
 
-def name_the_leads(url, view):
+def name_the_leads(url, archive):
     with Client(url) as client:
         for channel in CHANNELS:
             for each in client.cast(channel).suggestions()[:4]:
                 client.cast(channel).name(each.person.id, each.name)
-    return view.people(CHANNELS[0]).people[0].id
+    return archive.people(CHANNELS[0]).people[0].id
 
 
 async def main(folder):
@@ -31,7 +31,7 @@ async def main(folder):
         await launch(playwright) as browser,
         service([shot for feed in feeds for shot in feed[:-9]], simulated=True) as running,
     ):
-        lead = await asyncio.to_thread(name_the_leads, running.url, running.view)
+        lead = await asyncio.to_thread(name_the_leads, running.url, running.archive)
         page = await browser.new_page(viewport={"width": 1440, "height": 900})
         await asyncio.sleep(15)  # So that the last channel stalls.
         routes = {"dashboard": "Evening News", "channels": "", "person": f"Evening News/people/{lead}"}

@@ -42,14 +42,14 @@ async def test_a_name_is_given_by_keyboard_stays_text_and_is_undone_from_the_tra
         await expect(page.locator("b")).to_have_count(0)
         await page.locator(".trail").get_by_role("button", name="Undo").click()
         await expect(page.locator(".trail")).to_contain_text("Undone")
-        assert running.view.person("cast", "p1").name is None
+        assert running.archive.person("cast", "p1").name is None
 
 
 async def test_merging_people_who_shared_the_screen_asks_first(page):
     async with service(scene()) as running:
         await page.goto(f"{running.url}/#/cast/people/p2")
         for answer in "Cancel", "Merge anyway":
-            assert running.view.cast("cast").people == 3
+            assert running.archive.cast("cast").people == 3
             await press(page, "Merge into…")
             await expect(page.get_by_role("dialog").get_by_role("button", name="Person 1")).to_be_visible()
             await page.keyboard.press("Enter")  # It chooses nobody yet.
@@ -70,7 +70,7 @@ async def test_chosen_appearances_are_split_off_and_a_person_is_hidden_and_erase
             await page.locator(".appearance").nth(at).click()
         await press(page, "Split off as one person")
         await expect(page.locator(".appearance")).to_have_count(3)
-        assert running.view.person("cast", "p4").appearances == 2
+        assert running.archive.person("cast", "p4").appearances == 2
         await press(page, "Hide")
         await page.get_by_role("link", name="People").click()
         await expect(page.locator(".card")).to_have_count(3)
@@ -91,7 +91,7 @@ async def test_a_suggested_name_is_accepted_in_one_click(page):
         await expect(page.locator(".proof img").first).to_be_visible()
         await press(page, "Accept")
         await expect(page.locator(".toast")).to_contain_text(f"Named {name}")
-        assert name in [person.name for person in running.view.people("news").people]
+        assert name in [person.name for person in running.archive.people("news").people]
 
 
 async def test_someone_who_is_watched_raises_an_alarm(page):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from castline.archive.naming import Caption
 from castline.cast import Engine, Settings
-from castline.gateway.naming import Caption
 from castline.messages import Assigned, Merged, plain_name
 from tests.cast.scored import shots_of
 from tests.labels import labels_of

@@ -1,18 +1,8 @@
 import httpx2
 import pytest
 
-from castline.gateway import View, create_app, serving
-from tests.gateway.parts import Clock, MemoryIntake
-
-
-@pytest.fixture
-def clock():
-    return Clock()
-
-
-@pytest.fixture
-def view(clock):
-    return View(clock)
+from castline.gateway import create_app, serving
+from tests.gateway.parts import MemoryIntake
 
 
 @pytest.fixture
@@ -21,10 +11,10 @@ def intake():
 
 
 @pytest.fixture
-async def client(view, intake):
+async def client(archive, intake):
     """A client of a real server on loopback."""
     async with (
-        serving(create_app(view, intake, probed=[intake]), "127.0.0.1", 0) as url,
+        serving(create_app(archive, intake, probed=[intake]), "127.0.0.1", 0) as url,
         httpx2.AsyncClient(base_url=url, trust_env=False, timeout=30) as client,
     ):
         yield client

@@ -69,11 +69,11 @@ class Script:
                 self.listed(person)
         return self.watch(shot.start, shot.end, shot.stream)
 
-    def play(self, view):
+    def play(self, archive):
         """Apply what has been written since the last call, as one batch."""
         batch = self.updates, self.thumbnails
         self.updates, self.thumbnails = [], []
-        view.apply(*batch)
+        archive.apply(*batch)
         return self
 
 

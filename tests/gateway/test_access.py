@@ -1,10 +1,10 @@
 import httpx2
 import pytest
 
-from castline.cli.running import Door
 from castline.errors import CastlineError
 from castline.gateway import Tokens
 from castline.gateway.tokens import ticket
+from castline.runtime.running import Door
 from tests.cli.command import lines_of
 from tests.gateway.service import broadcast, service
 

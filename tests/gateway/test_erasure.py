@@ -7,14 +7,13 @@ from contextlib import closing
 import httpx2
 import pytest
 
-from castline.cli.running import one_process
+from castline.archive.queries import suggestions
 from castline.gateway import create_app, requests, serving
 from castline.gateway.requests import EraseRequest, corrections_for
-from castline.gateway.view import suggestions
 from castline.gateway.web import corrections
 from castline.messages import parse_update
+from castline.runtime.local import one_process, stored_updates
 from castline.settings import Settings
-from castline.transport import stored_updates
 from tests.cast.analyst import Analyst
 
 
@@ -166,7 +165,7 @@ def test_an_erasure_that_missed_another_is_refused_rather_than_bring_a_name_back
     him, other = studio.person("him"), studio.person("other")
     studio.correct("name", person=him, name="Ada Example")
     studio.correct("name", person=other, name="Bo Sample")
-    with studio.view.reading("cast") as reading:
+    with studio.archive.reading("cast") as reading:
         [late] = corrections_for(reading, EraseRequest(action="erase", person=other), "ann")
     erase(studio, "him")
     assert studio.take(late).refused == "impossible"
@@ -179,10 +178,10 @@ async def served(studio, tmp_path):
     caption(studio, "him", "Mira Okafor", "Budget talks collapse", times=3)
     caption(studio, "other", "Bo Sample", times=3)
     caption(studio, "him other", "Mira Okafor", "Bo Sample")
-    with one_process(tmp_path, Settings()) as (transport, view):
+    with one_process(tmp_path, Settings()) as (transport, archive):
         transport.accept(studio.messages)
         async with (
-            serving(create_app(view, transport), "127.0.0.1", 0) as url,
+            serving(create_app(archive, transport), "127.0.0.1", 0) as url,
             httpx2.AsyncClient(base_url=url, trust_env=False, timeout=30) as client,
         ):
 
@@ -199,7 +198,7 @@ def stored_tags(data):
 
 def folder_holds(data, secret):
     # Closing the shared-memory file here would drop this process's locks on it.
-    return any(secret in (data / name).read_bytes() for name in ("castline.db", "castline.db-wal"))
+    return any(secret in path.read_bytes() for path in data.glob("*.db*") if not path.name.endswith("-shm"))
 
 
 async def test_two_erasures_at_once_leave_neither_name(served, tmp_path):
@@ -215,9 +214,10 @@ async def test_a_paused_reader_of_the_updates_holds_up_no_erasure(served, tmp_pa
         assert not folder_holds(tmp_path, b"Okafor")
 
 
-async def test_an_erasure_is_pending_behind_another_reader_and_then_completes(served, tmp_path, monkeypatch):
+@pytest.mark.parametrize("file", ["castline.db", "archive.db"])
+async def test_an_erasure_is_pending_behind_another_reader_and_then_completes(served, tmp_path, monkeypatch, file):
     monkeypatch.setattr(corrections, "WAIT_SECONDS", 0.2)
-    with closing(sqlite3.connect(tmp_path / "castline.db")) as reader:
+    with closing(sqlite3.connect(tmp_path / file)) as reader:
         reader.executescript("BEGIN; SELECT count(*) FROM updates")
         assert [await served("him"), await served("him")] == [202, 202]
     async with asyncio.timeout(20):

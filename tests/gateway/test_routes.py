@@ -62,8 +62,8 @@ async def test_a_store_that_fails_is_a_503_with_its_message(client, intake):
     assert response.json()["error"]["message"] == "the disk is full; make room"
 
 
-async def test_people_come_in_pages_by_screen_time(client, view):
-    Script().show("p1", 0, 1).show("p2", 1, 4).assign("t", "p4", 0, 9).show("p3", 4, 6).play(view)
+async def test_people_come_in_pages_by_screen_time(client, archive):
+    Script().show("p1", 0, 1).show("p2", 1, 4).assign("t", "p4", 0, 9).show("p3", 4, 6).play(archive)
     first = (await client.get("/v1/casts/news/people?limit=2")).json()
     rest = (await client.get(f"/v1/casts/news/people?offset={first['next_offset']}")).json()
     assert [person["id"] for person in first["people"] + rest["people"]] == ["p2", "p3", "p1"]
@@ -87,8 +87,8 @@ async def test_people_come_in_pages_by_screen_time(client, view):
 
 
 @pytest.mark.parametrize("name", ["a/people/b", "<b> & ü?#", "100%2F", "新闻 +1"])
-async def test_any_text_can_name_a_cast_or_a_track(client, view, name):
-    Script(name).assign(name, "p1", 0, 1, jpeg=b"\xff\xd8face").merge("p1", "p2").watch(0, 1).play(view)
+async def test_any_text_can_name_a_cast_or_a_track(client, archive, name):
+    Script(name).assign(name, "p1", 0, 1, jpeg=b"\xff\xd8face").merge("p1", "p2").watch(0, 1).play(archive)
     path = f"/v1/casts/{quote(name, safe='')}"
     assert (await client.get("/v1/casts")).json() == {"casts": [(await client.get(path)).json()], "simulated": False}
     person = (await client.get(f"{path}/people/p1")).json()
@@ -97,8 +97,8 @@ async def test_any_text_can_name_a_cast_or_a_track(client, view, name):
     assert (face.headers["content-type"], face.content) == ("image/jpeg", b"\xff\xd8face")
 
 
-async def test_every_error_has_one_shape(client, view):
-    Script().play(view)
+async def test_every_error_has_one_shape(client, archive):
+    Script().play(archive)
     missing = ["none/people", "none/events", "news/people/p1", "news/thumbnail?track=t", "a/b/people", "%ff"]
     for path in [*(f"/v1/casts/{rest}" for rest in missing), "/docs", "/static/none.js"]:
         assert error_of(await client.get(path)) == (404, "not_found")

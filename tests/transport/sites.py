@@ -12,8 +12,8 @@ from aiokafka import TopicPartition
 from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource
 from prometheus_client.parser import text_string_to_metric_families
 
-from castline import transport
 from castline.cast import Engine
+from castline.runtime.local import stored_updates
 from castline.transport import kafka
 from castline.transport.kafka import log, stored
 from tests.cli.command import eventually, fetch, lines_of
@@ -99,7 +99,7 @@ class EmbeddedSite(Site):
         return self.run("serve", "--port", 0, *arguments, **options)
 
     def _updates(self):
-        return transport.stored_updates(self.data)
+        return stored_updates(self.data)
 
     def damage(self, cast, key, record):
         with closing(sqlite3.connect(self.data / "castline.db")) as database, database:

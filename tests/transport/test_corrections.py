@@ -61,13 +61,13 @@ def test_corrections_outlast_a_restart_and_can_then_be_undone(site):
 
 
 def slow_to_read_faces():
-    apply = follower.Follower._apply
+    contents = follower.contents
 
-    def slowly(self, records):
-        time.sleep(2 * records[0].topic.endswith(".faces"))
-        apply(self, records)
+    def slowly(topics, page, cast):
+        time.sleep(2 * (page.place.topic.endswith(".faces") and len(page.records) > 1))
+        return contents(topics, page, cast)
 
-    follower.Follower._apply = slowly
+    follower.contents = slowly
 
 
 def test_a_gateway_that_lacks_some_faces_is_not_ready_and_splits_with_none_missing(on_kafka):
@@ -79,7 +79,7 @@ def test_a_gateway_that_lacks_some_faces_is_not_ready_and_splits_with_none_missi
         cast = client.cast("news")
         lead = eventually(lambda: client.casts() and cast.people().people)[0]
         assert (lead.thumbnail, status_of(f"{gateway.url}/readyz")) == (None, 503)
-        with pytest.raises(ApiError, match="has not read all of the cast and its faces"):
+        with pytest.raises(ApiError, match="does not have all of the cast and its faces"):
             cast.split(lead.id, [cast.appearances(lead.id)[0].id])
         eventually(lambda: status_of(f"{gateway.url}/readyz") == 200)
         assert all(person.thumbnail for person in cast.people().people)
@@ -94,7 +94,7 @@ def test_a_gateway_that_lacks_some_faces_is_not_ready_and_splits_with_none_missi
 def stored_bytes(site):
     """All that is on disk, or all that the compacted topics keep."""
     if not isinstance(site, KafkaSite):
-        return b"".join(path.read_bytes() for path in site.data.iterdir())
+        return b"".join(path.read_bytes() for path in site.data.rglob("*") if path.is_file())
     latest = {
         (topic, record.key): record.value for topic in ("state", "history", "faces") for record in site.read(topic)
     }

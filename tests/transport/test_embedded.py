@@ -7,9 +7,10 @@ import pytest
 
 from castline.errors import CastlineError
 from castline.messages import Erase, Rename
+from castline.runtime.local import stored_updates
 from castline.settings import Settings
 from castline.simulator import Broadcast
-from castline.transport import Embedded, folder, stored_updates
+from castline.transport import Embedded, folder
 from tests.cli.command import eventually, lines_of
 from tests.transport.sites import metric, status_of, unbroken
 
@@ -21,11 +22,6 @@ def run(data, *batches, **settings):
         for shots in batches:
             assert transport.accept(shots) == [None] * len(shots)
     return list(stored_updates(data))
-
-
-def execute(data, statement):
-    with closing(sqlite3.connect(data / "castline.db")) as database, database:
-        return database.execute(statement).fetchall()
 
 
 def test_a_full_disk_refuses_the_batch_and_loses_nothing(tmp_path):
@@ -54,26 +50,10 @@ def test_a_service_whose_disk_fills_up_says_so_and_goes_on_when_there_is_room(em
     assert embedded.updates() == unbroken(SHOTS)
 
 
-def test_a_later_releases_folder_is_refused_and_left_as_it_is(tmp_path):
-    updates = run(tmp_path, SHOTS[:60])
-    execute(tmp_path, "PRAGMA user_version = 99")
-    with pytest.raises(CastlineError, match="upgrade Castline"):
-        run(tmp_path, SHOTS[60:])
-    assert execute(tmp_path, "SELECT count(*) FROM updates") == [(len(updates),)]
-
-
 def test_a_file_that_is_no_database_is_refused(tmp_path):
     (tmp_path / "castline.db").write_text("notes " * 100)
     with pytest.raises(CastlineError, match="not a database"):
         Embedded(tmp_path)
-
-
-def test_faces_go_when_the_retention_period_ends(tmp_path):
-    run(tmp_path, *([shot] for shot in SHOTS), retention_days=0.001)
-    kept = {track for [track] in execute(tmp_path, "SELECT track FROM faces")}
-    tracks = [track for shot in SHOTS for track in shot.tracks]
-    assert tracks[-1].id in kept
-    assert tracks[0].id not in kept
 
 
 def erasure():

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
+from castline.archive import Archive
 from castline.cast import Engine
-from castline.gateway import View
 from tests.deploy.programs import run
 
 H264 = "-c:v libx264 -preset ultrafast -crf 20 -bf 2 -g 12"
@@ -88,7 +88,7 @@ VARIANTS = {
 
 def cast_of(shots):
     """The engine's updates for the shots, and the people whom they list."""
-    engine, view = Engine(shots[0].cast_name), View()
+    engine, archive = Engine(shots[0].cast_name), Archive()
     updates = [update for shot in shots for update in engine.handle(shot)]
-    view.apply(updates, [], [0.0] * len(updates))
-    return updates, view.people(engine.cast).people
+    archive.apply(updates, [], [0.0] * len(updates))
+    return updates, archive.people(engine.cast).people

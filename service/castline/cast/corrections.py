@@ -63,7 +63,8 @@ class Corrector:
         self._roster.settle()
         return self._roster.outbox.close_correction(
             correction,
-            person=public_id(deed.person),
+            # The archive still has someone whom the engine has forgotten, and needs to hear whom to erase.
+            person=public_id(deed.person) or (correction.person if type(correction) is Erase and not refusal else None),
             others=[public_id(other) for other in deed.others],
             on=getattr(correction, "hidden", getattr(correction, "watched", None)),
             restores=public_id(done.person) if done and done.action == "merge" and not refusal else None,
@@ -198,7 +199,7 @@ class Corrector:
     def _erase(self, erase: Erase, deed: Deed) -> None:
         state = self._state
         deed.person = person = state.resolve(private_id(erase.person))
-        if not (erase.tracks or erase.captions):
+        if not (erase.tracks or erase.captions or erase.is_of_an_earlier_life):
             self._find(erase.person)
         is_stale = self._is_stale(erase)
         if person and is_stale:

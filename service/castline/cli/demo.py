@@ -25,15 +25,16 @@ def demo(
     channels: Annotated[int, typer.Option(envvar="CASTLINE_CHANNELS", min=1, max=100, help="Each is a cast.")] = 1,
 ) -> None:
     """Show a simulated broadcast on the dashboard. It needs no video, model or broker."""
-    from castline.cli.running import Door, dashboard, one_process, run_until_stopped
+    from castline.runtime.local import one_process
+    from castline.runtime.running import Door, dashboard, run_until_stopped
     from castline.simulator import Broadcast
 
     names = ["simulated-news", *(f"simulated-{number}" for number in range(2, channels + 1))]
     broadcasts = [Broadcast(name, seed=seed, captions=CAPTIONED) for name in names]
 
     async def run() -> None:
-        with one_process(None, Settings()) as (transport, view):
-            async with dashboard(transport, view, [transport], Door(host, port, tokens), simulated=True):
+        with one_process(None, Settings()) as (transport, archive):
+            async with dashboard(transport, archive, [transport], Door(host, port, tokens), simulated=True):
                 now = asyncio.get_running_loop().time
                 began = now()
                 for shot in heapq.merge(*broadcasts, key=lambda shot: shot.end):

@@ -1,14 +1,17 @@
-"""`castline events`: the updates that a data folder or Kafka holds."""
+"""`castline events`: the updates that an archive or Kafka holds."""
 
 import asyncio
+import json
 import sys
-from pathlib import Path
+from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from castline.cli import options
 from castline.cli.kafka import one_transport, with_kafka
+from castline.cli.outputs import warn
 from castline.errors import CastlineError
 
 if TYPE_CHECKING:
@@ -23,17 +26,26 @@ def events(
     dead_letters: Annotated[
         bool, typer.Option("--dead-letters", envvar="CASTLINE_DEAD_LETTERS", help="List refused messages instead.")
     ] = False,
+    database: options.Database = None,
 ) -> None:
     """Print the stored updates as JSON lines."""
-    from castline.transport import stored_updates
+    from castline.runtime.keeping import Keeping
+    from castline.runtime.local import stored_updates
 
-    store = one_transport(kafka, data)
-    if not isinstance(store, Path):
-        asyncio.run(_from_kafka(store, cast, dead_letters=dead_letters))
+    store = None if database and not (kafka and (data or dead_letters)) else one_transport(kafka, data)
+    if kafka and store:
+        asyncio.run(_from_kafka(kafka, cast, dead_letters=dead_letters))
     elif dead_letters:
         raise CastlineError("a data folder keeps no dead letters, since the sender is told at once; use --kafka")
     else:
-        sys.stdout.buffer.writelines(f"{line}\n".encode() for line in stored_updates(store, cast))
+        _print(stored_updates(data, cast, Keeping(database=database)))
+
+
+def _print(lines: Iterator[str]) -> None:
+    if first := next(lines, None):
+        if json.loads(first)["seq"] > 1:
+            warn("castline: older updates have aged out of the log; read the people, and follow from their `seq`")
+        sys.stdout.buffer.writelines(f"{line}\n".encode() for line in chain([first], lines))
 
 
 async def _from_kafka(connection: "Connection", cast: str | None, *, dead_letters: bool) -> None:

@@ -44,6 +44,7 @@ def group(
         float, typer.Option(envvar="CASTLINE_TAG_WEIGHT", help="Raise it to trust tags more, and features less.")
     ] = 1,
     seed: Annotated[int, typer.Option(envvar="CASTLINE_SEED", min=0, help="Another seed tries other starts.")] = 0,
+    database: options.Database = None,
 ) -> None:
     """Group segments by their features and noisy tags, and clean the tags, with Flip MMC."""
     from castline.segments import group_segments, read_segments
@@ -52,8 +53,9 @@ def group(
         place, segments = str(file), read_segments(file, _warn)
         if out.exists() and out.samefile(file):
             raise CastlineError(f"{out}: this is the file of segments; give --out another path")
-    elif kafka or data:
-        name, stored = _stored_cast(one_transport(kafka, data), cast)
+    elif kafka or data or database:
+        store = one_transport(kafka, data) if data or not database else None
+        name, stored = _stored_cast(store, database, cast)
         place, segments = f"cast {name!r} in segments of {segment_seconds} s", stored.segments(segment_seconds)
     else:
         raise CastlineError("give a file of segments, or a stored cast with --data DIR or --kafka HOST:PORT")
@@ -83,10 +85,13 @@ def _summary(group: "Group") -> str:
     return "".join(filter(str.isprintable, "; ".join(parts)))
 
 
-def _stored_cast(store: "Connection | Path", wanted: str | None) -> tuple[str, "StoredCast"]:
+def _stored_cast(
+    store: "Connection | Path | None", database: str | None, wanted: str | None
+) -> tuple[str, "StoredCast"]:
     from castline.messages import parse_update
+    from castline.runtime.keeping import Keeping
+    from castline.runtime.local import stored_updates
     from castline.segments import StoredCast
-    from castline.transport import stored_updates
 
     casts = defaultdict[str, StoredCast](StoredCast)
 
@@ -96,8 +101,8 @@ def _stored_cast(store: "Connection | Path", wanted: str | None) -> tuple[str, "
         if len(casts) > 1:
             raise CastlineError(f"several casts are stored, such as {' and '.join(map(repr, casts))}; give --cast")
 
-    if isinstance(store, Path):
-        for line in stored_updates(store, wanted):
+    if store is None or isinstance(store, Path):
+        for line in stored_updates(store, wanted, Keeping(database=database)):
             fold(line)
     else:
         asyncio.run(_from_kafka(store, wanted, fold))

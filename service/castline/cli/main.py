@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from castline.cli.backup import backup
 from castline.cli.cluster import cluster
 from castline.cli.demo import demo
 from castline.cli.events import events
@@ -23,7 +24,7 @@ from castline.errors import CastlineError
 
 # A traceback with local variables could print embeddings.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in demo, watch, replay, serve, worker, topics, events, report, reset, cluster, group:
+for command in demo, watch, replay, serve, worker, topics, events, report, reset, backup, cluster, group:
     app.command()(command)
 app.add_typer(pack, name="pack")
 

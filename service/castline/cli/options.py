@@ -1,9 +1,12 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from castline.runtime.keeping import Keeping
 
 HOST, PORT = "127.0.0.1", 8080
 
@@ -44,3 +47,37 @@ Tokens = Annotated[
         envvar="CASTLINE_TOKENS", metavar="FILE", help="Who may read and write. Any --host but loopback needs it."
     ),
 ]
+
+
+def _archive_option(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(envvar=f"CASTLINE_{name}", metavar=metavar, help=text, rich_help_panel="Archive")
+
+
+Database = Annotated[
+    str | None, _archive_option("DATABASE", "URL", "Keep the archive in PostgreSQL: postgresql://USER@HOST/NAME.")
+]
+UnusedDatabase = Annotated[
+    str | None, _archive_option("DATABASE", "URL", "Taken so that every role can have the same options, and not used.")
+]
+Media = Annotated[str | None, _archive_option("MEDIA", "PLACE", "Keep pictures in this folder, or s3://BUCKET/PREFIX.")]
+FaceDays = Annotated[float | None, _archive_option("FACE_DAYS", "DAYS", "Keep faces so long, not --retention-days.")]
+RecordDays = Annotated[
+    float | None, _archive_option("RECORD_DAYS", "DAYS", "Keep who was on air so long, not for ever.")
+]
+LogDays = Annotated[float | None, _archive_option("LOG_DAYS", "DAYS", "Keep the updates so long, not for ever.")]
+
+
+def keeping(
+    database: str | None,
+    media: str | None,
+    retention_days: float,
+    face_days: float | None,
+    record_days: float | None,
+    log_days: float | None,
+) -> "Keeping":
+    from castline.archive import Retention
+    from castline.runtime.keeping import Keeping
+
+    days = {"face_days": face_days, "record_days": record_days, "log_days": log_days}
+    given = {"face_days": retention_days} | {kind: value for kind, value in days.items() if value is not None}
+    return Keeping(database=database, media=media, retention=Retention(**given))

@@ -26,17 +26,24 @@ def replay(
     data: options.Data = None,
     strictness: options.Strictness = Settings.strictness,
     retention_days: options.Retention = Settings.retention_days,
+    database: options.Database = None,
+    media: options.Media = None,
+    face_days: options.FaceDays = None,
+    record_days: options.RecordDays = None,
+    log_days: options.LogDays = None,
 ) -> None:
     """Run recorded shots through the online engine, and print the cast."""
-    from castline.cli.running import one_process
     from castline.messages import numbered_lines, open_lines
+    from castline.runtime.local import one_process
 
     settings = Settings(strictness=strictness, retention_days=retention_days)
-    with open_lines(shots) as file, one_process(data, settings, events, shots) as (transport, view):
+    keeping = options.keeping(database, media, retention_days, face_days, record_days, log_days)
+    with open_lines(shots) as file, one_process(data, settings, events, shots, keeping=keeping) as (transport, archive):
         accepted = sum(_accept(transport, shots, lines) for lines in _batches(numbered_lines(file)))
+        if accepted:
+            print_casts(archive)
     if not accepted:
         raise CastlineError(f"{shots}: no line holds a shot that could be taken; give one JSON shot a line, in UTF-8")
-    print_casts(view)
 
 
 def _batches(lines: Iterator[tuple[int, str]]) -> Iterator[dict[int, str]]:

@@ -1,23 +1,21 @@
-"""`castline report`: screen time or name captions, from a running gateway or a data folder."""
+"""`castline report`: screen time or name captions, from a running gateway or an archive."""
 
 import os
 import sys
 from datetime import datetime
 from enum import StrEnum
 from functools import reduce
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from castline.cli import options
-from castline.cli.outputs import write_text
 from castline.errors import CastlineError
+from castline.runtime.files import write_text
 
 TOKEN = "CASTLINE_TOKEN"
 """No option takes it, since anyone on the machine can read a command line."""
-PAGE = 5000
 
 
 class Format(StrEnum):
@@ -58,12 +56,15 @@ def report(
         str, typer.Option(envvar="CASTLINE_URL", help=f"The gateway to ask. Set {TOKEN} if it needs one.")
     ] = f"http://{options.HOST}:{options.PORT}",
     data: options.StoredData = None,
+    database: options.Database = None,
 ) -> None:
     """Print screen time and feed gaps as CSV or JSON, or name captions as WebVTT."""
     suffix = out.suffix.lower()[1:] if out else ""
     form = form or (Format(suffix) if suffix in list(Format) else Format.CSV)
     asked = {"start": start, "end": end, "stream": stream}
-    text = _from_folder(data, cast, form, asked) if data else _from_gateway(url, cast, form, asked)
+    text = (
+        _from_archive(data, database, cast, form, asked) if data or database else _from_gateway(url, cast, form, asked)
+    )
     if out:
         write_text(out, text)
     else:
@@ -84,14 +85,13 @@ def _from_gateway(url: str, cast: str, form: Format, asked: dict[str, Any]) -> s
         raise
 
 
-def _from_folder(data: Path, cast: str, form: Format, asked: dict[str, Any]) -> str:
+def _from_archive(data: Path | None, database: str | None, cast: str, form: Format, asked: dict[str, Any]) -> str:
     from pydantic import ValidationError
 
-    from castline.gateway import View
-    from castline.gateway.view import reports
-    from castline.gateway.view.queries import Selection
-    from castline.messages import parse_update
-    from castline.transport import stored_updates
+    from castline.archive.queries import reports
+    from castline.messages.api import Selection
+    from castline.runtime.keeping import Keeping
+    from castline.runtime.local import stored_archive
 
     try:
         selection = Selection(**asked)
@@ -99,13 +99,12 @@ def _from_folder(data: Path, cast: str, form: Format, asked: dict[str, Any]) -> 
         raise CastlineError(
             f"{error.errors()[0]['msg'].removeprefix('Value error, ')}; correct --start or --end"
         ) from None
-    view, lines = View(), stored_updates(data, cast)
-    while page := list(map(parse_update, islice(lines, PAGE))):
-        view.apply(page, times=[0.0] * len(page))
-    if not view.casts():
-        raise CastlineError(f"{data}: holds no cast {cast!r}; `castline events` shows what it holds")
-    with view.reading(cast) as reading:
-        if form is Format.VTT:
-            return reports.captions(reading, selection)
-        found = reports.report(reading, selection)
+    with stored_archive(data, Keeping(database=database)) as archive:
+        if cast not in archive.heads():
+            place = data or "the database"
+            raise CastlineError(f"{place}: holds no cast {cast!r}; `castline events` shows what it holds")
+        with archive.reading(cast) as reading:
+            if form is Format.VTT:
+                return reports.captions(reading, selection)
+            found = reports.report(reading, selection)
     return reports.as_csv(found) if form is Format.CSV else found.model_dump_json(indent=2) + "\n"

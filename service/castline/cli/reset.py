@@ -20,8 +20,9 @@ def reset(
     cast: Annotated[str, typer.Argument(metavar="CAST")],
     data: options.StoredData = None,
     yes: Annotated[bool, typer.Option("--yes", envvar="CASTLINE_YES", help="Do not ask first.")] = False,
+    database: options.UnusedDatabase = None,
 ) -> None:
-    """Forget a cast's people for good, as after damage or for a new model. It starts afresh with its next shot."""
+    """Start a cast afresh with its next shot, as after damage or for a new model. Its reports stay."""
     from castline.transport import reset_cast
 
     store = one_transport(kafka, data)

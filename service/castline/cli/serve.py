@@ -1,7 +1,5 @@
-"""`castline serve`: the clusterer and the gateway, for shots that others send."""
+"""`castline serve`: the clusterer, the archiver and the gateway, for shots that others send."""
 
-import logging
-from collections.abc import Callable
 from enum import StrEnum
 from functools import cache, partial
 from pathlib import Path
@@ -15,16 +13,14 @@ from castline.errors import CastlineError
 from castline.settings import Settings
 
 if TYPE_CHECKING:
-    from castline.cli.running import Door
     from castline.gateway import PhotoReader
     from castline.transport.kafka import Connection
-
-_log = logging.getLogger(__name__)
 
 
 class Role(StrEnum):
     ALL = "all"
     CLUSTERER = "clusterer"
+    ARCHIVER = "archiver"
     GATEWAY = "gateway"
 
 
@@ -39,29 +35,44 @@ def serve(
         str | None,
         typer.Option(envvar="CASTLINE_MEMBER", metavar="NAME", help="A fixed name in the group of clusterers."),
     ] = None,
+    replica: Annotated[int, typer.Option(envvar="CASTLINE_REPLICA", min=0, help="Which archiver this is, from 0.")] = 0,
+    replicas: Annotated[
+        int, typer.Option(envvar="CASTLINE_REPLICAS", min=1, help="How many archivers share the partitions.")
+    ] = 1,
     host: options.Host = options.HOST,
     port: options.Port = options.PORT,
     tokens: options.Tokens = None,
     models: options.Models = None,
     strictness: options.Strictness = Settings.strictness,
     retention_days: options.Retention = Settings.retention_days,
+    database: options.Database = None,
+    media: options.Media = None,
+    face_days: options.FaceDays = None,
+    record_days: options.RecordDays = None,
+    log_days: options.LogDays = None,
 ) -> None:
     """Take shots from Kafka or over HTTP, and serve the cast."""
-    from castline.cli.logs import log_as_json
-    from castline.cli.running import Door, run_until_stopped
+    from castline.runtime import roles
+    from castline.runtime.logs import log_as_json
+    from castline.runtime.running import Door, run_until_stopped
+    from castline.transport.kafka import Member
 
     settings, photos = Settings(strictness=strictness, retention_days=retention_days), cache(partial(_reader, models))
+    keeping = options.keeping(database, media, retention_days, face_days, record_days, log_days)
     log_as_json()
     if kafka:
         one_transport(kafka, data)
     elif role is not Role.ALL:
         raise CastlineError(f"the {role} can run alone only on Kafka; give --kafka HOST:PORT, or leave out --role")
     if not kafka:
-        run_until_stopped(_embedded(data, settings, Door(host, port, tokens), photos))
+        run_until_stopped(roles.embedded(data, settings, keeping, Door(host, port, tokens), photos))
     elif role is Role.CLUSTERER:
-        run_until_stopped(_clusterer(kafka, member, settings, host, port))
+        run_until_stopped(roles.clusterer(kafka, member, settings, host, port))
+    elif role is Role.ARCHIVER:
+        run_until_stopped(roles.archiver(kafka, keeping, replica, replicas, host, port))
     else:
-        run_until_stopped(_gateway(kafka, role, member, settings, Door(host, port, tokens), photos))
+        clusterer = partial(Member, settings=settings, name=member) if role is Role.ALL else None
+        run_until_stopped(roles.gateway(kafka, keeping, Door(host, port, tokens), photos, clusterer))
 
 
 def _reader(models: Path | None) -> "PhotoReader":
@@ -69,49 +80,3 @@ def _reader(models: Path | None) -> "PhotoReader":
     from castline.vision import Worker, load_pack
 
     return Worker(load_pack(models))
-
-
-async def _embedded(data: Path | None, settings: Settings, door: "Door", photos: Callable[[], "PhotoReader"]) -> None:
-    from castline.cli.running import dashboard, forever, one_process
-
-    if data is None:
-        _log.warning("without --data, nothing is kept when this stops")
-    with one_process(data, settings) as (transport, view):
-        transport.restore()
-        async with dashboard(transport, view, [transport], door, photos=photos):
-            await forever()
-
-
-async def _clusterer(connection: "Connection", name: str | None, settings: Settings, host: str, port: int) -> None:
-    from castline.cli.running import probes
-    from castline.transport.kafka import Member, checked_topics
-
-    member = Member(await checked_topics(connection), settings, name)
-    async with probes([member], host, port):
-        await member.run()
-
-
-async def _gateway(
-    connection: "Connection",
-    role: Role,
-    name: str | None,
-    settings: Settings,
-    door: "Door",
-    photos: Callable[[], "PhotoReader"],
-) -> None:
-    from castline.cli.running import dashboard, together
-    from castline.gateway import View
-    from castline.transport.kafka import Follower, Member, Sender, checked_topics
-    from castline.transport.kafka.topics import ALL, FACES, HISTORY, SHOTS
-
-    topics = await checked_topics(connection, ALL if role is Role.ALL else [SHOTS, HISTORY, FACES])
-    view = View(retention=settings.retention)
-    parts: list[Member | Follower] = [follower := Follower(topics, view.apply)]
-    if role is Role.ALL:
-        parts.append(Member(topics, settings, name))
-    # The sender is not probed: a gateway that cannot write still serves its readers.
-    async with (
-        Sender.connected(topics) as sender,
-        dashboard(sender, view, parts, door, photos=photos, catch_up=follower.catch_up),
-    ):
-        await together(*(part.run() for part in parts))

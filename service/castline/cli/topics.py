@@ -26,6 +26,7 @@ def topics(
         int | None, typer.Option(envvar="CASTLINE_REPLICATION", min=1, help="Copies; 3 if there are so many brokers.")
     ] = None,
     retention_days: options.Retention = Settings.retention_days,
+    database: options.UnusedDatabase = None,
 ) -> None:
     """Create the Kafka topics that are missing, and check the others."""
     from castline.transport.kafka import checked_topics, create_topics

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from castline.cli import options, video_options
-from castline.cli.outputs import json_lines, print_casts, warn
+from castline.cli.outputs import print_casts, warn
 from castline.settings import Settings
 
 
@@ -41,18 +41,26 @@ def watch(
     tokens: options.Tokens = None,
     strictness: options.Strictness = Settings.strictness,
     retention_days: options.Retention = Settings.retention_days,
+    database: options.Database = None,
+    media: options.Media = None,
+    face_days: options.FaceDays = None,
+    record_days: options.RecordDays = None,
+    log_days: options.LogDays = None,
 ) -> None:
     """Find who is in videos and live feeds, and show them on a web page as they appear."""
     from castline.captions import Captions
-    from castline.cli.indexed import Indexed
-    from castline.cli.running import Door, dashboard, forever, one_process, run_until_stopped
-    from castline.cli.sources import named
-    from castline.cli.videos import Videos
     from castline.errors import CastlineError
     from castline.messages import Shot
+    from castline.runtime.files import json_lines
+    from castline.runtime.indexed import Indexed
+    from castline.runtime.local import one_process
+    from castline.runtime.running import Door, dashboard, forever, run_until_stopped
+    from castline.runtime.sources import named
+    from castline.runtime.videos import Videos
     from castline.vision import Worker, load_pack
 
     settings = Settings(strictness=strictness, retention_days=retention_days)
+    keeping = options.keeping(database, media, retention_days, face_days, record_days, log_days)
     door = Door(host, port, tokens) if serve else None
     wanted = named(sources)
     if captions and (len(wanted) > 1 or wanted[0].is_feed):
@@ -68,10 +76,10 @@ def watch(
     async def run() -> None:
         nonlocal whole
         with (
-            one_process(data, settings, events, *inputs) as (transport, view),
+            one_process(data, settings, events, *inputs, keeping=keeping) as (transport, archive),
             json_lines(shots, spare=[*inputs, *filter(None, [events])]) as record,
         ):
-            indexed = Indexed.of_folder(data, transport, cast) if data and inputs else None
+            indexed = Indexed.of_archive(archive, transport, cast) if data and inputs else None
 
             def recorded(shot: Shot) -> Shot:
                 shot = speakers.tagged(shot) if speakers else shot
@@ -83,11 +91,13 @@ def watch(
                 if refusal:
                     raise CastlineError(f"{shot.stream}: {refusal}")
 
-            async with dashboard(transport, view, [transport], door, photos=lambda: worker) if door else nullcontext():
+            async with (
+                dashboard(transport, archive, [transport], door, photos=lambda: worker) if door else nullcontext()
+            ):
                 try:
                     whole = await videos.watch(worker, cast, send, indexed, repeated=recorded)
                 finally:
-                    await asyncio.to_thread(print_casts, view)
+                    await asyncio.to_thread(print_casts, archive)
                 if serve:
                     await forever()
 

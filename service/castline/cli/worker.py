@@ -36,13 +36,14 @@ def worker(
     port: Annotated[
         int | None, typer.Option(envvar="CASTLINE_PORT", help="Serve probes and metrics on this port.")
     ] = None,
+    database: options.UnusedDatabase = None,
 ) -> None:
     """Turn videos and live feeds into shots, and send them to Kafka."""
-    from castline.cli.logs import log_as_json
-    from castline.cli.running import forever, probes, run_until_stopped
-    from castline.cli.sources import listed_sources, named, share_of
-    from castline.cli.videos import Videos
     from castline.messages import Shot
+    from castline.runtime.logs import log_as_json
+    from castline.runtime.running import forever, probes, run_until_stopped
+    from castline.runtime.sources import listed_sources, named, share_of
+    from castline.runtime.videos import Videos
     from castline.transport.kafka import Sender, checked_topics
     from castline.transport.kafka.topics import SHOTS
     from castline.vision import Worker, load_pack

@@ -1,8 +1,7 @@
-"""The gateway: a read model folded from the updates, and the HTTP API, live feed and page that serve it."""
+"""The gateway: the HTTP API, the live feed and the page, which read the archive and keep no state of their own."""
 
-from castline.gateway.models import Cast, InvalidError, NotFoundError, People, Person, Stream
+from castline.errors import InvalidError, NotFoundError
 from castline.gateway.tokens import Tokens
-from castline.gateway.view import View
 from castline.gateway.web.app import create_app
 from castline.gateway.web.corrections import CatchUp
 from castline.gateway.web.guard import is_loopback
@@ -10,6 +9,7 @@ from castline.gateway.web.intake import Intake
 from castline.gateway.web.operations import Probed, probe_app
 from castline.gateway.web.photos import PhotoReader
 from castline.gateway.web.server import serving
+from castline.messages.api import Cast, People, Person, Stream
 
 __all__ = [
     "Cast",
@@ -23,7 +23,6 @@ __all__ = [
     "Probed",
     "Stream",
     "Tokens",
-    "View",
     "create_app",
     "is_loopback",
     "probe_app",

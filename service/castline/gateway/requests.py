@@ -1,4 +1,4 @@
-"""What an analyst asks for, and the corrections that it comes to once the cold store has added what they need."""
+"""What an analyst asks for, and the corrections that it comes to once the archive has added what they need."""
 
 import uuid
 from collections.abc import Callable, Iterable
@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
-from castline.gateway.models import NotFoundError
-from castline.gateway.view import carrying, queries, trail
-from castline.gateway.view.reading import Reading
+from castline.archive.queries import carrying, casts, trail
+from castline.archive.queries.reading import Reading
+from castline.errors import NotFoundError
 from castline.messages import Correction, Erase, Kept
 from castline.messages.corrections import CORRECTION, PersonName
 from castline.messages.shots import Name
@@ -95,8 +95,8 @@ TaggedRequest = Annotated[Request, Field(discriminator="action")]
 def corrections_for(reading: Reading, request: Request, by: str) -> list[Correction]:
     """The last of them has the request's id."""
     fields: dict[str, Any] = request.model_dump() | {"cast": reading.name, "by": by, "at": reading.now}
-    # The engine forgets a merged id in time, and the view never does.
-    fields |= {role: queries.person(reading, fields[role]).id for role in ("person", "into", "other") if role in fields}
+    # The engine forgets a merged id in time, and the archive never does.
+    fields |= {role: casts.person(reading, fields[role]).id for role in ("person", "into", "other") if role in fields}
     match request:
         case MoveRequest() | NotAFaceRequest() if request.appearances:
             fields |= carrying.chosen(reading, request.person, request.appearances)

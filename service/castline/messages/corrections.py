@@ -1,6 +1,7 @@
 """What an analyst tells a cast. Corrections travel with the shots, so they keep their order and survive a replay."""
 
 import base64
+import re
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
@@ -193,6 +194,11 @@ class Erase(OfPerson):
         max_length=MAX_ERASED_TRACKS,
         description="The ids of the erasures that `captions` and `kept` allow for. After any other, this is refused.",
     )
+
+    @property
+    def is_of_an_earlier_life(self) -> bool:
+        """An id such as `p3~1` is of someone from before a reset, whom only the archive knows."""
+        return bool(re.fullmatch(r"p\d+~\d{1,9}", self.person))
 
 
 class Undo(Carrying):

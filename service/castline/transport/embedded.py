@@ -4,7 +4,8 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -32,12 +33,12 @@ class Embedded:
 
     def __init__(self, data: Path | None = None, settings: Settings | None = None) -> None:
         settings = settings or Settings()
-        self._folder = Folder(data, settings) if data else None
+        self._folder = Folder(data) if data else None
         self._clusterer = Clusterer(settings, self._saved)
         self._damaged: dict[str, str] = {}
         self._sinks: list[Sink] = []
         self._sinks_are_behind = False
-        self._turn = threading.Lock()
+        self._turn = threading.RLock()
         self._queue = asyncio.Lock()
         self._waiting = 0
         self._busy_since: float | None = None
@@ -64,13 +65,17 @@ class Embedded:
                 except MessageError as error:
                     _log.critical("cast stopped", extra={"reason": str(error)})
 
-    def subscribe(self, sink: Sink, *, from_start: bool = False) -> None:
-        """Give the sink each batch from now on, after all that is stored if `from_start`."""
+    def subscribe(self, sink: Sink) -> None:
+        """Give the sink each batch from now on."""
         with self._turn:
-            if from_start and self._folder:
-                for page in self._folder.history():
-                    sink(*page)
             self._sinks.append(sink)
+
+    @contextmanager
+    def holding_folder(self) -> Iterator[Folder]:
+        """No batch is committed meanwhile."""
+        assert self._folder
+        with self._turn:
+            yield self._folder
 
     def accept(self, messages: Sequence[Message]) -> list[str | None]:
         """Return, once the messages are committed, None for each or the reason that it was refused."""

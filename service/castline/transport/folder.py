@@ -1,22 +1,23 @@
-"""A data folder: one SQLite database that holds every cast's updates, state and faces."""
+"""A data folder's own database: every cast's state, and the updates and faces that wait for the archive."""
 
 import sqlite3
 import time
+import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import filelock
 
 from castline.clusterer import Batch
 from castline.errors import CastlineError
 from castline.messages import Erased, Face, Redactable, Update, parse_update, redacted
-from castline.settings import Settings
 from castline.transport.checkpoints import checkpoint, verified
 
-VERSION = 1
+VERSION = 2
 DATABASE, LOCK = "castline.db", "writer.lock"
-_SCHEMA = f"""
+_FORMAT_1 = """
     BEGIN;
     CREATE TABLE updates (
         position INTEGER PRIMARY KEY, cast_name TEXT NOT NULL, json TEXT NOT NULL, at REAL NOT NULL, redactable_seq INT
@@ -28,26 +29,66 @@ _SCHEMA = f"""
         cast_name TEXT, track TEXT, vector BLOB NOT NULL, jpeg BLOB, clock REAL NOT NULL, PRIMARY KEY (cast_name, track)
     );
     CREATE INDEX faces_by_age ON faces (cast_name, clock);
-    PRAGMA user_version = {VERSION};
+    PRAGMA user_version = 1;
     COMMIT;
 """
-_PAGE = 2000
+# Format 1 kept all updates and faces here, with each face's `clock` on its cast's clock. Now they stay only until the
+# archive has them, and `clock` is Unix time. So a folder of format 1 is one in which they all still wait.
+_FORMAT_2 = """
+    BEGIN;
+    CREATE TABLE about (source TEXT NOT NULL, handed_over INT NOT NULL, upgraded_at REAL NOT NULL);
+    INSERT INTO about VALUES ('{source}', 0, {now});
+    DROP INDEX faces_by_age;
+    PRAGMA user_version = 2;
+    COMMIT;
+"""
+_PAGE = 5000
+_SPARE_PAGES = 2500
 _READER_WAIT_SECONDS = 0.25
-"""Long enough for a page of `stored_updates`. Shots wait meanwhile."""
+"""Long enough for a page of `waiting_updates`. Shots wait meanwhile."""
+
+
+class InUseError(CastlineError):
+    """Another process is the folder's writer."""
+
+
+class Summary(NamedTuple):
+    version: int = 0
+    source: str = ""
+    """The folder's name in an archive."""
+    handed_over: int = 0
+    """The position of the last update that it has let go of."""
+    last: int = 0
+    faces: int = 0
+
+    @property
+    def is_of_format_1(self) -> bool:
+        return self.version == 1
+
+
+class Page(NamedTuple):
+    updates: list[Update]
+    faces: list[Face]
+    times: list[float]
+    last: int
+    is_full: bool
 
 
 class Folder:
     """The one writer of a data folder."""
 
-    def __init__(self, path: Path, settings: Settings) -> None:
-        self._path, self._settings = path, settings
+    def __init__(self, path: Path) -> None:
+        self._path = path
         with _explained(path), ExitStack() as resources:
+            summary_of(path)
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
             resources.enter_context(filelock.FileLock(path / LOCK, blocking=False, thread_local=False))
             self._database = resources.enter_context(closing(sqlite3.connect(path / DATABASE, check_same_thread=False)))
-            self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
-            if not _has_schema(self._database, path):
-                self._database.executescript(_SCHEMA)
+            self._database.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
+            )
+            for step in [_FORMAT_1, _FORMAT_2][_version(self._database, path) :]:
+                self._database.executescript(step.format(source=uuid.uuid4().hex, now=time.time()))
             self.unscrubbed: bool = self._database.execute("SELECT count(*) FROM unscrubbed_erasures").fetchone()[0] > 0
             """Whether the files may still hold bytes of what was erased."""
             self._vacuumed = False
@@ -57,13 +98,14 @@ class Folder:
     def commit(self, batch: Batch) -> None:
         """Store a batch's updates, state and faces together. They are on disk when this returns."""
         with _explained(self._path), self._database as database:
+            now, last = time.time(), _summary(database, self._path).last
             rows = (
-                (update.cast, update.to_json(), time.time(), update.seq if isinstance(update, Redactable) else None)
-                for update in batch.updates
+                (position, update.cast, update.to_json(), now, update.seq if isinstance(update, Redactable) else None)
+                for position, update in enumerate(batch.updates, last + 1)
             )
-            database.executemany("INSERT INTO updates VALUES (NULL, ?, ?, ?, ?)", rows)
-            faces = ((*face, batch.engines[face.cast].clock) for face in batch.faces if face.vector)
-            database.executemany("INSERT OR IGNORE INTO faces VALUES (?, ?, ?, ?, ?)", faces)
+            database.executemany("INSERT INTO updates VALUES (?, ?, ?, ?, ?)", rows)
+            faces = ((*face, now) for face in batch.faces if face.vector)
+            database.executemany("INSERT OR REPLACE INTO faces VALUES (?, ?, ?, ?, ?)", faces)
             erasures = [update for update in batch.updates if type(update) is Erased]
             for erased in erasures:
                 self._erase(erased)
@@ -75,8 +117,6 @@ class Folder:
                 )
                 gone = ((cast, key) for key, record in changes if record is None)
                 database.executemany("DELETE FROM state WHERE cast_name = ? AND key = ?", gone)
-                oldest = engine.clock - self._settings.retention
-                database.execute("DELETE FROM faces WHERE cast_name = ? AND clock < ?", (cast, oldest))
         if erasures:
             self.unscrubbed, self._vacuumed = True, False
             self.scrub()
@@ -92,7 +132,7 @@ class Folder:
         sql("INSERT INTO unscrubbed_erasures VALUES (?)", (cast,))
 
     def scrub(self) -> None:
-        """Write the files anew after an erasure, since deleted rows stay in free pages and in the log.
+        """Write the database anew after an erasure, since SQLite may leave a copy of a row that it has moved.
 
         If a reader or a full disk is in the way, the folder stays `unscrubbed`, through a restart too.
         """
@@ -104,10 +144,7 @@ class Folder:
                 self._vacuumed = True
         with suppress(sqlite3.OperationalError):
             # After a failed VACUUM, this gives back the room that it took.
-            with closing(sqlite3.connect(self._path / DATABASE, timeout=_READER_WAIT_SECONDS)) as impatient:
-                impatient.execute("PRAGMA synchronous = FULL")
-                busy, *_ = impatient.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-            if self._vacuumed and not busy:
+            if self._empty_log() and self._vacuumed:
                 self._database.executescript("DELETE FROM unscrubbed_erasures")
                 self.unscrubbed = False
 
@@ -125,47 +162,107 @@ class Folder:
         with _explained(self._path), self._database as database:
             return database.execute("DELETE FROM state WHERE cast_name = ?", (cast,)).rowcount > 0
 
-    def history(self) -> Iterator[tuple[list[Update], list[Face], list[float]]]:
-        """All stored updates with their times, then all faces, a page at a time."""
+    def waiting(self, after: int) -> Page:
+        """The next updates past a position. Faces come once no update is left."""
         with _explained(self._path):
-            rows = self._database.execute("SELECT json, at FROM updates ORDER BY position")
-            while page := rows.fetchmany(_PAGE):
-                yield [parse_update(line) for line, _ in page], [], [at for _, at in page]
-            rows = self._database.execute("SELECT cast_name, track, vector, jpeg FROM faces ORDER BY rowid")
-            while page := rows.fetchmany(_PAGE):
-                yield [], [Face(*row) for row in page], []
+            sql = self._database.execute
+            query = "SELECT position, json, at FROM updates WHERE position > ? ORDER BY position LIMIT ?"
+            updates = sql(query, (after, _PAGE)).fetchall()
+            query = """SELECT cast_name, track, vector, jpeg, max(clock, (SELECT upgraded_at FROM about)) FROM faces
+                       ORDER BY rowid LIMIT ?"""
+            faces = sql(query, (_PAGE - len(updates),)).fetchall()
+        return Page(
+            [parse_update(line) for _, line, _ in updates],
+            [Face(*row[:4]) for row in faces],
+            [row[-1] for row in (*updates, *faces)],
+            updates[-1][0] if updates else after,
+            len(updates) + len(faces) == _PAGE,
+        )
+
+    def let_go(self, page: Page) -> None:
+        """The archive has the page. Were this lost in a power cut, it would only be done again."""
+        with _explained(self._path):
+            sql = self._database.execute
+            sql("PRAGMA synchronous = NORMAL")
+            try:
+                with self._database as database:
+                    sql("DELETE FROM updates WHERE position <= ?", (page.last,))
+                    sql("UPDATE about SET handed_over = ?1 WHERE handed_over < ?1", (page.last,))
+                    database.executemany(
+                        "DELETE FROM faces WHERE cast_name = ? AND track = ?", (f[:2] for f in page.faces)
+                    )
+            finally:
+                sql("PRAGMA synchronous = FULL")
+
+    def tidy(self) -> None:
+        """Empty SQLite's log, which still has the faces that passed through, and give back room that is mostly free."""
+        with suppress(sqlite3.OperationalError):
+            [[free]], [[total]] = (self._database.execute(f"PRAGMA {n}_count").fetchall() for n in ("freelist", "page"))
+            if free > max(total / 2, _SPARE_PAGES):
+                self._database.execute("VACUUM")
+            self._empty_log()
+
+    def _empty_log(self) -> bool:
+        """False if a reader was in the way."""
+        with closing(sqlite3.connect(self._path / DATABASE, timeout=_READER_WAIT_SECONDS)) as impatient:
+            impatient.execute("PRAGMA synchronous = FULL")
+            return not impatient.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
 
-def stored_updates(path: Path, cast: str | None = None) -> Iterator[str]:
-    """A folder's updates as JSON, in the order of their commit. A writer may be at work meanwhile."""
-    _must_exist(path)
-    with _explained(path), closing(sqlite3.connect(path / DATABASE)) as database:
-        if _has_schema(database, path):
-            [[last]] = database.execute("SELECT coalesce(max(position), 0) FROM updates").fetchall()
-            query = """SELECT json FROM updates WHERE position BETWEEN ?1 AND ?2 AND (?3 IS NULL OR cast_name = ?3)
-                       ORDER BY position"""
-            # A read that stayed open while the caller paused would keep erased faces in the files.
-            for first in range(1, last + 1, _PAGE):
-                page = database.execute(query, (first, min(first + _PAGE - 1, last), cast)).fetchall()
-                yield from (line for [line] in page)
+def summary_of(path: Path, *, count_faces: bool = False) -> Summary:
+    """It changes nothing, and raises if the folder is of a later format."""
+    with _explained(path):
+        if not (path / DATABASE).is_file():
+            return Summary()
+        with closing(sqlite3.connect(path / DATABASE)) as database:
+            database.execute("BEGIN")
+            summary = _summary(database, path)
+            faces = database.execute("SELECT count(*) FROM faces").fetchone()[0] if count_faces else 0
+    return summary._replace(faces=faces)
+
+
+def existing(path: Path) -> Summary:
+    if not (summary := summary_of(path)).version and not (path / DATABASE).is_file():
+        raise CastlineError(f"{path}: holds no {DATABASE}; give the folder that --data named when the shots were taken")
+    return summary
+
+
+def waiting_updates(path: Path, after: int, cast: str | None = None) -> Iterator[str]:
+    """As JSON. It ends early if the writer hands them over meanwhile."""
+    last = existing(path).last
+    query = "SELECT cast_name, json FROM updates WHERE position BETWEEN ? AND ? ORDER BY position"
+    for first in range(after + 1, last + 1, _PAGE):
+        # A read that stayed open while the caller paused would keep erased faces in the files.
+        with _explained(path), closing(sqlite3.connect(path / DATABASE)) as database:
+            page = database.execute(query, (first, end := min(first + _PAGE - 1, last))).fetchall()
+        if len(page) <= end - first:
+            return
+        yield from (line for own, line in page if cast in (None, own))
 
 
 def reset_cast(path: Path, cast: str) -> bool:
-    _must_exist(path)
-    with closing(Folder(path, Settings())) as folder:
-        return folder.reset(cast)
+    existing(path)
+    with closing(Folder(path)) as folder:
+        had_state = folder.reset(cast)
+        folder.tidy()
+    return had_state
 
 
-def _must_exist(path: Path) -> None:
-    if not (path / DATABASE).is_file():
-        raise CastlineError(f"{path}: holds no {DATABASE}; give the folder that --data named when the shots were taken")
+def _summary(database: sqlite3.Connection, path: Path) -> Summary:
+    if not (version := _version(database, path)):
+        return Summary()
+    [last] = database.execute("SELECT coalesce(max(position), 0) FROM updates").fetchone()
+    source, handed_over = (
+        database.execute("SELECT source, handed_over FROM about").fetchone() if version > 1 else ("", 0)
+    )
+    return Summary(version, source, handed_over, max(last, handed_over))
 
 
-def _has_schema(database: sqlite3.Connection, path: Path) -> bool:
-    [version] = database.execute("PRAGMA user_version").fetchone()
+def _version(database: sqlite3.Connection, path: Path) -> int:
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
     if version > VERSION:
         raise CastlineError(f"{path}: was written in format {version} by a later release; upgrade Castline to open it")
-    return bool(version)
+    return version
 
 
 @contextmanager
@@ -173,7 +270,7 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except filelock.Timeout:
-        raise CastlineError(f"{path}: another Castline is writing here; stop it, or choose another --data") from None
+        raise InUseError(f"{path}: another Castline is writing here; stop it, or choose another --data") from None
     except OSError as error:
         raise CastlineError(f"{path}: {error.strerror}; give --data a folder that can be written") from error
     except sqlite3.OperationalError as error:

@@ -8,8 +8,8 @@ from fastapi import Depends, FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
+from castline.archive import Archive
 from castline.gateway.tokens import Tokens
-from castline.gateway.view import View
 from castline.gateway.web.access import Gate, reader
 from castline.gateway.web.casts import cast_routes
 from castline.gateway.web.corrections import CatchUp, Desk, correction_routes
@@ -25,7 +25,7 @@ from castline.gateway.web.session import session_routes
 
 
 def create_app(
-    view: View,
+    archive: Archive,
     intake: Intake,
     *,
     probed: Sequence[Probed] = (),
@@ -37,7 +37,7 @@ def create_app(
     """The HTTP API and the page. The probes ask all that is `probed`, and `simulated` marks the people as made up.
 
     Without `tokens`, whoever reaches the app may read and write. Without `photos`, faces come only as embeddings.
-    A view that may lag behind the intake needs `catch_up`.
+    An archive that may lag behind the intake needs `catch_up`.
     """
     app = FastAPI(
         title="Castline",
@@ -49,19 +49,19 @@ def create_app(
         responses=DOCUMENTED,
         generate_unique_id_function=lambda route: route.name,
     )
-    feed, desk = Feed(view), Desk(view, intake)
+    feed, desk = Feed(archive), Desk(archive, intake)
     app.state.hang_up = feed.hang_up
     for routes in (
         intake_routes(intake),
-        cast_routes(view, simulated=simulated),
-        feed_routes(view, feed),
-        correction_routes(view, desk, catch_up),
-        photo_routes(view, desk, Embedder(photos)),
-        report_routes(view),
+        cast_routes(archive, simulated=simulated),
+        feed_routes(archive, feed),
+        correction_routes(archive, desk, catch_up),
+        photo_routes(archive, desk, Embedder(photos)),
+        report_routes(archive),
     ):
         app.include_router(routes, prefix="/v1", dependencies=[Depends(reader)])
     app.include_router(session_routes(tokens), prefix="/v1")
-    app.include_router(operation_routes(probed, StreamAges(view)))
+    app.include_router(operation_routes(probed, StreamAges(archive)))
     _add_page(app)
     handle_errors(app)
     app.add_middleware(Gate, tokens=tokens)

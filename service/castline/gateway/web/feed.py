@@ -10,7 +10,8 @@ from fastapi import APIRouter, Header, HTTPException, Query
 from fastapi.responses import StreamingResponse
 from prometheus_client import Gauge
 
-from castline.gateway.view import Cursor, View
+from castline.archive import Archive, Cursor
+from castline.errors import AwayError
 from castline.gateway.web.names import PathName
 
 HEARTBEAT_SECONDS = 10
@@ -24,10 +25,10 @@ class EventStream(StreamingResponse):
 
 
 class Feed:
-    """Each reader pulls from the view's backlog at its own pace, and sleeps when it has caught up."""
+    """Each reader pulls from the archive's backlog at its own pace, and sleeps when it has caught up."""
 
-    def __init__(self, view: View) -> None:
-        self._view = view
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
         self._alarms: set[asyncio.Event] = set()
 
     @property
@@ -49,11 +50,11 @@ class Feed:
 
         self._alarms.add(alarm)
         try:
-            with self._view.listening(wake), _READERS.track_inprogress():
+            with self._archive.listening(wake), _READERS.track_inprogress(), suppress(AwayError):
                 yield f"retry: 1000\nid: {cursor.epoch}:{cursor.seq}\n\n"
                 while alarm in self._alarms:
                     alarm.clear()
-                    head, updates = await asyncio.to_thread(self._view.backlog, cast, cursor)
+                    head, updates = await asyncio.to_thread(self._archive.backlog, cast, cursor)
                     if updates is None:
                         yield _resync(head, cursor)
                         return
@@ -78,7 +79,7 @@ def _resync(head: Cursor, cursor: Cursor) -> str:
     return f"event: resync\ndata: {json.dumps({'reason': reason, **head._asdict()})}\n\n"
 
 
-def feed_routes(view: View, feed: Feed) -> APIRouter:
+def feed_routes(archive: Archive, feed: Feed) -> APIRouter:
     router = APIRouter(tags=["casts"])
 
     @router.get("/casts/{cast}/events", response_class=EventStream)
@@ -91,7 +92,7 @@ def feed_routes(view: View, feed: Feed) -> APIRouter:
         """Each update is one message. A `resync` event ends the stream: take a new snapshot and follow from there."""
         if feed.is_full:
             raise HTTPException(503, f"this gateway has {MAX_READERS} live readers; add a gateway, or try again later")
-        head = view.head(cast)
+        head = archive.head(cast)
         if last_event_id:
             epoch, _, seq = last_event_id.rpartition(":")
             after = int(seq)

@@ -9,12 +9,12 @@ from typing import Protocol, runtime_checkable
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import JSONResponse
 from prometheus_client import Counter
-from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
 from castline.gateway.web.access import MAX_BODY_BYTES, Writer
-from castline.gateway.web.problems import Error, Problem
+from castline.gateway.web.problems import error_of
 from castline.messages import Message, Shot, numbered_lines, parse_shots
+from castline.messages.api import Problem, Receipt, RefusedLine
 
 MAX_LINES = 50_000
 
@@ -43,16 +43,6 @@ class Erasing(Protocol):
     def is_erasing(self) -> bool: ...
 
 
-class RefusedLine(BaseModel):
-    line: int = Field(description="Counts from 1, blank lines included.")
-    reason: str
-
-
-class Receipt(BaseModel):
-    accepted: int = Field(description="How many shots are stored.")
-    refused: list[RefusedLine]
-
-
 class Rejection(Receipt, Problem):
     """No line was accepted."""
 
@@ -77,7 +67,7 @@ def intake_routes(intake: Intake) -> APIRouter:
         if accepted:
             return Receipt(accepted=accepted, refused=refused)
         cause = f"line {refused[0].line}: {refused[0].reason}" if refused else "the body is empty; send one shot a line"
-        return JSONResponse(Rejection(error=Error.of(422, cause), accepted=0, refused=refused).model_dump(), 422)
+        return JSONResponse(Rejection(error=error_of(422, cause), accepted=0, refused=refused).model_dump(), 422)
 
     return router
 

@@ -1,6 +1,7 @@
 """The probes and the metrics, which every role serves."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Literal, Protocol
 
 from fastapi import APIRouter, FastAPI, HTTPException, Response
@@ -10,8 +11,10 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from pydantic import BaseModel
 
-from castline.gateway.view import View
-from castline.gateway.web.problems import Problem, handle_errors
+from castline.archive import Archive
+from castline.errors import AwayError
+from castline.gateway.web.problems import handle_errors
+from castline.messages.api import Problem
 
 MAX_STREAM_SERIES, STREAM_SERIES_SECONDS = 2000, 86_400
 
@@ -29,15 +32,16 @@ class Health(BaseModel):
 
 
 class StreamAges(Collector):
-    def __init__(self, view: View) -> None:
-        self._view = view
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
 
     def collect(self) -> Iterator[Metric]:
         ages = GaugeMetricFamily(
             "castline_stream_last_shot_age_seconds", "Time since a stream's latest shot.", labels=["cast", "stream"]
         )
-        for cast, stream, age in self._view.silences(STREAM_SERIES_SECONDS, MAX_STREAM_SERIES):
-            ages.add_metric([cast, stream], age)
+        with suppress(AwayError):  # The other metrics say that the database is away.
+            for cast, stream, age in self._archive.silences(STREAM_SERIES_SECONDS, MAX_STREAM_SERIES):
+                ages.add_metric([cast, stream], age)
         yield ages
 
 

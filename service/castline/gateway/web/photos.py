@@ -12,15 +12,16 @@ from typing import Annotated, Protocol, Self
 from fastapi import APIRouter, Query
 from pydantic import Base64Bytes, BaseModel, Field, model_validator
 
-from castline.errors import CastlineError
-from castline.gateway.models import InvalidError, Match, NotFoundError, Sightings
+from castline.archive import Archive
+from castline.archive.queries import airtime, likeness
+from castline.errors import CastlineError, InvalidError, NotFoundError
 from castline.gateway.requests import Signed
-from castline.gateway.view import View, airtime, likeness
 from castline.gateway.web.access import Writer
 from castline.gateway.web.casts import Paging
 from castline.gateway.web.corrections import ANSWERED, Answer, Desk, signature
 from castline.gateway.web.names import PathName
 from castline.messages import Enrol, Photo, Track
+from castline.messages.api import Matches, Sightings
 from castline.messages.corrections import MAX_PHOTOS, PersonName
 from castline.messages.shots import Embedding, Name
 
@@ -60,10 +61,6 @@ class EnrolRequest(Signed):
     name: PersonName
     faces: list[GivenFace] = Field(min_length=1, max_length=MAX_PHOTOS)
     model: Name | None = Field(default=None, description="Needed with embeddings, if the cast has had no shot yet.")
-
-
-class Matches(BaseModel):
-    matches: list[Match] = Field(description="The most alike first, however unlike they are.")
 
 
 class Embedder:
@@ -107,20 +104,20 @@ def _faces_in(photo: bytes, reader: PhotoReader, model: str | None) -> list[Trac
         raise InvalidError(str(error)) from error
 
 
-def photo_routes(view: View, desk: Desk, embedder: Embedder) -> APIRouter:
+def photo_routes(archive: Archive, desk: Desk, embedder: Embedder) -> APIRouter:
     router = APIRouter(prefix="/casts/{cast}", tags=["find and watch"])
 
     @router.post("/search")
     def search(cast: PathName, request: SearchRequest) -> Matches:
         """Of a photo, the largest face counts. Nothing of the request is stored."""
-        photo, _ = embedder.embed(request, view.cast(cast).model, alone=False)
-        with view.reading(cast) as reading:
+        photo, _ = embedder.embed(request, archive.cast(cast).model, alone=False)
+        with archive.reading(cast) as reading:
             return Matches(matches=likeness.search(reading, photo.embedding, request.limit))
 
     def enrolment(cast: str, request: EnrolRequest, by: str) -> Enrol:
         model, photos = request.model, []
         with suppress(NotFoundError):
-            model = view.cast(cast).model
+            model = archive.cast(cast).model
         if request.model not in (None, model):
             raise InvalidError(f"the cast's faces come from model {model!r}; embed with that one")
         for face in request.faces:
@@ -128,7 +125,7 @@ def photo_routes(view: View, desk: Desk, embedder: Embedder) -> APIRouter:
             photos.append(photo)
         if model is None:
             raise InvalidError(f"cast {cast!r} has had no shot yet; say which `model` the embeddings come from")
-        with suppress(NotFoundError), view.reading(cast) as reading:
+        with suppress(NotFoundError), archive.reading(cast) as reading:
             likeness.check_dimension(reading, photos[0].embedding)
         return Enrol(cast=cast, id=request.id, by=by, at=time.time(), name=request.name, model=model, photos=photos)
 
@@ -142,7 +139,7 @@ def photo_routes(view: View, desk: Desk, embedder: Embedder) -> APIRouter:
     @router.get("/sightings")
     def list_sightings(cast: PathName, paging: Annotated[Paging, Query()]) -> Sightings:
         """When those on the watchlist came on air."""
-        with view.reading(cast) as reading:
+        with archive.reading(cast) as reading:
             return airtime.sightings(reading, paging.offset, paging.limit)
 
     return router

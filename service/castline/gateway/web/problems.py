@@ -6,11 +6,11 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
-from castline.errors import CastlineError
-from castline.gateway.models import InvalidError, NotFoundError
+from castline.errors import CastlineError, InvalidError, NotFoundError
+from castline.messages.api import Error, Problem
 
 _CODES = {
     401: "unauthorized",
@@ -28,27 +28,17 @@ _ROUTING_FAULTS = {
 }
 
 
-class Error(BaseModel):
-    code: str = Field(description="For programs: a word that stays the same in later releases.")
-    message: str = Field(description="For people: the cause and the remedy.")
-
-    @classmethod
-    def of(cls, status: int, message: str) -> "Error":
-        return cls(code=_CODES.get(status, "bad_request"), message=message)
-
-
-class Problem(BaseModel):
-    error: Error
-
-
 # Given a model, FastAPI would document an error in the media type of its route's success.
 _AS_JSON = {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
 DOCUMENTED: dict[int | str, dict[str, Any]] = {"default": {"description": "An error", "content": _AS_JSON}}
 
 
+def error_of(status: int, message: str, code: str = "") -> Error:
+    return Error(code=code or _CODES.get(status, "bad_request"), message=message)
+
+
 def problem(status: int, message: str, headers: Mapping[str, str] | None = None, *, code: str = "") -> JSONResponse:
-    error = Error(code=code, message=message) if code else Error.of(status, message)
-    return JSONResponse(Problem(error=error).model_dump(), status, headers)
+    return JSONResponse(Problem(error=error_of(status, message, code)).model_dump(), status, headers)
 
 
 def handle_errors(app: FastAPI) -> None:

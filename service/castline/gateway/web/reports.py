@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from castline.gateway.models import Report
-from castline.gateway.view import View, reports
-from castline.gateway.view.queries import Selection
+from castline.archive import Archive
+from castline.archive.queries import reports
 from castline.gateway.web.names import PathName
+from castline.messages.api import Report, Selection
 
 
 class ReportQuery(Selection, frozen=True, extra="forbid"):
@@ -22,12 +22,12 @@ class WebVtt(Response):
     media_type = "text/vtt"
 
 
-def report_routes(view: View) -> APIRouter:
+def report_routes(archive: Archive) -> APIRouter:
     router = APIRouter(prefix="/casts/{cast}", tags=["reports"])
 
     @router.get("/report")
     def get_report(cast: PathName, selection: Annotated[ReportQuery, Query()]) -> Report:
-        with view.reading(cast) as reading:
+        with archive.reading(cast) as reading:
             return reports.report(reading, selection)
 
     @router.get("/report.csv", response_class=Csv)
@@ -37,7 +37,7 @@ def report_routes(view: View) -> APIRouter:
     @router.get("/captions.vtt", response_class=WebVtt)
     def get_captions(cast: PathName, selection: Annotated[ReportQuery, Query()]) -> WebVtt:
         """Names whoever is on screen in one stream."""
-        with view.reading(cast) as reading:
+        with archive.reading(cast) as reading:
             return WebVtt(reports.captions(reading, selection))
 
     return router

@@ -1,121 +1,68 @@
-"""Feeds a gateway's view with every cast's history and faces."""
+"""Reads the history and the faces from given offsets on, for an archive."""
 
-import asyncio
 import logging
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from typing import TypeVar
+from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
-from aiokafka.errors import KafkaError
-from prometheus_client import Gauge
+from aiokafka import ConsumerRecord, TopicPartition
 
-from castline.errors import CastlineError
-from castline.messages import parse_update
+from castline import metrics
+from castline.messages import Face, Update, parse_update
 from castline.transport.kafka import formats, log
-from castline.transport.kafka.topics import FACES, HISTORY, Topics
-from castline.transport.sink import Sink
+from castline.transport.kafka.topics import FACES, Topics
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 300.0
-CHECK_SECONDS = CATCH_UP_SECONDS = 5.0
-
-_LAG = Gauge("castline_gateway_lag_messages", "Records of the history and the faces that the gateway has yet to read.")
 _log = logging.getLogger(__name__)
 
 
-class Follower:
-    def __init__(self, topics: Topics, sink: Sink, cast: str | None = None) -> None:
-        """With a `cast`, it reads only that cast's updates, and no faces."""
-        self._topics, self._sink, self._cast = topics, sink, cast
-        self._followed = [HISTORY, FACES] if cast is None else [HISTORY]
-        self._applied: dict[TopicPartition, int] = {}
-        self._progress = asyncio.Condition()
-        self._asker: AIOKafkaConsumer | None = None
-        """Asks where the topics end, once all that was there at the start has been read."""
-        self._turned_at = time.monotonic()
+class Page(NamedTuple):
+    place: TopicPartition
+    records: Sequence[ConsumerRecord]
+    end: int
+    """The offset after them, and after any transaction markers."""
+    has_caught_up: bool
+    """It reaches where the partition ended when the reading began."""
 
-    def alive(self) -> bool:
-        return time.monotonic() - self._turned_at < PATIENCE_SECONDS
 
-    def ready(self) -> bool:
-        return self._asker is not None
-
-    async def run(self) -> None:
-        """Read the history before the faces, since it tells the view which of them are worth keeping."""
-        connection = self._topics.connection
-        with connection.explained():
-            try:
-                async with connection.consumer() as asker, asyncio.TaskGroup() as tasks:
-                    for topic in self._followed:
-                        tasks.create_task(self._follow(places := self._places(topic, self._cast)))
-                        await self._reach(await self._ends(asker, places), _LAG.set)
-                    self._asker = asker
-                    _log.info("history and faces read")
-                    await self._measure_lag(asker)
-            except* (KafkaError, CastlineError) as errors:
-                raise errors.exceptions[0] from None
-
-    async def catch_up(self, cast: str) -> None:
-        """Return once the sink has all of the cast that is committed by now."""
-        places = [place for topic in self._followed for place in self._places(topic, cast)]
-        with suppress(TimeoutError):
-            async with asyncio.timeout(CATCH_UP_SECONDS):
-                if self._asker:
-                    return await self._reach(await self._ends(self._asker, places))
-        raise CastlineError("this gateway has not read all of the cast and its faces from Kafka; ask again shortly")
-
-    def _places(self, topic: str, cast: str | None) -> list[TopicPartition]:
-        numbers = range(self._topics.partitions) if cast is None else [self._topics.home(cast)]
-        return [TopicPartition(self._topics[topic], number) for number in numbers]
-
-    async def _ends(self, asker: AIOKafkaConsumer, places: list[TopicPartition]) -> dict[TopicPartition, int]:
+async def follow(topics: Topics, starts: Mapping[TopicPartition, int | None]) -> AsyncGenerator[Page | None, None]:
+    """Each partition gives a first page even if it is empty. None marks a quiet moment."""
+    async with topics.connection.consumer(auto_offset_reset="none", max_partition_fetch_bytes=2**22) as consumer:
+        consumer.assign(places := list(starts))
+        firsts, ends = await consumer.beginning_offsets(places), await consumer.end_offsets(places)
+        for place, start in starts.items():
+            consumer.seek(place, firsts[place] if start is None else _within(place, start, firsts[place], ends[place]))
+        reached: dict[TopicPartition, int] = {}
         while True:
-            with suppress(KafkaError):
-                return dict(await asker.end_offsets(places))
-            await asyncio.sleep(1)
+            fetched = await consumer.getmany(timeout_ms=100, max_records=log.PAGE_RECORDS)
+            for place in places:
+                if (end := await consumer.position(place)) != reached.get(place):
+                    reached[place] = end
+                    yield Page(place, fetched.get(place, ()), end, end >= ends[place])
+            yield None
 
-    def _behind(self, ends: dict[TopicPartition, int]) -> int:
-        return sum(max(0, end - self._applied.get(place, 0)) for place, end in ends.items())
 
-    async def _reach(self, ends: dict[TopicPartition, int], report: Callable[[int], object] = int) -> None:
-        async with self._progress:
-            while lag := self._behind(ends):
-                report(lag)
-                await self._progress.wait()
+def _within(place: TopicPartition, start: int, first: int, end: int) -> int:
+    if (nearest := min(max(start, first), end)) != start:
+        metrics.LOST.inc(lost := abs(nearest - start))
+        _log.error("Kafka no longer has records that the archive needs", extra=place._asdict() | {"messages": lost})
+    return nearest
 
-    async def _follow(self, places: list[TopicPartition]) -> None:
-        async with self._topics.connection.consumer() as consumer:
-            consumer.assign(places)
-            while True:
-                if records := await log.next_page(consumer):
-                    await asyncio.to_thread(self._apply, records)
-                self._applied |= {place: await consumer.position(place) for place in places}
-                self._turned_at = time.monotonic()
-                async with self._progress:
-                    self._progress.notify_all()
 
-    def _apply(self, records: Sequence[ConsumerRecord]) -> None:
-        if records[0].topic == self._topics[FACES]:
-            kept = [record for record in records if record.key != formats.TICK.key]
-            self._sink([], [face for face, _ in _parsed(kept, formats.parse_face)], [])
-        else:
-            # A tombstone only repeats its `erased` update.
-            prefix = b"" if self._cast is None else f"{self._cast}\0".encode()
-            kept = [record for record in records if record.value and (record.key or b"").startswith(prefix)]
-            updates = list(_parsed(kept, lambda record: parse_update(record.value or b"")))
-            self._sink([update for update, _ in updates], [], [at for _, at in updates])
-
-    async def _measure_lag(self, asker: AIOKafkaConsumer) -> None:
-        while True:
-            _LAG.set(self._behind(await self._ends(asker, list(self._applied))))
-            await asyncio.sleep(CHECK_SECONDS)
+def contents(topics: Topics, page: Page, cast: str | None = None) -> tuple[list[Update], list[Face], list[float]]:
+    """A page's updates or faces, of one cast or of all, and the Unix time of each."""
+    prefix = b"" if cast is None else f"{cast}\0".encode()
+    records = [each for each in page.records if each.key != formats.TICK.key and (each.key or b"").startswith(prefix)]
+    if page.place.topic == topics[FACES]:
+        faces = list(_parsed(records, formats.parse_face))
+        return [], [face for face, _ in faces], [at for _, at in faces]
+    # A tombstone in the history only repeats its `erased` update.
+    updates = list(_parsed([each for each in records if each.value], lambda each: parse_update(each.value or b"")))
+    return [update for update, _ in updates], [], [at for _, at in updates]
 
 
 def _parsed(records: Sequence[ConsumerRecord], parse: Callable[[ConsumerRecord], T]) -> Iterator[tuple[T, float]]:
-    """Each record with its Unix time. One that a later release or a stranger wrote is skipped."""
+    """One that a later release or a stranger wrote is skipped."""
     for record in records:
         try:
             yield parse(record), record.timestamp / 1000

@@ -57,6 +57,8 @@ class Topics:
 
     connection: Connection
     partitions: int
+    cluster: str = ""
+    has_whole_history: bool = True
 
     def __getitem__(self, topic: str) -> str:
         return f"{self.connection.prefix}.{topic}"
@@ -119,6 +121,7 @@ async def checked_topics(connection: Connection, used: Collection[str] = ALL) ->
                 if configs.keys() & listed.keys() == set(wanted) or time.monotonic() > deadline:
                     break
                 await asyncio.sleep(0.2)
+            cluster = (await _from_any_broker(admin.describe_cluster))["cluster_id"] or "kafka"
         if missing := [name for name in wanted if name not in configs]:
             raise CastlineError(
                 f"Kafka at {connection.hosts} has no topic {', '.join(missing)}; create them with `castline topics`"
@@ -132,9 +135,12 @@ async def checked_topics(connection: Connection, used: Collection[str] = ALL) ->
             f"the topics differ in partitions: {found}. A cast's state lives in one partition, so the count cannot "
             "change; run `castline topics` with another --topic-prefix, and send the shots there"
         )
+    # Once an archive has the past, the history may drop it.
+    is_whole = "delete" not in configs.get(names[HISTORY], {}).get("cleanup.policy", "")
+    settings = _SETTINGS if is_whole else _SETTINGS | {HISTORY: _SETTINGS[FACES]}
     for topic in used:
-        _check_settings(names[topic], configs[names[topic]], _SETTINGS[topic])
-    return Topics(connection, counts[wanted[0]])
+        _check_settings(names[topic], configs[names[topic]], settings[topic])
+    return Topics(connection, counts[wanted[0]], cluster, is_whole)
 
 
 def _check_settings(name: str, config: dict[str, str], wanted: _Config) -> None:

@@ -1,0 +1,1 @@
+"""The questions that the archive answers. Each is asked of one cast, through a `Reading`."""

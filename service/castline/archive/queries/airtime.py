@@ -1,0 +1,134 @@
+"""Answers when people were on screen, and with whom."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from castline.archive import rows
+from castline.archive.database import unscoped
+from castline.archive.queries import coverage
+from castline.archive.queries.reading import Reading, Window, paging
+from castline.archive.spans import Spans, clipped, in_seconds, length, united, without
+from castline.messages.api import Appearance, Appearances, Companion, Range, Sighting, Sightings, Timeline
+
+TIMELINE_MS = 3 * 3_600_000
+"""A timeline with no start reaches this far back."""
+TIMELINE_STEPS = 300
+COMPANION_APPEARANCES = 1000
+"""Companions are counted over a person's latest so many in each stream."""
+
+
+def on_screen(reading: Reading, people: Iterable[int], window: Window) -> dict[int, Spans]:
+    """When each of the people was, on any of the window's streams."""
+    start, stop, stream = window
+    spans: dict[int, Spans] = {person: [] for person in people}
+    theirs = f"person IN :people {window.on_stream}"
+    for each in reading.overlapping(start, stop, theirs, people=list(spans), stream=stream):
+        spans[each.person] += ((max(a, start), min(b, stop)) for a, b in each.spans if b > start and a < stop)
+    return {person: united(found) for person, found in spans.items()}
+
+
+def timeline(reading: Reading, people: Sequence[str], asked: Range) -> Timeline:
+    streams, window = reading.streams(asked.stream), reading.window(asked)
+    covered = coverage.watched(reading, streams)
+    first, last = (covered[0][0], covered[-1][1]) if covered else (0, 0)
+    down = coverage.gaps(reading, streams, covered, window)
+    last = max(last, down[-1][1]) if down and asked.start is not None else last
+    stop = max(last, window.start) if asked.end is None else window.stop
+    start = min(max(first, stop - TIMELINE_MS), stop) if asked.start is None else window.start
+    step, keys = (stop - start) / TIMELINE_STEPS, {person: key for person in people if (key := reading.find(person))}
+    spans = on_screen(reading, keys.values(), Window(start, stop, window.stream))
+    shown = {person: in_seconds(united(spans[key], step)) for person, key in keys.items()}
+    gaps = [gap for gap in clipped(down, start, stop) if gap[1] - gap[0] > step]
+    return Timeline(start=start / 1000, end=stop / 1000, people=shown, gaps=in_seconds(gaps))
+
+
+def appearances(reading: Reading, person: str, asked: Range, offset: int, limit: int) -> Appearances:
+    window = reading.window(asked)
+    within = f"person = :person AND stop BETWEEN :start AND :beyond AND start + 0 < :stop {window.on_stream}"
+    values = {"person": reading.key_of(person), "beyond": window.stop + reading.longest, **window._asdict()}
+    page = reading.appearances(
+        f"{within} ORDER BY stop DESC, key DESC LIMIT :limit OFFSET :offset", limit=limit, offset=offset, **values
+    )
+    counted = "SELECT appearances FROM people WHERE key = :person"
+    [total] = reading.column(
+        counted if asked.is_everything else f"SELECT count(*) FROM appearances WHERE {within}", **values
+    )
+    return Appearances(appearances=described(reading, page), **paging(total, offset, len(page)))
+
+
+def described(reading: Reading, found: Sequence[rows.Appearance]) -> list[Appearance]:
+    faces = reading.rows(
+        """SELECT appearance, faces.key FROM tracks JOIN faces ON faces.key = tracks.key
+           WHERE appearance IN :keys AND size > 0 ORDER BY faces.quality, vector DESC""",
+        keys=[each.key for each in found],
+    )
+    best = dict(faces)
+    return [
+        Appearance(
+            id=unscoped(each.label),
+            stream=reading.all_streams[each.stream].name,
+            start=each.start / 1000,
+            end=each.stop / 1000,
+            thumbnail=reading.thumbnail_url(best[each.key]) if each.key in best else None,
+        )
+        for each in found
+    ]
+
+
+def companions(reading: Reading, person: str, limit: int) -> list[Companion]:
+    key, together = reading.key_of(person), Counter[int]()
+    for stream in reading.all_streams:
+        latest = "person = :person AND stream + 0 = :stream ORDER BY stop DESC LIMIT :most"
+        own = reading.appearances(latest, person=key, stream=stream, most=COMPANION_APPEARANCES)
+        shown = united(span for each in own for span in each.spans)
+        others: defaultdict[int, Spans] = defaultdict(list)
+        for stretch in united(shown, reading.longest):
+            for each in reading.overlapping(*stretch, "stream = :stream", stream=stream):
+                others[each.person] += each.spans
+        for other in others.keys() - {key}:
+            together[other] += _shared(united(others[other]), shown)
+    query = "SELECT key FROM people WHERE key IN :keys AND listed AND NOT former"
+    listed = reading.column(query, keys=[other for other, time in together.items() if time])
+    ranked = sorted(listed, key=lambda other: (-together[other], other))[:limit]
+    return [Companion(person=found, seconds=together[other] / 1000) for other, found in reading.people(ranked).items()]
+
+
+def were_together(reading: Reading, briefer: int, other: int) -> bool:
+    near = reading.appearances(
+        """person = :briefer AND EXISTS (
+               SELECT 1 FROM appearances AS other WHERE other.person = :other AND other.stream + 0 = appearances.stream
+               AND other.stop > appearances.start AND other.stop <= appearances.stop + :longest
+               AND other.start + 0 < appearances.stop)""",
+        briefer=briefer,
+        other=other,
+        longest=reading.longest,
+    )
+    return any(
+        _shared(each.spans, on_screen(reading, [other], Window(each.start, each.stop, each.stream))[other])
+        for each in near
+    )
+
+
+def _shared(spans: Spans, others: Spans) -> int:
+    return length(spans) - length(without(spans, others))
+
+
+def sightings(reading: Reading, offset: int, limit: int) -> Sightings:
+    """A sighting stands for as long as its track is still that person's."""
+    standing = """FROM sightings JOIN ids ON ids.key = person_id JOIN tracks ON tracks.key = track
+        JOIN appearances ON appearances.key = appearance AND appearances.person + 0 = ids.person
+        WHERE cast_key = :cast"""
+    [total] = reading.column(f"SELECT count(*) {standing}")
+    query = f"SELECT seq, appearance, tracks.start {standing} ORDER BY seq DESC LIMIT :limit OFFSET :offset"
+    spotted = reading.rows(query, limit=limit, offset=offset)
+    found = reading.appearances("key IN :keys", keys=[key for _, key, _ in spotted])
+    people = reading.people({each.person for each in found})
+    seen = {
+        each.key: (people[each.person], shown) for each, shown in zip(found, described(reading, found), strict=True)
+    }
+    page = [
+        Sighting(seq=seq, person=person, stream=shown.stream, start=start / 1000, thumbnail=shown.thumbnail)
+        for seq, key, start in spotted
+        for person, shown in [seen[key]]
+    ]
+    return Sightings(sightings=page, **paging(total, offset, len(page)))

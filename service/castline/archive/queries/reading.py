@@ -1,0 +1,171 @@
+"""One cast as it stands, for the length of a question, with the look-ups that all questions share."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from castline.archive.database import Session, milliseconds, scoped, unscoped
+from castline.archive.rows import Appearance, Cast, Stream, columns
+from castline.archive.spans import united
+from castline.errors import NotFoundError
+from castline.messages.api import Person, Range
+from castline.messages.shots import MAX_SECONDS
+
+LIVE_SECONDS = 15
+"""A stream that has sent no shot for this long has ended or stalled, and nobody is on air in it."""
+ON_AIR_MS = 500
+"""How near to its stream's position a track must end. A tracker may lose a face a few frames before the cut."""
+FOREVER = milliseconds(2 * MAX_SECONDS)
+
+_PEOPLE = """SELECT people.key, id, nullif(trim(names.name), ''), listed, hidden, not_a_face, watched, former,
+    screen_time, appearances,
+    (SELECT start FROM appearances WHERE person = people.key AND start >= :start AND start < :stop {on_stream}
+     ORDER BY start LIMIT 1),
+    (SELECT stop FROM appearances WHERE person = people.key AND stop > :start AND stop <= :stop {on_stream}
+     ORDER BY stop DESC LIMIT 1),
+    (SELECT key FROM faces WHERE person = people.key AND pack IS NOT NULL ORDER BY quality DESC, vector LIMIT 1)
+    FROM people LEFT JOIN names ON names.key = people.name WHERE people.key IN :keys"""
+
+
+class Cursor(NamedTuple):
+    """A place in a cast's updates: just after `seq`."""
+
+    epoch: str
+    seq: int
+
+
+class Window(NamedTuple):
+    """A range in the tables' terms."""
+
+    start: int = -FOREVER
+    stop: int = FOREVER
+    stream: int | None = None
+
+    @property
+    def on_stream(self) -> str:
+        """A condition on appearances. The sum keeps the planner to the person's index."""
+        return "" if self.stream is None else "AND stream + 0 = :stream"
+
+
+class Reading:
+    def __init__(self, session: Session, cast: Cast, now: float, cache: dict[Any, Any] | None = None) -> None:
+        """`cache` outlasts the question."""
+        self.session, self.now, self.cache = session, now, {} if cache is None else cache
+        self.cast, self.name, self.model, self.life = cast.key, cast.name, cast.model, cast.life
+        self.longest, self.listed, self.dimension = cast.longest, cast.listed, cast.dimension
+        self.head = Cursor(cast.epoch, cast.seq)
+
+    def rows(self, query: str, **values: object) -> list[Any]:
+        """`:cast` and `:life` need no value."""
+        return self.session.rows(query, **{"cast": self.cast, "life": self.life} | values)
+
+    def column(self, query: str, **values: object) -> list[Any]:
+        return [row[0] for row in self.rows(query, **values)]
+
+    def appearances(self, condition: str, **values: object) -> list[Appearance]:
+        rows = self.rows(f"SELECT {Appearance.COLUMNS} FROM appearances WHERE {condition}", **values)
+        return list(map(Appearance.of, rows))
+
+    def overlapping(self, start: int, stop: int, condition: str, **values: object) -> list[Appearance]:
+        """The condition names their person or their stream."""
+        within = "stop > :start AND stop <= :beyond AND start < :stop"
+        return self.appearances(
+            f"{within} AND {condition}", start=start, stop=stop, beyond=stop + self.longest, **values
+        )
+
+    def find(self, person_id: str | None) -> int | None:
+        """The key of the person whom an id stands for now."""
+        key: int | None = self.session.value("SELECT person FROM ids WHERE key = :id", id=self.scoped(person_id or ""))
+        return key
+
+    def key_of(self, person_id: str) -> int:
+        if (key := self.find(person_id)) is None:
+            raise NotFoundError(f"cast {self.name!r} has no person {person_id!r}; take an id from its list of people")
+        return key
+
+    def scoped(self, name: str) -> str:
+        return scoped(self.cast, name)
+
+    @cached_property
+    def all_streams(self) -> dict[int, Stream]:
+        rows = self.rows(f"SELECT {columns(Stream)} FROM streams WHERE cast_key = :cast ORDER BY name")
+        return {row[0]: Stream(*row) for row in rows}
+
+    def streams(self, only: str | None = None) -> list[Stream]:
+        found = [stream for stream in self.all_streams.values() if only in (None, stream.name)]
+        if only is not None and not found:
+            raise NotFoundError(f"cast {self.name!r} has no stream {only!r}; choose one of its streams")
+        return found
+
+    def window(self, asked: Range) -> Window:
+        return Window(
+            -FOREVER if asked.start is None else milliseconds(asked.start),
+            FOREVER if asked.end is None else milliseconds(asked.end),
+            None if asked.stream is None else self.streams(asked.stream)[0].key,
+        )
+
+    @cached_property
+    def on_air(self) -> list[tuple[int, int, int]]:
+        """The stream and the person of each who is on air, and since when, the latest first."""
+        found = [
+            (stream.key, *seen)
+            for stream in self.all_streams.values()
+            if stream.position is not None and (stream.heard_at or 0) > self.now - LIVE_SECONDS
+            for seen in self._on_air_in(stream.key, stream.position).items()
+        ]
+        return sorted(found, key=lambda each: (-each[2], each[1]))
+
+    def _on_air_in(self, stream: int, position: int, reach: int = 30_000) -> dict[int, int]:
+        """It looks further back only while someone has been on screen for all of its `reach`."""
+        recent = self.appearances(
+            """stop BETWEEN :first AND :last AND stream + 0 = :stream AND person IN (
+                   SELECT person FROM appearances JOIN people ON people.key = person
+                   WHERE stream = :stream AND stop BETWEEN :near AND :last AND NOT former)""",
+            stream=stream,
+            first=position - reach,
+            near=position - ON_AIR_MS,
+            last=position + ON_AIR_MS,
+        )
+        since = {}
+        for person in {each.person for each in recent}:
+            runs = united(span for each in recent if each.person == person for span in each.spans)
+            since[person] = next(start for start, stop in runs if stop >= position - ON_AIR_MS)
+        may_be_longer = any(start < position - reach for start in since.values()) and reach < FOREVER
+        return self._on_air_in(stream, position, 32 * reach) if may_be_longer else since
+
+    def people(self, keys: Iterable[int]) -> dict[int, Person]:
+        """In the order of the keys."""
+        return {key: Person(**fields) for key, fields in self.fields_of(keys, Window()).items()}
+
+    def fields_of(self, keys: Iterable[int], window: Window) -> dict[int, dict[str, Any]]:
+        """Those of each `Person`. Only appearances that start or stop within the window give when they were seen."""
+        if not (keys := list(keys)):
+            return {}
+        since, found = {person: start / 1000 for _, person, start in self.on_air}, {}
+        rows = self.rows(_PEOPLE.format(on_stream=window.on_stream), keys=keys, **window._asdict())
+        for key, person, name, listed, hidden, not_a_face, watched, former, time, count, first, last, face in rows:
+            found[key] = {
+                "id": person,
+                "name": name,
+                "listed": listed,
+                "hidden": hidden,
+                "not_a_face": not_a_face,
+                "watched": watched,
+                "former": former,
+                "screen_time": time / 1000,
+                "appearances": count,
+                "first_seen": first and first / 1000,
+                "last_seen": last and last / 1000,
+                "on_air": key in since,
+                "on_air_since": since.get(key),
+                "thumbnail": face and self.thumbnail_url(face),
+            }
+        return {key: found[key] for key in keys if key in found}
+
+    def thumbnail_url(self, face: str) -> str:
+        return f"/v1/casts/{quote(self.name, safe='')}/thumbnail?track={quote(unscoped(face), safe='')}"
+
+
+def paging(total: int, offset: int, taken: int) -> dict[str, Any]:
+    return {"total": total, "next_offset": offset + taken if offset + taken < total else None}

@@ -1,0 +1,231 @@
+"""What the API is asked, and answers with. Times are seconds on a stream's own clock."""
+
+from typing import Annotated, Self
+
+from pydantic import BaseModel, Field, WithJsonSchema, model_validator
+
+from castline.messages.shots import MAX_SECONDS
+from castline.messages.updates import Refusal
+
+MAX_PAGE = 5000
+
+Span = Annotated[
+    tuple[float, float], WithJsonSchema({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2})
+]
+
+
+def label_of(person: str) -> str:
+    return f"Person {person.removeprefix('p')}"
+
+
+class Range(BaseModel, frozen=True, allow_inf_nan=False):
+    start: float | None = Field(default=None, ge=-MAX_SECONDS, le=MAX_SECONDS, description="Count only from this time.")
+    end: float | None = Field(default=None, ge=-MAX_SECONDS, le=MAX_SECONDS, description="Count only up to this time.")
+    stream: str | None = Field(default=None, description="Count only this stream.")
+
+    @model_validator(mode="after")
+    def _runs_forwards(self) -> Self:
+        if self.start is not None and self.end is not None and round(self.end, 3) < round(self.start, 3):
+            raise ValueError("the range ends before it starts")
+        return self
+
+    @property
+    def is_everything(self) -> bool:
+        return (self.start, self.end, self.stream) == (None, None, None)
+
+
+class Selection(Range, frozen=True):
+    q: str = Field(default="", max_length=200, description="Keep those whose name holds this, in any letter case.")
+    unlisted: bool = Field(default=False, description="Add passers-by and others who are not listed.")
+    on_air: bool = Field(default=False, description="Keep only those on air.")
+    watched: bool = Field(default=False, description="The watchlist, with those who have not been on air.")
+    hidden: bool = Field(default=False, description="Those who are hidden, or not a face.")
+    former: bool | None = Field(
+        default=None, description="Add those who expired, or were in the cast before a reset. Reports do by default."
+    )
+
+
+class Person(BaseModel, frozen=True):
+    id: str
+    name: str | None
+    listed: bool
+    hidden: bool
+    not_a_face: bool
+    watched: bool
+    screen_time: float = Field(description="The union of the person's spans in each stream, summed over the streams.")
+    appearances: int = Field(description="The must-linked pieces of a long shot count as one.")
+    first_seen: float | None = Field(description="Null for someone who is enrolled, and has not been on air.")
+    last_seen: float | None
+    on_air: bool
+    on_air_since: float | None = Field(description="The start of the unbroken time on screen, while on air.")
+    thumbnail: str | None = Field(description="The URL, from the server's root, of the best face.")
+    former: bool = Field(default=False, description="They expired or the cast was reset, so only their record is left.")
+
+    @property
+    def label(self) -> str:
+        """Their name, or else what the dashboard calls them."""
+        return self.name or label_of(self.id)
+
+
+class Stream(BaseModel, frozen=True):
+    name: str
+    position: float = Field(description="The end of the latest shot.")
+    live: bool = Field(description="False once the stream has ended or stalled.")
+    heard_at: float = Field(description="The Unix time at which that shot was handled.")
+    on_air: list[Person] = Field(description="Up to 12 listed people, the longest on air first.")
+
+
+class Cast(BaseModel, frozen=True):
+    name: str
+    model: str
+    epoch: str = Field(description="Changes when the cast is reset.")
+    seq: int = Field(description="The latest update that is folded in.")
+    people: int = Field(description="How many people are listed.")
+    streams: list[Stream]
+
+
+class Page(BaseModel, frozen=True):
+    total: int = Field(description="How many there are on all pages.")
+    next_offset: int | None = Field(description="The `offset` of the next page, if there is one.")
+
+
+class People(Page, frozen=True):
+    """One page of a cast's people, longest screen time first, as they stood after update `seq` of `epoch`."""
+
+    cast: str
+    epoch: str
+    seq: int
+    people: list[Person]
+
+
+class Appearance(BaseModel, frozen=True):
+    id: str
+    stream: str
+    start: float
+    end: float
+    thumbnail: str | None
+
+
+class Appearances(Page, frozen=True):
+    appearances: list[Appearance] = Field(description="The latest first.")
+
+
+class Timeline(BaseModel, frozen=True):
+    start: float
+    end: float
+    people: dict[str, list[Span]] = Field(description="When each was on screen. Gaps too short to draw are closed.")
+    gaps: list[Span] = Field(description="When no stream was watched.")
+
+
+class Companion(BaseModel, frozen=True):
+    person: Person
+    seconds: float = Field(description="On screen together.")
+
+
+class Match(BaseModel, frozen=True):
+    person: Person
+    similarity: float = Field(description="The cosine to the mean of their faces.")
+
+
+class Duplicate(BaseModel, frozen=True):
+    person: Person
+    into: Person = Field(description="The one with the name, or else with more screen time.")
+    similarity: float
+
+
+class Suggestion(BaseModel, frozen=True):
+    person: Person
+    name: str
+    confidence: float
+    mentions: int = Field(description="How many captioned shots show the person with this name.")
+    captions: int = Field(description="How many captioned shots show the person at all.")
+    evidence: list[Appearance] = Field(description="The latest few of the former.")
+
+
+class Sighting(BaseModel, frozen=True):
+    seq: int
+    person: Person
+    stream: str
+    start: float
+    thumbnail: str | None
+
+
+class Sightings(Page, frozen=True):
+    sightings: list[Sighting] = Field(description="The latest first.")
+
+
+class TrailEntry(BaseModel, frozen=True):
+    """A correction, and what became of it."""
+
+    id: str
+    seq: int
+    action: str
+    by: str
+    at: float = Field(description="Unix time.")
+    person: str | None
+    others: list[str] = Field(description="Who gained the tracks, or is kept apart.")
+    name: str | None = Field(description="The name that it gave, unless that was erased.")
+    labels: dict[str, str] = Field(description="What those of these people who still exist are called now.")
+    on: bool | None = Field(description="Which way a `hide` or a `watch` went.")
+    undoes: str | None
+    undone: bool
+    refused: Refusal | None
+    reason: str | None
+
+
+class Trail(Page, frozen=True):
+    corrections: list[TrailEntry] = Field(description="The latest first.")
+
+
+class Coverage(BaseModel, frozen=True):
+    stream: str
+    watched: float = Field(description="Seconds.")
+    gaps: list[Span] = Field(description="When the feed was down.")
+
+
+class Report(BaseModel, frozen=True):
+    cast: str
+    start: float | None
+    end: float | None
+    people: list[Person]
+    streams: list[Coverage]
+
+
+class Casts(BaseModel):
+    casts: list[Cast]
+    simulated: bool = Field(description="True in the demo, whose people are made up.")
+
+
+class Companions(BaseModel):
+    companions: list[Companion]
+
+
+class Duplicates(BaseModel):
+    duplicates: list[Duplicate]
+
+
+class Suggestions(BaseModel):
+    suggestions: list[Suggestion]
+
+
+class Matches(BaseModel):
+    matches: list[Match] = Field(description="The most alike first, however unlike they are.")
+
+
+class RefusedLine(BaseModel):
+    line: int = Field(description="Counts from 1, blank lines included.")
+    reason: str
+
+
+class Receipt(BaseModel):
+    accepted: int = Field(description="How many shots are stored.")
+    refused: list[RefusedLine]
+
+
+class Error(BaseModel):
+    code: str = Field(description="For programs: a word that stays the same in later releases.")
+    message: str = Field(description="For people: the cause and the remedy.")
+
+
+class Problem(BaseModel):
+    error: Error

@@ -1,0 +1,86 @@
+"""Serves and supervises the parts of a process until they are told to stop."""
+
+import asyncio
+import signal
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from castline.archive import Archive
+from castline.errors import CastlineError
+from castline.gateway import (
+    CatchUp,
+    Intake,
+    PhotoReader,
+    Probed,
+    Tokens,
+    create_app,
+    is_loopback,
+    probe_app,
+    serving,
+)
+
+
+class Door:
+    """Where a gateway listens, and whom it lets in."""
+
+    def __init__(self, host: str, port: int, tokens: Path | None) -> None:
+        if tokens is None and not is_loopback(host):
+            raise CastlineError(
+                f"other machines could reach {host!r}, and faces are biometric data; "
+                "give --tokens FILE (see docs/privacy.md), or serve on 127.0.0.1"
+            )
+        self.host, self.port, self.tokens = host, port, Tokens.read(tokens) if tokens else None
+
+
+@asynccontextmanager
+async def dashboard(
+    intake: Intake,
+    archive: Archive,
+    probed: Sequence[Probed],
+    door: Door,
+    *,
+    photos: Callable[[], PhotoReader] | None = None,
+    catch_up: CatchUp | None = None,
+    simulated: bool = False,
+) -> AsyncIterator[None]:
+    app = create_app(
+        archive, intake, probed=probed, tokens=door.tokens, photos=photos, catch_up=catch_up, simulated=simulated
+    )
+    async with serving(app, door.host, door.port) as url:
+        print(f"The {'simulated ' if simulated else ''}cast is at {url} (Ctrl-C stops it)", flush=True)
+        yield
+
+
+@asynccontextmanager
+async def probes(probed: Sequence[Probed], host: str, port: int) -> AsyncIterator[None]:
+    async with serving(probe_app(probed), host, port) as url:
+        print(f"The probes and metrics are at {url} (Ctrl-C stops it)", flush=True)
+        yield
+
+
+async def together(*works: Coroutine[None, None, None]) -> None:
+    """Run all of them. If one fails, the others clean up, and its error is raised as it is."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for work in works:
+                group.create_task(work)
+    except* CastlineError as errors:
+        raise errors.exceptions[0] from None
+
+
+async def forever() -> None:
+    await asyncio.Event().wait()
+
+
+def run_until_stopped(work: Coroutine[None, None, None]) -> None:
+    """Run the work to its end, or until SIGINT or SIGTERM, which cancel it and let it clean up."""
+
+    async def main() -> None:
+        task = asyncio.create_task(work)
+        for stop in signal.SIGINT, signal.SIGTERM:
+            asyncio.get_running_loop().add_signal_handler(stop, task.cancel)
+        with suppress(asyncio.CancelledError):
+            await task
+
+    asyncio.run(main())

@@ -1,0 +1,3 @@
+from tests.transport.conftest import embedded, on_kafka
+
+__all__ = ["embedded", "on_kafka"]
