@@ -5,6 +5,7 @@ import signal
 import time
 
 from aiokafka import AIOKafkaProducer
+from aiokafka.errors import ProducerFenced
 
 from castline.transport.kafka import member, partition
 from castline.transport.kafka.log import Record
@@ -51,6 +52,23 @@ def hanging_before_a_commit():
         await commit(producer)
 
     AIOKafkaProducer.commit_transaction = hang_then_commit
+
+
+def fenced_between_two_calls():
+    begin = AIOKafkaProducer.begin_transaction
+
+    async def begin_then_fail(producer):
+        AIOKafkaProducer.begin_transaction = begin
+        await begin(producer)
+        producer._txn_manager.fatal_error(ProducerFenced())
+
+    AIOKafkaProducer.begin_transaction = begin_then_fail
+
+
+def test_a_producer_that_is_fenced_between_two_calls_raises_no_alarm(on_kafka):
+    process = on_kafka.serve(*CLUSTERER, prepare=fenced_between_two_calls)
+    assert has_logged(process, "partition interrupted")
+    assert not has_logged(process, "partition stopped")
 
 
 def test_scaling_out_past_the_partitions_and_back_changes_no_update(on_kafka):

@@ -14,6 +14,7 @@ from aiokafka import AIOKafkaClient, AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import (
     GroupAuthorizationFailedError,
+    IllegalOperation,
     KafkaConnectionError,
     KafkaError,
     KafkaTimeoutError,
@@ -104,6 +105,8 @@ class Connection:
             return f"cannot reach Kafka at {self.hosts}; see that it runs, and that the TLS and SASL settings fit it"
         if isinstance(error, TimeoutError | KafkaTimeoutError):
             return f"Kafka at {self.hosts} does not answer; see that it runs"
+        if isinstance(error, IllegalOperation):  # What a producer says if it has failed between two calls.
+            return f"Kafka at {self.hosts} ended the transaction, as it does when another clusterer takes over"
         if isinstance(error, DENIED):
             user = f"user {self.user!r}" if self.user else "this client"
             return f"Kafka at {self.hosts} denies {user} a right: {error}; grant its role's ACLs from docs/kafka.md"

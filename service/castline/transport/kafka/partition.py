@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, closing
 from typing import Literal, NamedTuple
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord, TopicPartition
-from aiokafka.errors import KafkaError
+from aiokafka.errors import IllegalOperation, KafkaError
 
 from castline import metrics
 from castline.clusterer import Clusterer
@@ -71,7 +71,7 @@ class Partition:
                 _log.exception("a message made the engine fail, and goes to the dead letters", extra=self._about)
                 self._poison.add(error.offset)
                 self.status, pause = "restoring", 0.0
-            except (KafkaError, OSError) as error:
+            except (KafkaError, IllegalOperation, OSError) as error:
                 reason = self._topics.connection.explanation(error)
                 _log.warning("partition interrupted", extra=self._about | {"reason": reason})
                 self.status, pause = "restoring", INTERRUPTED_SECONDS
