@@ -1,4 +1,4 @@
-"""One clusterer behind a broker: its throughput beside the bare engine's, its latency, and its restart."""
+"""One clusterer behind Apache Kafka: its throughput beside the bare engine's, its latency, and its restart."""
 
 import argparse
 import asyncio
@@ -20,7 +20,7 @@ from castline.transport.kafka.state import StateLog
 from tests.benchmarks import plots
 from tests.benchmarks.speed import engine_seconds
 from tests.cli.command import eventually, serving
-from tests.transport.broker import new_broker
+from tests.transport.broker import Apache
 from tests.transport.sites import KafkaSite, metric
 
 PARTITIONS = 4
@@ -139,7 +139,7 @@ def main():
             with (
                 threadpool_limits(1),
                 tempfile.TemporaryDirectory() as folder,
-                new_broker(Path(folder) / "broker") as broker,
+                Apache(Path(folder) / "broker", quick=False) as broker,
                 closing(KafkaSite(Path(folder), broker.hosts, PARTITIONS)) as site,
             ):
                 rows += measure(site, *arguments)
