@@ -7,9 +7,10 @@ import tempfile
 import uuid
 from contextlib import suppress
 from pathlib import Path
-from urllib.request import Request, urlopen
 
 import psycopg
+from obstore.exceptions import BaseError
+from obstore.store import S3Store
 
 from tests.cli.command import eventually
 from tests.deploy.programs import need
@@ -70,8 +71,12 @@ class Seaweed:
         self._weed, self._folder, ports = need("weed"), folder, free_ports(8)
         kinds = [f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
         self._ports = dict(zip(kinds, ports, strict=True))
-        self._url = f"http://127.0.0.1:{self._ports['s3.port']}"
-        self.variables = {"AWS_ENDPOINT": self._url, "AWS_ALLOW_HTTP": "true", "AWS_SKIP_SIGNATURE": "true"}
+        self.variables = {
+            "AWS_ENDPOINT": f"http://127.0.0.1:{self._ports['s3.port']}",
+            "AWS_ALLOW_HTTP": "true",
+            "AWS_ACCESS_KEY_ID": "castline",  # SeaweedFS takes its one user from these two as well.
+            "AWS_SECRET_ACCESS_KEY": uuid.uuid4().hex,
+        }
         folder.mkdir()
 
     def __enter__(self):
@@ -86,16 +91,21 @@ class Seaweed:
         command += ["-master.telemetry=false", "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=64"]
         command += ["-volume.max=30", *(f"-{k}={v}" for k, v in self._ports.items())]
         with (self._folder / "log").open("a") as log:
-            self._process = subprocess.Popen(command, stdout=log, stderr=log, cwd=self._folder)
+            self._process = subprocess.Popen(
+                command, stdout=log, stderr=log, cwd=self._folder, env=os.environ | self.variables
+            )
 
         def takes_an_object():
             assert self._process.poll() is None, (self._folder / "log").read_text()[-2000:]
-            with suppress(OSError):
-                urlopen(Request(f"{self._url}/castline", method="PUT"), timeout=5).close()
-            with suppress(OSError), urlopen(Request(f"{self._url}/castline/up", b"up", method="PUT"), timeout=5):
-                return True
+            with suppress(BaseError, OSError):
+                return self.bucket("").put("up", b"up")  # The first object makes the bucket.
 
-        eventually(takes_an_object, seconds=120, pause=0.3)
+        eventually(takes_an_object, seconds=60, pause=0.3)
+
+    def bucket(self, prefix):
+        settings = {name.lower(): value for name, value in self.variables.items() if name != "AWS_ALLOW_HTTP"}
+        options = {"client_options": {"allow_http": True}, "retry_config": {"max_retries": 0}}
+        return S3Store("castline", prefix=prefix, config=settings, **options)
 
     def stop(self):
         self._process.kill()

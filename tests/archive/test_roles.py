@@ -5,10 +5,10 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from urllib.parse import unquote
 
 import psycopg
 import pytest
-from obstore.store import S3Store
 
 from castline.archive import Archive
 from castline.archive.queries import airtime, reports
@@ -35,7 +35,7 @@ def contents(archive):
             whole, part = (reports.report(reading, selection) for selection in asked)
             seen = [airtime.appearances(reading, each.id, Range(), 0, 5000).appearances for each in whole.people]
         people = [each.model_dump(exclude={"on_air", "on_air_since"}) for each in (*whole.people, *part.people)]
-        pictures = [archive.thumbnail(cast, each.thumbnail.partition("=")[2]) for own in seen for each in own]
+        pictures = [archive.thumbnail(cast, unquote(each.thumbnail.partition("=")[2])) for own in seen for each in own]
         found[cast] = people, whole.streams, seen, pictures, list(archive.log(cast))
     return found
 
@@ -119,7 +119,7 @@ def test_gateways_that_may_only_read_correct_and_erase_through_s3(on_kafka, post
             assert here.person(lead.id).screen_time == lead.screen_time
 
             jpeg = fetch(other.url + lead.thumbnail)
-            bucket = S3Store.from_url("s3://castline/site")
+            bucket = s3.bucket("site")
 
             def is_in_the_bucket():
                 return any(jpeg in bytes(bucket.get(each["path"]).bytes()) for each in bucket.list().collect())

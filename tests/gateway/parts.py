@@ -2,7 +2,7 @@
 
 import itertools
 
-from castline.messages import Assigned, Expired, Face, Listed, Merged, Named, Started, Watched
+from castline.messages import Assigned, Corrected, Erased, Expired, Face, Listed, Merged, Named, Started, Watched
 from castline.simulator import true_person
 
 
@@ -48,6 +48,12 @@ class Script:
 
     def expire(self, person):
         return self._add(Expired, person=person)
+
+    def erase(self, person, tracks):
+        for first in range(0, len(tracks), 500):
+            self._add(Erased, tracks=tracks[first : first + 500], redacted=[])
+        unset = dict.fromkeys(["on", "undoes", "restores", "refused", "reason"])
+        return self._add(Corrected, correction="c", action="erase", by="ann", at=0, person=person, others=[], **unset)
 
     def show(self, person, start, end, **options):
         """A whole shot of one listed person."""

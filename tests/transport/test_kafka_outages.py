@@ -2,10 +2,13 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx2
+import pytest
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 
 from castline.transport.kafka import connection, sender
+from castline_client import ApiError, Client
 from tests.cli.command import eventually, fetch, lines_of
 from tests.transport.broker import needs_apache
 from tests.transport.channels import interleaved
@@ -30,6 +33,9 @@ def test_the_same_process_says_that_the_broker_is_away_and_goes_on_after(on_own_
     broker.stop()
     assert status_of(f"{process.url}/v1/shots", lines_of(SHOTS[300:310]).encode()) == 503
     assert has_logged(process, "shots wait for Kafka")
+    with Client(process.url) as client, pytest.raises(ApiError, match=r"was not stored: Kafka at .* does not answer"):
+        client.cast("news").hide("p1")
+    eventually(lambda: has_logged(process, "clustering waits"))
     assert status_of(f"{process.url}/healthz") == 200
     broker.start()
     eventually(lambda: status_of(f"{process.url}/v1/shots", lines_of(SHOTS[300:]).encode()) == 200)
@@ -48,6 +54,7 @@ def test_four_sources_of_one_cast_wait_out_the_clients_timeout(on_own_broker, br
     broker.stop()
     eventually(lambda: metric(worker, "castline_send_failures_total") >= 2 * len(names))
     assert (status_of(f"{worker.url}/healthz"), status_of(f"{worker.url}/readyz")) == (200, 503)
+    assert has_logged(worker, "shots wait for Kafka")
     broker.start()
     process = site.serve()
 
@@ -59,6 +66,11 @@ def test_four_sources_of_one_cast_wait_out_the_clients_timeout(on_own_broker, br
     assert [stream["gaps"] for stream in eventually(reports, seconds=120, pause=0.5)] == [[]] * len(names)
     assert metric(worker, "castline_worker_source_up") == len(names)
     assert status_of(f"{worker.url}/readyz") == 200
+
+    broker.kill()
+    eventually(lambda: "shots wait for Kafka" in httpx2.get(f"{worker.url}/readyz", trust_env=False).text)
+    worker.stop()
+    assert has_logged(worker, "stopped while shots waited")
 
 
 @needs_apache

@@ -71,7 +71,7 @@ class Ledger:
             elif (known.stream, known.start, known.end) != (shot.stream, track.start, track.end):
                 raise MessageError(
                     f"track id {track.id!r} is taken by a track of stream {known.stream!r} at {known.start} s; "
-                    "give each track of a cast its own id"
+                    "give each track of a cast its own id, and each file one name"
                 )
         return tracks
 

@@ -30,6 +30,8 @@ def source_of(topics: Topics, place: TopicPartition) -> str:
 class Archiver:
     """Two that fold one partition do no harm: only the first to commit a batch counts."""
 
+    obstacle = "the archive is catching up with Kafka, or cannot be written"
+
     def __init__(self, topics: Topics, archive: Archive, partitions: Sequence[int], cast: str | None = None) -> None:
         """With a `cast`, it folds only that cast's updates, and no faces."""
         self._topics, self._archive, self._partitions, self._cast = topics, archive, partitions, cast

@@ -12,6 +12,7 @@ from prometheus_client import Gauge
 from castline.archive import Archive
 from castline.errors import AwayError
 from castline.runtime.archiver import source_of
+from castline.runtime.running import together
 from castline.transport.kafka import Topics
 from castline.transport.kafka.topics import FACES, HISTORY
 
@@ -23,6 +24,8 @@ _log = logging.getLogger(__name__)
 
 
 class Lag:
+    obstacle = "the archive has not caught up with Kafka yet, or cannot be read"
+
     def __init__(self, topics: Topics, archive: Archive, *, is_folded_here: bool) -> None:
         self._topics, self._archive, self._is_folded_here = topics, archive, is_folded_here
         self._asker: AIOKafkaConsumer | None = None
@@ -37,20 +40,21 @@ class Lag:
 
     async def run(self) -> None:
         with self._topics.connection.explained():
-            async with self._topics.connection.consumer() as self._asker, asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._measure())
-                tasks.create_task(self._watch())
+            async with self._topics.connection.consumer() as self._asker:
+                await together(self._measure(), self._watch())
 
     async def catch_up(self, cast: str) -> None:
         """Return once the archive has all of the cast that is committed by now."""
+        cause = self._topics.connection.explanation(TimeoutError())
         with suppress(TimeoutError, KafkaError):
             async with asyncio.timeout(CATCH_UP_SECONDS):
                 if self._asker:
                     ends = await self._asker.end_offsets(self._places([self._topics.home(cast)]))
+                    cause = "the archive does not have all of the cast and its faces yet; ask again shortly"
                     while await self._behind(ends):  # noqa: ASYNC110
                         await asyncio.sleep(LOOK_SECONDS / 4)
                     return
-        raise AwayError("the archive does not have all of the cast and its faces from Kafka yet; ask again shortly")
+        raise AwayError(f"the correction was not stored: {cause}")
 
     def _places(self, partitions: Iterable[int]) -> list[TopicPartition]:
         return [TopicPartition(self._topics[topic], number) for number in partitions for topic in (HISTORY, FACES)]

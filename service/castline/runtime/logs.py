@@ -19,6 +19,8 @@ class _OnceInAWhile(logging.Filter):
             return False  # A failed client leaves copies of its error behind, which Castline has reported.
         if not record.name.startswith("aiokafka"):
             return True
+        if record.getMessage().endswith("GroupCoordinatorNotAvailableError"):
+            return False  # A new cluster answers so until it has made its own topics.
         line = record.pathname, record.lineno
         if is_due := record.created - self._said_at.get(line, 0) > REPEAT_SECONDS:
             self._said_at[line] = record.created

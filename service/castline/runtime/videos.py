@@ -106,7 +106,7 @@ class Videos:
             return True
 
         console = Console(stderr=True)
-        with Progress(*columns, console=console, redirect_stdout=False) as progress:
+        with Progress(*columns, console=console, redirect_stdout=False, disable=not console.is_terminal) as progress:
             return all(await asyncio.gather(*(watch_one(*opened) for opened in self._opened))) and self._all_opened
 
 

@@ -24,7 +24,7 @@ class Probed(Protocol):
         """False when only a restart will help."""
 
     def ready(self) -> bool:
-        """False until the stored state is restored."""
+        """False until the stored state is restored. A part may say why in an attribute `obstacle`."""
 
 
 class Health(BaseModel):
@@ -67,8 +67,10 @@ def operation_routes(probed: Sequence[Probed], *collectors: Collector) -> APIRou
 
     @router.get("/readyz", responses={503: {"model": Problem}})
     async def readiness() -> Health:
-        if not all(part.ready() for part in probed):
-            raise HTTPException(503, "Castline is starting, stopping, or cannot restore a cast; see its log")
+        if unready := [part for part in probed if not part.ready()]:
+            # Anyone may ask, so the answer names no host or cast.
+            cause = getattr(unready[0], "obstacle", "Castline is starting, stopping, or cannot restore a cast")
+            raise HTTPException(503, f"{cause}; see its log")
         return Health()
 
     @router.get("/metrics", response_class=PlainTextResponse)

@@ -1,6 +1,7 @@
 """What the broker says of the clusterers' group. A consumer that has been dropped or replaced may not know it."""
 
 import asyncio
+import logging
 import re
 import time
 from contextlib import suppress
@@ -13,6 +14,8 @@ from aiokafka.errors import CoordinatorNotAvailableError, KafkaError
 
 ASK_SECONDS = 1.0
 ANSWER_SECONDS = 5.0
+
+_log = logging.getLogger(__name__)
 
 
 class Roll(NamedTuple):
@@ -33,14 +36,22 @@ class Group:
         """The id under which this process last joined."""
         self.confirmed_at = time.monotonic()
         """When the broker last listed it."""
+        self._is_silent = False
 
     async def roll(self) -> Roll:
         """Ask until the broker answers."""
+        began = time.monotonic()
         while True:
             with suppress(KafkaError, OSError):
                 async with asyncio.timeout(ANSWER_SECONDS):
                     if (roll := await self._ask()) is not None:
+                        if self._is_silent:
+                            self._is_silent = False
+                            _log.info("Kafka answers again")
                         return roll
+            if time.monotonic() - began > ANSWER_SECONDS and not self._is_silent:
+                self._is_silent = True
+                _log.warning("Kafka does not answer, so clustering waits; see that the brokers run")
             await asyncio.sleep(ASK_SECONDS)
 
     async def until_owned(self, partition: int) -> None:

@@ -75,6 +75,12 @@ class Member:
     def ready(self) -> bool:
         return self._joined and self._count("serving") == len(self._partitions)
 
+    @property
+    def obstacle(self) -> str:
+        if self._joined:
+            return "a partition is being restored, or cannot be"
+        return "this clusterer has not joined its group, or another has taken its --member name"
+
     async def run(self) -> None:
         """Serve until cancelled, then commit the batches in hand and leave the group."""
         connection = self._topics.connection

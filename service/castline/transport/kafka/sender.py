@@ -20,6 +20,8 @@ from castline.transport.kafka.topics import SHOTS, Topics
 MAX_WAITING_BYTES = 2**27
 SEND_SECONDS = 30.0
 """How long a caller who is not patient waits."""
+SLOW_SECONDS = 3.0
+"""After so long without an answer it says that shots wait."""
 ATTEMPT_SECONDS, RETRY_SECONDS = REQUEST_SECONDS + 5, 0.5
 
 _FAILURES = Counter("castline_send_failures", "Attempts to hand shots to Kafka that failed, and are made again.")
@@ -28,6 +30,8 @@ _log = logging.getLogger(__name__)
 
 class Sender:
     """It sends again after any failure. A message may then arrive twice, which changes nothing."""
+
+    obstacle = "shots wait for Kafka"
 
     def __init__(self, topics: Topics) -> None:
         self._topics = topics
@@ -41,7 +45,11 @@ class Sender:
     async def connected(cls, topics: Topics) -> AsyncIterator[Self]:
         sender = cls(topics)
         async with sender._opened:
-            yield sender
+            try:
+                yield sender
+            finally:
+                if sender._trouble:
+                    _log.warning("stopped while shots waited for Kafka; send them again, or watch their files again")
 
     async def submit(self, messages: Sequence[Message], *, patient: bool = False) -> list[str | None]:
         """Return once Kafka has the messages. What their cast refuses later goes to the dead letters.
@@ -75,7 +83,8 @@ class Sender:
         return self._trouble is None
 
     async def _attempt(self, records: dict[TopicPartition, list[log.Record]], *, patient: bool) -> bool:
-        producer = None
+        producer, late = None, self._topics.connection.explanation(TimeoutError())
+        alarm = asyncio.get_running_loop().call_later(SLOW_SECONDS, self._note, late)
         try:
             async with asyncio.timeout(ATTEMPT_SECONDS):
                 producer = await self._current_producer()
@@ -84,10 +93,13 @@ class Sender:
             # A broker that has lost or refused one of a producer's batches refuses all its later ones.
             if producer is self._producer and not isinstance(error, TimeoutError | KafkaTimeoutError):
                 self._producer = None
+            _FAILURES.inc()
             self._note(self._topics.connection.explanation(error))
             if isinstance(error, DENIED) and not patient:
                 raise CastlineError(f"the shots were not stored: {self._trouble}") from error
             return False
+        finally:
+            alarm.cancel()
         self._note(None)
         return True
 
@@ -101,8 +113,6 @@ class Sender:
             return self._producer
 
     def _note(self, trouble: str | None) -> None:
-        if trouble:
-            _FAILURES.inc()
         if trouble and trouble != self._trouble:
             _log.warning("shots wait for Kafka", extra={"reason": trouble})
         elif self._trouble and not trouble:
