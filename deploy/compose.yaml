@@ -1,4 +1,5 @@
-# Castline, Kafka, Prometheus and Grafana on one machine. Run deploy/make-secrets first: see docs/deployment.md.
+# Castline, Kafka, PostgreSQL, SeaweedFS, Prometheus and Grafana on one machine.
+# Run deploy/make-secrets first: see docs/deployment.md.
 name: castline
 
 x-logging: &logging
@@ -23,6 +24,12 @@ x-castline: &castline
   restart: unless-stopped
   stop_grace_period: 45s
   logging: *logging
+
+x-archive: &archive # Each role's user and keys are in its env_file.
+  CASTLINE_DATABASE: postgresql://postgres/castline
+  CASTLINE_MEDIA: s3://castline/media
+  AWS_ENDPOINT: http://s3:8333
+  AWS_ALLOW_HTTP: "true"
 
 services:
   kafka:
@@ -51,6 +58,50 @@ services:
     stop_grace_period: 1m
     logging: *logging
 
+  postgres:
+    image: postgres:15
+    environment:
+      POSTGRES_PASSWORD_FILE: /run/secrets/postgres-password
+    secrets: [postgres-password, archiver.env, gateway.env]
+    volumes:
+      - ./postgres/roles.sql:/docker-entrypoint-initdb.d/roles.sql:ro # Run once, when the volume is empty.
+      - postgres:/var/lib/postgresql/data
+    networks: [archive]
+    shm_size: 256m
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=postgres] # It listens there only once it is set up.
+      interval: 10s
+      start_period: 2m
+    restart: unless-stopped
+    stop_grace_period: 1m
+    logging: *logging
+
+  s3:
+    image: chrislusf/seaweedfs:4.18
+    command:
+      - server
+      - -dir=/data
+      - -ip=127.0.0.1 # Its master, volume server and filer ask for no keys, so only S3 listens beyond the container.
+      - -ip.bind=127.0.0.1
+      - -master.telemetry=false
+      - -master.volumePreallocate=false
+      - -master.volumeSizeLimitMB=256
+      - -volume.max=0 # As many as the disk holds.
+      - -s3
+      - -s3.ip.bind=0.0.0.0
+      - -s3.port.iceberg=0
+      - -s3.config=/run/secrets/s3.json
+    secrets: [s3.json]
+    volumes: ["s3:/data"]
+    networks: [archive]
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
+      interval: 10s
+      start_period: 2m
+    restart: unless-stopped
+    stop_grace_period: 1m
+    logging: *logging
+
   topics:
     <<: *castline
     build: {context: .., dockerfile: deploy/Dockerfile, target: service}
@@ -66,14 +117,32 @@ services:
     command: [serve, --role, clusterer]
     tmpfs: [/tmp]
 
+  archiver:
+    <<: *castline
+    command: [serve, --role, archiver]
+    environment:
+      <<: [*settings, *archive]
+      CASTLINE_FACE_DAYS: ${CASTLINE_FACE_DAYS:-}
+      CASTLINE_RECORD_DAYS: ${CASTLINE_RECORD_DAYS:-}
+      CASTLINE_LOG_DAYS: ${CASTLINE_LOG_DAYS:-}
+    env_file: [secrets/archiver.env]
+    depends_on:
+      topics: {condition: service_completed_successfully}
+      postgres: {condition: service_healthy}
+      s3: {condition: service_healthy}
+    networks: [default, archive]
+    tmpfs: [/tmp]
+
   gateway:
     <<: *castline
     command: [serve, --role, gateway]
     environment:
-      <<: *settings
+      <<: [*settings, *archive]
       CASTLINE_TOKENS: /run/secrets/tokens.toml
+    env_file: [secrets/gateway.env]
     secrets: [tokens.toml]
-    volumes: [/tmp] # The view may outgrow memory.
+    networks: [default, archive]
+    tmpfs: [/tmp]
     ports: ["127.0.0.1:8080:8080"]
 
   worker:
@@ -113,8 +182,17 @@ secrets:
   tokens.toml: {file: secrets/tokens.toml}
   sources.txt: {file: secrets/sources.txt}
   grafana-password: {file: secrets/grafana-password}
+  postgres-password: {file: secrets/postgres-password}
+  archiver.env: {file: secrets/archiver.env}
+  gateway.env: {file: secrets/gateway.env}
+  s3.json: {file: secrets/s3.json}
+
+networks:
+  archive: {internal: true} # Out of the worker's reach, since a playlist can name any address.
 
 volumes:
   kafka:
+  postgres:
+  s3:
   prometheus:
   grafana:

@@ -130,6 +130,8 @@ tests:
     input_series:
       - {series: 'castline_gateway_lag_messages{instance="g1"}', values: 80000-10000x8 0x5}
       - {series: 'castline_gateway_lag_messages{instance="g2"}', values: 5000x14}
+      - {series: 'castline_archive_fold_seconds_count{instance="g1"}', values: 1+9x14}
+      - {series: 'castline_archive_fold_seconds_count{instance="g2"}', values: 1+9x14}
     alert_rule_test:
       - {alertname: CastlineGatewayBehind, eval_time: 5m}
       - alertname: CastlineGatewayBehind
@@ -178,3 +180,80 @@ tests:
           - exp_labels: {severity: critical, instance: c1}
             exp_annotations: {summary: Kafka no longer had 30 messages that it had taken.}
       - {alertname: CastlineMessagesLost, eval_time: 65m}
+
+  - name: gateways that share an archive raise one alert, though they come and go
+    interval: 1m
+    input_series:
+      - {series: 'castline_gateway_lag_messages{instance="g1"}', values: 5000x5 stale}
+      - {series: 'castline_gateway_lag_messages{instance="g2"}', values: _x5 5000x9}
+      - {series: 'castline_gateway_lag_messages{instance="g3"}', values: _x5 4990x9}
+      - {series: 'castline_archive_fold_seconds_count{instance="g1"}', values: 0x5 stale}
+      - {series: 'castline_archive_fold_seconds_count{instance="g2"}', values: _x5 0x9}
+      - {series: 'castline_archive_fold_seconds_count{instance="g3"}', values: _x5 0x9}
+    alert_rule_test:
+      - {alertname: CastlineGatewayBehind, eval_time: 9m}
+      - alertname: CastlineGatewayBehind
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: The archive is 5000 messages behind.}
+
+  - name: gateways that fold for themselves need no archiver, even while one of them starts
+    interval: 1m
+    input_series:
+      - {series: 'up{job="castline", role="clusterer", instance="c1"}', values: 1x10}
+      - {series: 'up{job="castline", role="gateway", instance="g1"}', values: 1x10}
+      - {series: 'castline_archive_fold_seconds_count{role="clusterer", instance="c1"}', values: 0x10}
+      - {series: 'castline_archive_fold_seconds_count{role="gateway", instance="g1"}', values: 24x10}
+      - {series: 'castline_archive_fold_seconds_count{role="gateway", instance="g2"}', values: 0x10}
+    alert_rule_test:
+      - {alertname: CastlineRoleDown, eval_time: 10m}
+
+  - name: gateways on a database miss an archiver whose target has vanished
+    interval: 1m
+    input_series:
+      - {series: 'up{job="castline", role="clusterer", instance="c1"}', values: 1x10}
+      - {series: 'up{job="castline", role="gateway", instance="g1"}', values: 1x10}
+      - {series: 'up{job="castline", role="archiver", instance="a1"}', values: 1x4 stale}
+      - {series: 'castline_archive_fold_seconds_count{role="gateway", instance="g1"}', values: 0x10}
+    alert_rule_test:
+      - {alertname: CastlineRoleDown, eval_time: 6m}
+      - alertname: CastlineRoleDown
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: critical, role: archiver}
+            exp_annotations: {summary: No archiver answers.}
+
+  - name: a site's first archiver is missed while the old gateways still serve
+    interval: 1m
+    input_series:
+      - {series: 'up{job="castline", role="clusterer", instance="c1"}', values: 1x10}
+      - {series: 'up{job="castline", role="gateway", instance="g1"}', values: 1x10}
+      - {series: 'up{job="castline", role="archiver", instance="a1"}', values: 0x10}
+      - {series: 'castline_archive_fold_seconds_count{role="gateway", instance="g1"}', values: 24x10}
+    alert_rule_test:
+      - alertname: CastlineRoleDown
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, role: archiver}
+            exp_annotations: {summary: No archiver answers.}
+
+  - name: a failover of the database passes, and an outage does not
+    interval: 1m
+    input_series:
+      - {series: 'castline_gateway_archive_up{role="gateway", instance="g1"}', values: 1 0 1x3 0x5}
+      - {series: 'castline_gateway_archive_up{role="clusterer", instance="c1"}', values: 0x11}
+      - {series: 'castline_archive_failures_total{role="archiver", instance="a1"}', values: 0 20x4 40+20x10}
+    alert_rule_test:
+      - {alertname: CastlineArchiveUnreadable, eval_time: 3m}
+      - alertname: CastlineArchiveUnreadable
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical, role: gateway, instance: g1}
+            exp_annotations: {summary: The gateway g1 cannot read the archive's database.}
+      - {alertname: CastlineArchiveWritesFailing, eval_time: 8m}
+      - alertname: CastlineArchiveWritesFailing
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical, role: archiver, instance: a1}
+            exp_annotations: {summary: The archiver a1 cannot write to the archive.}

@@ -3,9 +3,12 @@ groups:
   - name: castline-processes
     rules:
       - alert: CastlineRoleDown
+        # A site needs an archiver if it has one among its targets, or if its gateways fold nothing themselves.
         expr: |
           label_replace(absent(up{job="castline", role="clusterer"} == 1), "role", "clusterer", "", "")
             or label_replace(absent(up{job="castline", role="gateway"} == 1), "role", "gateway", "", "")
+            or label_replace(absent(up{job="castline", role="archiver"} == 1), "role", "archiver", "", "")
+              and on () (up{job="castline", role="archiver"} or max(castline_archive_fold_seconds_count{role="gateway"}) == 0)
         for: 2m
         labels: {severity: critical}
         annotations: {summary: "No {{ $labels.role }} answers."}
@@ -70,13 +73,34 @@ groups:
         labels: {severity: critical}
         annotations: {summary: "Kafka no longer had {{ $value }} messages that it had taken."}
 
+  - name: castline-archive
+    rules:
+      - alert: CastlineArchiveUnreadable
+        # The other roles serve this gauge too, always at 0.
+        expr: castline_gateway_archive_up{role="gateway"} == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "The gateway {{ $labels.instance }} cannot read the archive's database."}
+
+      - alert: CastlineArchiveWritesFailing
+        expr: increase(castline_archive_failures_total[2m]) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: "The {{ $labels.role }} {{ $labels.instance }} cannot write to the archive."}
+
   - name: castline-gateways
     rules:
       - alert: CastlineGatewayBehind
-        expr: castline_gateway_lag_messages > 1000
+        # Gateways that fold nothing share one archive, so they raise one alert between them.
+        expr: |
+          (castline_gateway_lag_messages > 1000 unless on (instance) castline_archive_fold_seconds_count == 0)
+            or max(castline_gateway_lag_messages > 1000 and on (instance) castline_archive_fold_seconds_count == 0)
         for: 10m
         labels: {severity: warning}
-        annotations: {summary: "The gateway {{ $labels.instance }} is {{ $value }} messages behind."}
+        annotations:
+          summary: >-
+            The {{ if $labels.instance }}gateway {{ $labels.instance }}{{ else }}archive{{ end }}
+            is {{ $value }} messages behind.
 
       - alert: CastlineStreamStalled
         expr: min by (cast, stream) (castline_stream_last_shot_age_seconds) > 120

@@ -25,7 +25,7 @@ spec:
           lifecycle:
             preStop:
               sleep: {seconds: 5} # Requests still arrive until every node has dropped this endpoint.
-          resources: # The view is a file in /tmp.
+          resources: # Its temporary archive is a file in /tmp.
             requests: {cpu: 500m, memory: 1Gi, ephemeral-storage: 10Gi}
             limits: {memory: 1Gi, ephemeral-storage: 10Gi}
           volumeMounts:

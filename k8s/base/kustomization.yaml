@@ -13,9 +13,8 @@ resources:
   - worker.yaml
   - network.yaml
 
-patches:
-  - path: pod.yaml
-    target: {kind: Deployment|StatefulSet}
+components:
+  - pod
 
 # Every pod gets these variables. The name ends in a hash of them, so a change restarts the pods.
 configMapGenerator:

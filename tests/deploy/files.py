@@ -11,7 +11,7 @@ from tests.shared import ROOT
 
 DEPLOY, K8S = ROOT / "deploy", ROOT / "k8s"
 SITES = ["base", *sorted(f"overlays/{path.name}" for path in (K8S / "overlays").iterdir())]
-ROLES = "clusterer", "gateway", "worker"
+ROLES = "archiver", "clusterer", "gateway", "worker"
 
 
 @cache
@@ -35,7 +35,7 @@ def containers(workload):
 
 
 def variables(site, workload, container, index=0):
-    """What the kubelet would set in the pod with this index, short of the optional Secret."""
+    """What the kubelet would set in the pod with this index, short of the Secrets."""
     maps = {found["metadata"]["name"]: found["data"] for found in resources(site, "ConfigMap")}
     labels = workload["spec"]["template"]["metadata"]["labels"] | {"apps.kubernetes.io/pod-index": str(index)}
     fields = {f"metadata.labels['{name}']": value for name, value in labels.items()}
@@ -52,7 +52,8 @@ def variables(site, workload, container, index=0):
 def services(*files):
     """The services of these compose files, with every profile on."""
     choices = [f"--file={DEPLOY / file}" for file in files]
-    return json.loads(run("docker-compose", *choices, "--profile=*", "config", "--format=json"))["services"]
+    config = "config", "--format=json", "--no-env-resolution"  # The secrets may not have been made.
+    return json.loads(run("docker-compose", *choices, "--profile=*", *config))["services"]
 
 
 def instructions(name):

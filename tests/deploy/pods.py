@@ -1,4 +1,4 @@
-"""Runs the base's pods as plain processes on loopback."""
+"""Runs a site's pods as plain processes on loopback."""
 
 import tomllib
 import uuid
@@ -12,10 +12,13 @@ from tests.transport.broker import new_broker
 
 
 @contextmanager
-def running_pods(folder, sources, models):
-    """Yield the processes by role. Only the addresses, the topics' names and the paths differ from the pods'."""
+def running_pods(folder, sources=None, models="", site="base", **addresses):
+    """Yield the processes by role. Only the addresses, the topics' names and the paths differ from the pods'.
+
+    Without `sources` there is no worker. `addresses` replace variables in the pods that have them.
+    """
     run(DEPLOY / "make-secrets", folder)
-    (folder / "sources.txt").write_text(sources)
+    (folder / "sources.txt").write_text(sources or "")
     with ExitStack() as stack:
         here = {
             "CASTLINE_KAFKA": stack.enter_context(new_broker(folder / "broker")).hosts,
@@ -29,19 +32,36 @@ def running_pods(folder, sources, models):
         def start(workload, container):
             paths = {path: str(folder / key) for path, key in secret_files(workload, container)}
             arguments = [paths.get(word, word) for word in container["args"]]
-            told = {name: paths.get(value, value) for name, value in variables("base", workload, container).items()}
+            told = {name: paths.get(value, value) for name, value in variables(site, workload, container).items()}
+            told |= {name: value for name, value in addresses.items() if name in told}
+            for secret in needed_secrets(container):
+                told |= login(folder, secret.removeprefix("castline-"))
             process = Forked(folder, *arguments, **told | here)
             stack.callback(process.kill)
             return process
 
         processes = {}
-        for role, workload in workloads("base").items():
+        # The clusterer's pod makes the topics. In a cluster the others restart until it has.
+        for role, workload in sorted(workloads(site).items(), key=lambda each: each[0] != "clusterer"):
+            if role == "worker" and not sources:
+                continue
             *before, main = containers(workload)
             for container in before:
                 process = start(workload, container)
                 assert process.wait() == 0, process.stderr
             processes[role] = start(workload, main)
         yield processes
+
+
+def needed_secrets(container):
+    """The Secrets without whose variables it does not start."""
+    found = [source["secretRef"] for source in container["envFrom"] if "secretRef" in source]
+    return [secret["name"] for secret in found if not secret.get("optional")]
+
+
+def login(folder, role):
+    """A role's variables for PostgreSQL and S3, as make-secrets wrote them."""
+    return dict(line.split("=", 1) for line in (folder / f"{role}.env").read_text().splitlines())
 
 
 def secret_files(workload, container):

@@ -10,6 +10,7 @@ from pathlib import Path
 import yaml
 
 from tests.deploy.files import DEPLOY, ROLES, containers, instructions, services, workloads
+from tests.deploy.pods import login
 from tests.deploy.programs import run
 from tests.shared import ROOT
 
@@ -30,7 +31,7 @@ def test_the_extras_that_the_dockerfile_installs_exist():
 
 def test_the_images_run_as_the_user_that_the_pods_ask_for():
     [[user]] = instructions("USER")
-    for workload in workloads("base").values():
+    for workload in workloads("overlays/archive").values():
         security = workload["spec"]["template"]["spec"]["securityContext"]
         assert user == f"{security['runAsUser']}:{security['runAsGroup']}" != "0:0"
 
@@ -78,3 +79,18 @@ def test_make_secrets_makes_each_secret_once(tmp_path):
     assert [len(secret) for secret in made] == [48] * 3
     run(DEPLOY / "make-secrets", secrets)
     assert {path.name: path.read_text() for path in secrets.iterdir()} == before
+
+
+def test_make_secrets_adds_the_archives_to_an_older_folder(tmp_path):
+    (tmp_path / "tokens.toml").write_text("mine")
+    run(DEPLOY / "make-secrets", tmp_path)
+    assert (tmp_path / "tokens.toml").read_text() == "mine"
+    logins = [login(tmp_path, role) for role in ("archiver", "gateway")]
+    made = {each[name] for each in logins for name in ("PGPASSWORD", "AWS_SECRET_ACCESS_KEY")}
+    assert [len(secret) for secret in {*made, (tmp_path / "postgres-password").read_text()}] == [48] * 5
+
+
+def test_only_the_archiver_and_the_gateway_reach_the_stores_in_compose():
+    networks = {name: set(service["networks"]) for name, service in services("compose.yaml").items()}
+    assert {name for name in networks if "archive" in networks[name]} == {"archiver", "gateway", "postgres", "s3"}
+    assert networks["postgres"] == networks["s3"] == {"archive"}

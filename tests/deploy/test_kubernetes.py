@@ -4,7 +4,8 @@ import pytest
 import yaml
 
 from tests.deploy.apiserver import api_server
-from tests.deploy.files import K8S, ROLES, SITES, containers, manifests, resources, variables, workloads
+from tests.deploy.files import K8S, SITES, containers, manifests, resources, variables, workloads
+from tests.deploy.pods import needed_secrets
 
 APPLY = "apply", "--filename=-"
 
@@ -101,13 +102,17 @@ def test_each_selector_picks_the_role_in_its_name(site):
     for resource in resources(site, "Service", "PodDisruptionBudget", "NetworkPolicy"):
         selector = resource["spec"].get("selector") or resource["spec"]["podSelector"]
         wanted = selector.get("matchLabels", selector)
-        role = resource["metadata"]["name"].partition("-")[2]
-        assert [name for name in ROLES if wanted.items() <= labels[name].items()] == ([role] if role else [*ROLES])
+        picked = {role for role in labels if wanted.items() <= labels[role].items()}
+        for rule in selector.get("matchExpressions", []):
+            assert rule["operator"] == "In"
+            picked = {role for role in picked if labels[role][rule["key"]] in rule["values"]}
+        name = resource["metadata"]["name"].partition("-")[2]
+        assert picked == {"": set(labels), "archive": {"archiver", "gateway"}}.get(name, {name})
 
 
 @pytest.mark.parametrize("site", SITES)
 def test_no_overlay_loses_what_the_pods_share(site):
-    assert len(resources(site, "PodDisruptionBudget")) == len(ROLES)
+    assert len(resources(site, "PodDisruptionBudget")) == len(workloads(site))
     for workload in workloads(site).values():
         pod = workload["spec"]["template"]["spec"]
         assert pod["enableServiceLinks"] is False
@@ -117,3 +122,20 @@ def test_no_overlay_loses_what_the_pods_share(site):
         for container in containers(workload):
             assert container["securityContext"]["readOnlyRootFilesystem"]
             assert container["resources"]["requests"]["memory"] == container["resources"]["limits"]["memory"]
+
+
+@pytest.mark.parametrize("site", SITES)
+def test_only_a_site_with_an_archiver_has_a_database_and_each_role_has_its_own_login(site):
+    found = workloads(site)
+    assert ("archiver" in found) == (site in ("overlays/archive", "overlays/example"))
+    for role, workload in found.items():
+        main, uses = containers(workload)[-1], "archiver" in found and role in ("archiver", "gateway")
+        assert ("CASTLINE_DATABASE" in variables(site, workload, main)) == uses
+        assert needed_secrets(main) == [f"castline-{role}"] * uses
+
+
+def test_the_archive_leaves_the_other_roles_as_they_were():
+    for role in "clusterer", "worker":
+        assert workloads("overlays/archive")[role] == workloads("base")[role]
+    images = {role: containers(found)[-1]["image"] for role, found in workloads("overlays/example").items()}
+    assert images["archiver"] == images["gateway"] != images["worker"]

@@ -57,6 +57,7 @@ def test_the_pods_pass_their_probes_and_serve_what_the_queries_ask_for(tmp_path,
             for probe in "startupProbe", "readinessProbe", "livenessProbe":
                 url = pods[role].url + main[probe]["httpGet"]["path"]
                 eventually(lambda url=url: status_of(url) == 200)
+        assert metric(pods["gateway"], "castline_archive_fold_seconds_count") > 0  # So the alerts want no archiver.
 
         shots = lines_of(islice(Broadcast("news", seed=1), 5)).encode()
         assert fetch(as_editor(f"{pods['gateway'].url}/v1/shots", tmp_path), shots)["accepted"] == 5

@@ -1,4 +1,4 @@
-# What the pods of all three roles share. The kind and name of a patch with a target are ignored.
+# What the pods of all roles share. The kind and name of a patch with a target are ignored.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
