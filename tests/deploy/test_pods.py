@@ -31,7 +31,7 @@ def unknown_names(query, template, served):
     metrics = set(re.findall(r'(?<!")\b(?:castline_\w+|process_\w+|up)\b', query)) or {"any metric"}
     labels = {*re.findall(r'(\w+)(?:=|!=|=~|!~)"', query), *re.findall(r"{{(?: \$labels\.)?(\w+)", template)}
     for group in re.findall(r"\b(?:by|without|on|ignoring) \((.*?)\)", query):
-        labels |= set(group.split(", "))
+        labels |= set(re.findall(r"\w+", group))
     known = ADDED_BY_PROMETHEUS.union(*(served.get(name, ()) for name in metrics))
     return (metrics - served.keys()) | (labels - known)
 
