@@ -3,6 +3,7 @@
 import { castApi, request } from "./api.js";
 import { askText, confirmed, toast } from "./dialogs.js";
 import { button, setText } from "./dom.js";
+import { isFromBeforeReset } from "./text.js";
 
 const badge = document.getElementById("analyst");
 let session = null;
@@ -57,7 +58,8 @@ export async function correct(cast, correction, done, route = "corrections") {
   return entry;
 }
 
-export const canUndo = (entry) => !entry.refused && !entry.undone && !["undo", "erase"].includes(entry.action);
+export const canUndo = (entry) =>
+  !entry.refused && !entry.undone && !["undo", "erase"].includes(entry.action) && !isFromBeforeReset(entry.person);
 
 export const undoButton = (cast, { id }) =>
   button("Undo", () => correct(cast, { action: "undo", correction: id }, "Undone."), ".write");

@@ -47,9 +47,11 @@ export function choosePerson(title, cast, except) {
   const input = h("input", { type: "search", placeholder: "Search by name", "aria-label": "Search by name" });
   input.oninput = async () => {
     const q = input.value;
-    const { people } = await castApi(cast).get("people", { q, limit: 24, unlisted: q !== "" });
+    const { people, fault } = await castApi(cast)
+      .get("people", { q, limit: 24, unlisted: q !== "" })
+      .catch((error) => ({ people: [], fault: error.code ? error.message : "Castline did not answer." }));
     const offered = people.filter((person) => person.id !== except).map(choice);
-    if (q === input.value) choices.replaceChildren(...(offered.length ? offered : [h("p.muted", "Nobody matches.")]));
+    if (q === input.value) choices.replaceChildren(...(offered.length ? offered : [h("p.muted", fault ?? "Nobody matches.")]));
   };
   input.oninput();
   input.onkeydown = (event) => {

@@ -50,7 +50,7 @@ export function strip() {
 }
 
 export function card(cast, { id }) {
-  const [portrait, airtime, tally] = [face(), strip(), h("span.tally", "On air")];
+  const [portrait, airtime, tally] = [face(), strip(), h("span.tally")];
   const [name, time, appearances, seen] = ["h3.name", "span.time", "p.appearances", "p.seen"].map((part) => h(part));
   const screenTime = h("p.screen-time", time, " ", h("span.unit", "on screen"));
   const facts = h("div.facts", name, " ", screenTime, airtime, " ", appearances, " ", seen);
@@ -59,7 +59,8 @@ export function card(cast, { id }) {
     portrait.show(person.thumbnail);
     element.classList.toggle("on-air", person.on_air);
     name.classList.toggle("unnamed", !person.name);
-    tally.hidden = !person.on_air;
+    tally.classList.toggle("off", person.former);
+    setText(tally, person.former ? "Former" : person.on_air ? "On air" : "");
     setText(name, nameOf(person));
     setText(time, duration(person.screen_time));
     setText(appearances, counted(person.appearances, "appearance"));

@@ -18,7 +18,7 @@ const LEAST_PAUSE_MS = 300;
 const LONGEST_PAUSE_MS = 1000; // New casts, stalled streams and a server that is back send no update.
 const SLOW_PAUSE_MS = 5000;
 const PAUSE_PER_WORK = 3; // A page that is costly to refresh leaves the gateway and the browser mostly idle.
-const STATUS = { live: "Live", idle: "No video", lost: "Offline" };
+const STATUS = { live: "Live", idle: "No video", lost: "Offline", away: "Archive away" };
 const TABS = {
   people: ["People", peoplePage],
   review: ["Review", reviewPage],
@@ -87,7 +87,7 @@ async function refresh() {
   const [, build] = route.person ? [null, personPage] : (TABS[route.tab] ?? TABS.people);
   await show(key, () => build(cast.name, route.person), cast).catch((error) => {
     orNull(error);
-    return showProblem("Nobody by that id", "They were erased, or have been away for longer than the retention period.");
+    return showProblem("Nobody by that id", "They were erased, or their record has aged out.");
   });
   return cast.streams.some((stream) => stream.live);
 }
@@ -108,9 +108,14 @@ async function failed(error) {
     endSession();
     await show("sign in", signInPage);
   } else if (error.code === "forbidden" || error.code === "invalid") await showProblem("This cannot be shown", error.message);
-  else {
+  else if (error.code === "unavailable") {
+    const plain = "The archive's database is away, so nothing here is current. This page will catch up by itself.";
+    redraw($("lost"), error.message, () => [plain, " ", h("small", error.message)]);
+    return "away";
+  } else {
     console.warn(error);
-    setText($("lost"), `${error.code ? error.message : "Connection lost."} This page will catch up by itself.`);
+    const text = `${error.code ? error.message : "Connection lost."} This page will catch up by itself.`;
+    redraw($("lost"), text, () => text);
     return "lost";
   }
   return "idle";
@@ -119,7 +124,7 @@ async function failed(error) {
 function showStatus(status) {
   document.body.dataset.status = status;
   setText($("status"), STATUS[status]);
-  $("lost").hidden = status !== "lost";
+  $("lost").hidden = status !== "lost" && status !== "away";
 }
 
 for (const event of ["hashchange", "castline:wake", "visibilitychange"]) addEventListener(event, () => wake());

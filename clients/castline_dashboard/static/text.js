@@ -5,7 +5,10 @@ const twoDigits = (number) => String(number).padStart(2, "0");
 
 export const isUnixTime = (seconds) => seconds >= UNIX_TIME_FROM;
 
-export const nameOf = (person) => person.name ?? person.id.replace(/^p(\d+)$/, "Person $1");
+export const nameOf = (person) => person.name ?? person.id.replace(/^p(\d+(~\d+)?)$/, "Person $1");
+
+/** An id such as p3~1 is of someone who was in the cast before a reset. */
+export const isFromBeforeReset = (id) => id?.includes("~") ?? false;
 
 export const percent = (share) => `${Math.round(100 * Math.max(share, 0))}%`;
 

@@ -23,6 +23,12 @@ export function peoplePage(name) {
   };
   const search = h("input", { type: "search", placeholder: "Search by name", "aria-label": "Search by name" });
   const whom = h("select", { "aria-label": "Show" }, Object.keys(SHOWN).map((each) => new Option(each)));
+  const former = h("input", { type: "checkbox" });
+  let formerChosen = false;
+  former.onchange = () => {
+    formerChosen = true;
+    startOver();
+  };
   search.oninput = whom.onchange = startOver;
   const range = rangePicker(startOver);
   const more = button("Show more", () => {
@@ -31,7 +37,7 @@ export function peoplePage(name) {
   });
   const summary = castSummary(name);
   const head = h("div.heading", h("h2", "By screen time"), scale);
-  const toolbar = h("div.toolbar", search, whom, range, downloads);
+  const toolbar = h("div.toolbar", search, whom, range, h("label.check", former, "Former people"), downloads);
   const timelines = new Map();
 
   /** Only the cards in sight get a fresh timeline, so that a long page costs no more than a short one. */
@@ -52,7 +58,9 @@ export function peoplePage(name) {
     async refresh(cast) {
       summary.fill(cast);
       const asked = range.query(cast);
-      const query = { ...asked, ...SHOWN[whom.value], q: search.value.trim() || null };
+      if (!formerChosen) former.checked = asked.start !== null || asked.end !== null;
+      const filters = { ...asked, ...SHOWN[whom.value], q: search.value.trim() || null };
+      const query = { ...filters, former: former.checked }; // Always given, since a list and a report differ in its default.
       const fault = rangeFault(asked);
       const page = fault ? { people: [], next_offset: null } : await api.get("people", { ...query, limit });
       const timeline = page.people.length > 0 && (await timelinesOf(page.people, asked));
@@ -62,7 +70,7 @@ export function peoplePage(name) {
       const partial = page.next_offset !== null;
       setText(shown, partial ? `Showing ${page.people.length} of ${page.total.toLocaleString("en")}` : "");
       more.hidden = !partial || limit === MAX_PAGE;
-      empty.show(...(timeline ? [] : (fault ?? whyEmpty(cast, query))));
+      empty.show(...(timeline ? [] : (fault ?? whyEmpty(cast, filters, former.checked))));
       downloads.hidden = fault !== null;
       showDownloads(downloads, api, cast, query);
     },
@@ -74,8 +82,10 @@ function rangeFault({ start, end }) {
   return end !== null && end < start ? ["The range ends before it starts", "Swap the two times."] : null;
 }
 
-function whyEmpty(cast, query) {
-  if (Object.values(query).some((value) => value !== null)) return ["Nobody matches", "Try another name or range."];
+function whyEmpty(cast, filters, withFormer) {
+  if (Object.values(filters).some((value) => value !== null)) {
+    return ["Nobody matches", `Try another name or range${withFormer ? "" : ", or add former people"}.`];
+  }
   if (cast.streams.some((stream) => stream.live)) {
     return ["No faces yet", "Video is arriving. People appear here once they are seen clearly."];
   }

@@ -7,7 +7,7 @@ import { button, h, redraw, section, setText } from "../dom.js";
 import { chip, face, strip } from "../faces.js";
 import { LiveList } from "../list.js";
 import { link, personLink } from "../routes.js";
-import { counted, duration, lastSeen, moment, nameOf, percent } from "../text.js";
+import { counted, duration, isFromBeforeReset, lastSeen, moment, nameOf, percent } from "../text.js";
 
 const PAGE = 48;
 const SLOW_PARTS_MS = 10_000;
@@ -20,7 +20,8 @@ export function personPage(cast, id) {
   const name = nameForm(cast, id);
   const shown = appearancesPart(cast, id);
   const together = section("Appears with", company);
-  const about = h("div.about", h("div.title", title, state), facts, name, hint, actions);
+  const fate = h("p.muted", `${isFromBeforeReset(id) ? "They were in the cast before a reset" : "They expired"}, so only their record is left.`);
+  const about = h("div.about", h("div.title", title, state), facts, fate, name, hint, actions);
   let slowPartsAt = -Infinity;
 
   async function refreshSlowParts() {
@@ -44,7 +45,8 @@ export function personPage(cast, id) {
     async refresh({ streams }) {
       const person = await api.get(route);
       if (person.id !== id) return location.replace(personLink(cast, person.id));
-      const [timeline] = await Promise.all([api.get("timeline", { person: id }), shown.refresh(streams.length > 1)]);
+      const end = person.former ? person.last_seen : null; // The latest hours would have nothing of them.
+      const [timeline] = await Promise.all([api.get("timeline", { person: id, end }), shown.refresh(streams.length > 1, person.former)]);
       portrait.show(person.thumbnail);
       setText(title, nameOf(person));
       setText(state, stateOf(person));
@@ -52,8 +54,9 @@ export function personPage(cast, id) {
       const totals = [`${duration(person.screen_time)} on screen`, counted(person.appearances, "appearance")];
       setText(facts, [...totals, lastSeen(person)].join(" · "));
       name.fill(person);
-      hint.hidden = Boolean(person.name);
-      redraw(actions, [person.name, person.hidden, person.watched, person.not_a_face], () => actionsFor(cast, person));
+      [fate.hidden, name.hidden] = [!person.former, person.former];
+      hint.hidden = Boolean(person.name) || person.former;
+      redraw(actions, [person.name, person.hidden, person.watched, person.not_a_face, person.former], () => actionsFor(cast, person));
       airtime.show(timeline, id);
       setText(from, moment(timeline.start));
       setText(to, moment(timeline.end));
@@ -63,6 +66,7 @@ export function personPage(cast, id) {
 }
 
 function stateOf(person) {
+  if (person.former) return "Former";
   if (person.not_a_face) return "Not a face";
   if (person.hidden) return "Hidden";
   if (person.on_air) return "On air";
@@ -104,12 +108,14 @@ function actionsFor(cast, person) {
       location.replace(link(cast));
     }
   };
+  const eraser = button("Erase…", erase, ".danger");
+  if (person.former) return [eraser];
   return [
     button("Merge into…", merge),
     button(watched ? "Watch" : "Stop watching", () => send({ action: "watch", watched }, "Watchlist changed.")),
     button(hidden ? "Hide" : "Show again", () => send({ action: "hide", hidden }, hidden ? "Hidden." : "Shown again.")),
     !person.not_a_face && button("Not a face", () => send({ action: "not_a_face" }, "Marked as not a face.")),
-    button("Erase…", erase, ".danger"),
+    eraser,
   ];
 }
 
@@ -142,9 +148,10 @@ function appearancesPart(cast, id) {
     wakeUp();
   });
   const element = section("Appearances", bar, grid, h("p.more", more));
-  element.refresh = async (manyStreams) => {
+  element.refresh = async (manyStreams, former) => {
     const page = await castApi(cast).get(`people/${encodeURIComponent(id)}/appearances`, { limit });
-    list.show(page.appearances.map((appearance) => ({ ...appearance, manyStreams })));
+    list.show(page.appearances.map((appearance) => ({ ...appearance, manyStreams, former })));
+    bar.hidden = former;
     more.hidden = page.next_offset === null || limit === MAX_PAGE;
     element.hidden = !page.total;
     showChoice();
@@ -154,8 +161,11 @@ function appearancesPart(cast, id) {
 
 function appearanceTile({ id }) {
   const [portrait, when, where] = [face(), h("span.name"), h("span.seen")];
-  const element = h("li", h("label.appearance", h("input.write", { type: "checkbox", value: id }), portrait, when, " ", where));
-  element.fill = ({ thumbnail, start, end, stream, manyStreams }) => {
+  const box = h("input.write", { type: "checkbox", value: id });
+  const element = h("li", h("label.appearance", box, portrait, when, " ", where));
+  element.fill = ({ thumbnail, start, end, stream, manyStreams, former }) => {
+    box.hidden = box.disabled = former;
+    box.checked &&= !former;
     portrait.show(thumbnail);
     setText(when, moment(start));
     setText(where, `${(end - start).toFixed(1)} s${manyStreams ? ` · ${stream}` : ""}`);

@@ -5,7 +5,7 @@ import { MAX_PAGE, castApi } from "../api.js";
 import { button, h, notice, redraw } from "../dom.js";
 import { LiveList } from "../list.js";
 import { personLink } from "../routes.js";
-import { moment } from "../text.js";
+import { isFromBeforeReset, moment } from "../text.js";
 
 const WORDING = {
   name: (who, _, { name }) => (name ? ["named ", who, ` “${name}”`] : ["changed or removed the name of ", who]),
@@ -23,7 +23,7 @@ const WORDING = {
 
 export function trailPage(cast) {
   const [rows, empty] = [h("ol.rows.trail"), notice()];
-  const list = new LiveList(rows, () => row(cast), ({ seq }) => seq);
+  const list = new LiveList(rows, () => row(cast), ({ seq, id, person }) => `${seq} ${person} ${id}`); // A reset restarts seq.
   let limit = 100;
   const more = button("Show more", () => {
     limit = Math.min(2 * limit, MAX_PAGE);
@@ -53,6 +53,7 @@ function row(cast) {
         h("time.muted", moment(entry.at)),
         h("span.deed", h("strong", entry.by), " ", words.flat()),
         entry.undone && h("span.muted", "Undone"),
+        isFromBeforeReset(entry.person) && h("span.muted", "Before a reset"),
         canUndo(entry) && entry.labels[entry.person] && undoButton(cast, entry),
       ];
     });
