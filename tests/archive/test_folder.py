@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from castline.archive import Archive
 from castline.clusterer import Clusterer
 from castline.errors import CastlineError
 from castline.runtime import local
@@ -53,14 +54,24 @@ def test_a_folder_of_format_1_migrates_with_progress_however_often_it_is_killed(
         eventually(lambda process=process: process.stderr.count("to go") > 2, pause=0.005)
         process.kill()
     assert folder.summary_of(embedded.data, count_faces=True).faces
+    assert "half-way through its migration" in castline("report", "news", "--data", embedded.data).stderr
     embedded.post(embedded.serve(), NEWS[100:])
     must_hold(NEWS, embedded.data / "archive.db", embedded.data / "media")
     assert folder.summary_of(embedded.data, count_faces=True).faces == 0
 
 
-def test_a_report_on_a_folder_of_format_1_migrates_it_first(tmp_path):
+def test_a_report_on_a_folder_of_format_1_leaves_it_as_it_is(tmp_path):
     folder_of_format_1(tmp_path / "data", NEWS)
     assert castline("report", "news", "--data", tmp_path / "data").stdout.count("person,p") > 3
+    assert folder.summary_of(tmp_path / "data").version == 1
+
+
+def test_a_folders_pictures_cannot_change_their_kind_of_store(tmp_path):
+    with one_process(tmp_path, Settings()) as (transport, _):
+        transport.accept(NEWS[:10])
+    refusal = pytest.raises(CastlineError, match="keeps its pictures in a folder, not in the database")
+    with refusal, closing(Archive(database=tmp_path / "archive.db")) as archive:
+        archive.upgrade()
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,6 @@ from castline.messages import parse_update
 from castline.runtime.local import stored_updates
 from castline.transport.kafka.formats import update_records
 from tests.clustering.shots import ADA, BEN, shot, track
-from tests.transport.broker import Broker
 from tests.transport.sites import KafkaSite
 
 NEWS = [{"id": f"n{n}", "features": [0, n / 10], "tags": ["News"]} for n in range(8)]
@@ -121,9 +120,9 @@ def test_a_stored_cast_is_cut_and_its_programmes_recur():
             run(f"{command} {option}")
 
 
-def test_a_cast_in_kafka_gives_the_same_table(tmp_path):
+def test_a_cast_in_kafka_gives_the_same_table(hosts, tmp_path):
     store_two_casts()
-    with Broker(tmp_path / "broker") as broker, closing(KafkaSite(tmp_path, broker.hosts, partitions=1)) as site:
+    with closing(KafkaSite(tmp_path, hosts, partitions=1)) as site:
         site.write("history", 0, [update_records(parse_update(line))[1] for line in stored_updates(Path("data"))])
         run(f"group {' '.join(site.arguments)} --cast news --groups 2 --out out.csv --segment-seconds 10")
     assert table() == SCHEDULE

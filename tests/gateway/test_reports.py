@@ -78,3 +78,11 @@ async def test_a_live_feeds_captions_count_from_the_start_of_the_range(client, a
     assert (await client.get("/v1/casts/news/captions.vtt")).status_code == 422
     captions = await client.get("/v1/casts/news/captions.vtt", params={"stream": "one", "start": NOON + 5})
     assert "00:00:00.000 --> 00:00:04.000" in captions.text
+
+
+async def test_a_years_timeline_is_drawn_in_whole_days(client, archive):
+    day = 86_400
+    Script().show("p1", 3 * day + 5, 3 * day + 9).show("p1", 200 * day, 201 * day + 1).play(archive)
+    asked = {"person": "p1", "start": 0, "end": 365 * day}
+    drawn = (await client.get("/v1/casts/news/timeline", params=asked)).json()["people"]
+    assert drawn == {"p1": [[3 * day, 4 * day], [200 * day, 202 * day]]}

@@ -69,6 +69,7 @@ async def test_people_come_in_pages_by_screen_time(client, archive):
     assert [person["id"] for person in first["people"] + rest["people"]] == ["p2", "p3", "p1"]
     assert (first["epoch"], first["seq"], first["total"], rest["next_offset"]) == ("first", 11, 3, None)
     assert first["people"][1] == {
+        "former": False,
         "id": "p3",
         "name": None,
         "listed": True,

@@ -79,8 +79,8 @@ def test_a_gateway_that_lacks_some_faces_is_not_ready_and_splits_with_none_missi
         cast = client.cast("news")
         lead = eventually(lambda: client.casts() and cast.people().people)[0]
         assert (lead.thumbnail, status_of(f"{gateway.url}/readyz")) == (None, 503)
-        with pytest.raises(ApiError, match="does not have all of the cast and its faces"):
-            cast.split(lead.id, [cast.appearances(lead.id)[0].id])
+        earliest = cast.appearances(lead.id)[-1]
+        assert cast.appearances(cast.split(lead.id, [earliest.id]).others[0])[0].thumbnail
         eventually(lambda: status_of(f"{gateway.url}/readyz") == 200)
         assert all(person.thumbnail for person in cast.people().people)
 

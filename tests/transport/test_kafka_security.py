@@ -80,9 +80,9 @@ def guarded(tmp_path_factory):
 
 
 class GuardedSite(KafkaSite):
-    def __init__(self, folder, broker, partitions=2):
+    def __init__(self, folder, broker, partitions=2, database=None):
         super().__init__(folder, broker.hosts, partitions)
-        self.arguments[1], self._keys = broker.secure, broker.keys
+        self.arguments[1], self._keys, self.database = broker.secure, broker.keys, database
 
     def login(self, user, mechanism):
         return {
@@ -124,6 +124,7 @@ class GuardedSite(KafkaSite):
             "worker": ["worker", shared / "videos/kitchen.mp4", "--models", shared / "models"],
             "reset": ["reset", "news", "--yes"],
             "events": ["events"],
+            "archiver": ["serve", "--role", role, "--port", 0, "--database", self.database],
         }
         return self.run(*arguments.get(role, ["serve", "--role", role, "--port", 0]), **login)
 
@@ -148,21 +149,21 @@ def test_every_client_uses_mutual_tls_and_sasl(tmp_path, guarded, mechanism):
 
 
 @needs_apache
-def test_each_role_works_with_its_documented_rights(tmp_path, guarded, shared):
-    assert RIGHTS.keys() == {"topics", "worker", "clusterer", "gateway", "events", "reset"}
-    with closing(GuardedSite(tmp_path, guarded, partitions=0)) as site:
+def test_each_role_works_with_its_documented_rights(tmp_path, guarded, shared, postgres):
+    assert RIGHTS.keys() == {"topics", "worker", "clusterer", "archiver", "gateway", "events", "reset"}
+    with closing(GuardedSite(tmp_path, guarded, 0, postgres.new_database())) as site:
         site.topics = Topics(site.connection, 12)
 
         def run(role):
             return site.put_to_work(role, RIGHTS[role], shared)
 
         assert run("topics").wait() == 0
-        clusterer, gateway = run("clusterer"), run("gateway")
+        clusterer, gateway, archiver = map(run, ["clusterer", "gateway", "archiver"])
         site.must_come_to(unbroken(NEWS))
         site.post(gateway, interleaved(5, ["sport"]))
         assert run("worker").wait() == 0
         eventually(lambda: len(fetch(f"{gateway.url}/v1/casts")["casts"]) == 3)
-        eventually(lambda: status_of(f"{gateway.url}/readyz") == status_of(f"{clusterer.url}/readyz") == 200)
+        eventually(lambda: {status_of(f"{each.url}/readyz") for each in (clusterer, gateway, archiver)} == {200})
         assert len(site.read("dead-letters")) == 1
         assert "denies" not in clusterer.stderr + gateway.stderr
         assert (events := run("events")).wait() == 0
@@ -173,11 +174,12 @@ def test_each_role_works_with_its_documented_rights(tmp_path, guarded, shared):
 
 @needs_apache
 @pytest.mark.parametrize("role", RIGHTS)
-def test_a_role_that_lacks_any_one_of_its_rights_says_so(tmp_path, guarded, shared, role):
+def test_a_role_that_lacks_any_one_of_its_rights_says_so(tmp_path, guarded, shared, postgres, role):
+    database = postgres.new_database()
     with ExitStack() as sites:
         processes = {}
         for lacking in RIGHTS[role]:
-            site = sites.enter_context(closing(GuardedSite(tmp_path, guarded, 0 if role == "topics" else 2)))
+            site = sites.enter_context(closing(GuardedSite(tmp_path, guarded, 0 if role == "topics" else 2, database)))
             site.topics = Topics(site.connection, 2)
             processes[lacking] = site.put_to_work(role, [right for right in RIGHTS[role] if right != lacking], shared)
         for lacking, process in processes.items():

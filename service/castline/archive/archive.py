@@ -20,7 +20,7 @@ from castline.archive.queries.reading import Cursor, Reading
 from castline.archive.retention import Retention
 from castline.archive.sources import Step
 from castline.archive.thinning import Thinning
-from castline.errors import AwayError, NotFoundError
+from castline.errors import AwayError, CastlineError, NotFoundError
 from castline.messages import Erased, Face, Update
 from castline.messages.api import Cast, People, Person, Selection
 from castline.settings import DAY
@@ -60,10 +60,12 @@ class Archive:
 
     def upgrade(self) -> None:
         """Create the tables, or bring an earlier format up to date. A later one is refused untouched."""
-        if self._is_current:
-            return
-        migrations.upgrade(self._database)
-        self._is_current = True
+        if not self._is_current:
+            migrations.upgrade(self._database)
+            self._is_current = True
+        with self._database.writing() as session:
+            session.run("INSERT INTO about VALUES ('media', :kind) ON CONFLICT DO NOTHING", kind=self._media.kind)
+            self._check_media(session)
 
     def is_current(self) -> bool:
         """False if it is empty or of an earlier format. Raises if it is of a later one."""
@@ -119,7 +121,7 @@ class Archive:
         if is_due:
             with self._database.writing() as session:
                 return upkeep.scrub_packs(session, self._media) or upkeep.purge_erased(session)
-        return False
+        return self._unemptied
 
     def age(self) -> bool:
         """Let go of a share of what is past its retention. Returns whether there may be more."""
@@ -166,6 +168,7 @@ class Archive:
     def thumbnail(self, cast: str, track: str) -> bytes:
         with self.reading(cast) as reading:
             query = "SELECT pack, place, size FROM faces WHERE key = :key AND size > 0"
+            self._check_media(reading.session)
             places = reading.rows(query, key=reading.scoped(track))
         if places and (jpeg := self._media.get(*places[0])) and any(jpeg):
             return jpeg
@@ -231,6 +234,14 @@ class Archive:
             if not (found := session.rows(f"{_CASTS} AND name = :cast", cast=cast)):
                 raise NotFoundError(f"there is no cast {cast!r}; send it a shot, or choose one from /v1/casts")
             yield Reading(session, rows.Cast(*found[0]), self._clock(), self._cache)
+
+    def _check_media(self, session: Session) -> None:
+        """With another store, the pictures so far could be neither shown nor erased."""
+        if (kind := session.value("SELECT value FROM about WHERE name = 'media'")) != self._media.kind:
+            raise CastlineError(
+                f"{self._database.name} keeps its pictures in {kind}, not in {self._media.kind}; "
+                "give the --media that it was first written with"
+            )
 
     @contextmanager
     def _session(self) -> Iterator[Session]:

@@ -17,7 +17,7 @@ from castline.errors import AwayError, CastlineError
 
 CONNECTIONS = 10
 CACHE_KIB = 32 * 1024
-READER_WAIT_SECONDS = 0.25
+READER_WAIT_SECONDS = 0.1
 """How long emptying SQLite's log waits for its readers. The fold waits meanwhile."""
 
 _SQLITE_SETTINGS = (

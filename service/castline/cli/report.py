@@ -99,7 +99,7 @@ def _from_archive(data: Path | None, database: str | None, cast: str, form: Form
         raise CastlineError(
             f"{error.errors()[0]['msg'].removeprefix('Value error, ')}; correct --start or --end"
         ) from None
-    with stored_archive(data, Keeping(database=database)) as archive:
+    with stored_archive(data, cast, Keeping(database=database)) as archive:
         if cast not in archive.heads():
             place = data or "the database"
             raise CastlineError(f"{place}: holds no cast {cast!r}; `castline events` shows what it holds")

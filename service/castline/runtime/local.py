@@ -4,15 +4,17 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from itertools import islice
 from pathlib import Path
 
 from castline.archive import Archive, Retention, Step
 from castline.errors import CastlineError
+from castline.messages import parse_update
 from castline.runtime.files import json_lines
 from castline.runtime.keeping import ARCHIVE_FILE, FOLD, Keeping, Trouble, chores
 from castline.settings import Settings
 from castline.transport import Embedded
-from castline.transport.folder import InUseError, existing, summary_of, waiting_updates
+from castline.transport.folder import existing, summary_of, waiting_updates
 
 PROGRESS_SECONDS, QUIET_SECONDS = 2.0, 5.0
 
@@ -74,6 +76,7 @@ class _Handover:
     def __init__(self, data: Path, transport: Embedded, archive: Archive) -> None:
         self._data, self._transport, self._archive = data, transport, archive
         self._source, self._trouble = summary_of(data).source, Trouble("the archive")
+        self._was_full = True
         self._committed_at: float | None = -QUIET_SECONDS
 
     def after_a_commit(self) -> None:
@@ -113,28 +116,32 @@ class _Handover:
         with self._transport.holding_folder() as folder:
             before = self._archive.place_in(self._source)
             page = folder.waiting(after=int(before or 0))
-            if page.updates or page.faces:
+            if page.updates or page.faces or self._was_full:
                 with FOLD.time():
                     self._archive.apply(
-                        page.updates, page.faces, page.times, Step(self._source, before, str(page.last))
+                        page.updates,
+                        page.faces,
+                        page.times,
+                        Step(self._source, before, str(page.last), not page.is_full),
                     )
             folder.let_go(page)
+        self._was_full = page.is_full
         return page.is_full
 
 
 @contextmanager
-def stored_archive(data: Path | None, keeping: Keeping) -> Iterator[Archive]:
-    """For reading. What a folder has yet to hand over is archived first, unless its writer is there to do that."""
-    if data:
-        summary = existing(data)
-        if summary.last > summary.handed_over or summary.is_of_format_1:
-            try:
-                with _opened(data, Settings(), keeping):
-                    pass
-            except InUseError:
-                if summary.is_of_format_1:
-                    raise
-    with closing(_checked(data, keeping) if data else keeping.archive()) as archive:
+def stored_archive(data: Path | None, cast: str, keeping: Keeping) -> Iterator[Archive]:
+    """For reading one cast. It migrates nothing, since it cannot know where the folder's archive is meant to go."""
+    if data is None or existing(data).handed_over:
+        with closing(_checked(data, keeping) if data else keeping.archive()) as archive:
+            if data and not archive.has_caught_up([summary_of(data).source]):
+                raise CastlineError(f"{data}: is half-way through its migration; run `castline serve` on it to finish")
+            yield archive
+        return
+    with closing(Archive()) as archive:
+        lines = waiting_updates(data, 0, cast)
+        while page := list(map(parse_update, islice(lines, 5000))):
+            archive.apply(page, times=[0.0] * len(page))
         yield archive
 
 

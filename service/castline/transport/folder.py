@@ -48,10 +48,6 @@ _READER_WAIT_SECONDS = 0.25
 """Long enough for a page of `waiting_updates`. Shots wait meanwhile."""
 
 
-class InUseError(CastlineError):
-    """Another process is the folder's writer."""
-
-
 class Summary(NamedTuple):
     version: int = 0
     source: str = ""
@@ -60,10 +56,6 @@ class Summary(NamedTuple):
     """The position of the last update that it has let go of."""
     last: int = 0
     faces: int = 0
-
-    @property
-    def is_of_format_1(self) -> bool:
-        return self.version == 1
 
 
 class Page(NamedTuple):
@@ -270,7 +262,7 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except filelock.Timeout:
-        raise InUseError(f"{path}: another Castline is writing here; stop it, or choose another --data") from None
+        raise CastlineError(f"{path}: another Castline is writing here; stop it, or choose another --data") from None
     except OSError as error:
         raise CastlineError(f"{path}: {error.strerror}; give --data a folder that can be written") from error
     except sqlite3.OperationalError as error:

@@ -7,7 +7,7 @@ from castline.archive import rows
 from castline.archive.database import unscoped
 from castline.archive.queries import coverage
 from castline.archive.queries.reading import Reading, Window, paging
-from castline.archive.spans import Spans, clipped, in_seconds, length, united, without
+from castline.archive.spans import HOUR, PERIOD_HOURS, Spans, clipped, in_seconds, length, united, without
 from castline.messages.api import Appearance, Appearances, Companion, Range, Sighting, Sightings, Timeline
 
 TIMELINE_MS = 3 * 3_600_000
@@ -27,6 +27,22 @@ def on_screen(reading: Reading, people: Iterable[int], window: Window) -> dict[i
     return {person: united(found) for person, found in spans.items()}
 
 
+def _periods_on_screen(reading: Reading, people: Iterable[int], window: Window, hours: int) -> dict[int, Spans]:
+    """The same in whole periods, which is as fine as a long timeline can be drawn."""
+    size, spans = hours * HOUR, {person: Spans() for person in people}
+    for person, period in reading.rows(
+        """SELECT person, period FROM totals WHERE stream IN :streams AND hours = :hours
+           AND period BETWEEN :first AND :last AND person + 0 IN :people AND screen_time > 0""",
+        streams=list(reading.all_streams) if window.stream is None else [window.stream],
+        hours=hours,
+        first=window.start // size,
+        last=window.stop // size,
+        people=list(spans),
+    ):
+        spans[person] += clipped([(period * size, (period + 1) * size)], window.start, window.stop)
+    return spans
+
+
 def timeline(reading: Reading, people: Sequence[str], asked: Range) -> Timeline:
     streams, window = reading.streams(asked.stream), reading.window(asked)
     covered = coverage.watched(reading, streams)
@@ -36,7 +52,11 @@ def timeline(reading: Reading, people: Sequence[str], asked: Range) -> Timeline:
     stop = max(last, window.start) if asked.end is None else window.stop
     start = min(max(first, stop - TIMELINE_MS), stop) if asked.start is None else window.start
     step, keys = (stop - start) / TIMELINE_STEPS, {person: key for person in people if (key := reading.find(person))}
-    spans = on_screen(reading, keys.values(), Window(start, stop, window.stream))
+    hours = max((hours for hours in PERIOD_HOURS if hours * HOUR <= step), default=0)
+    drawn = Window(start, stop, window.stream)
+    spans = (
+        _periods_on_screen(reading, keys.values(), drawn, hours) if hours else on_screen(reading, keys.values(), drawn)
+    )
     shown = {person: in_seconds(united(spans[key], step)) for person, key in keys.items()}
     gaps = [gap for gap in clipped(down, start, stop) if gap[1] - gap[0] > step]
     return Timeline(start=start / 1000, end=stop / 1000, people=shown, gaps=in_seconds(gaps))

@@ -12,6 +12,8 @@ from castline.archive.naming import Caption
 from castline.archive.queries.reading import Reading
 from castline.messages import Kept
 
+PIECES_AT_ONCE = 1000
+
 
 class Piece(NamedTuple):
     """Where a `tagged` update lies."""
@@ -39,7 +41,9 @@ def captioned(
     pieces: list[list[Piece]] = []
     for _, of_stream in groupby(sorted(tags), attrgetter("stream")):
         tagged, before = list(of_stream), None
-        for piece, people in zip(tagged, _on_screen(reading, life, tagged, junk), strict=True):
+        shares = (tagged[first : first + PIECES_AT_ONCE] for first in range(0, len(tagged), PIECES_AT_ONCE))
+        shown = (people for share in shares for people in _on_screen(reading, life, share, junk))
+        for piece, people in zip(tagged, shown, strict=True):
             caption = Caption(tags[piece], people)
             if before != (caption, piece.start):
                 captions.append(caption)

@@ -29,6 +29,7 @@ _TYPES = {
 }
 
 _SCHEMA = """
+CREATE TABLE about (name {NAME} PRIMARY KEY, value TEXT);
 -- How far each log has been folded, and how many packs its faces have filled.
 CREATE TABLE sources (name {NAME} PRIMARY KEY, place TEXT, packs BIGINT, caught_up BOOLEAN);
 
