@@ -103,13 +103,12 @@ def companions(reading: Reading, person: str, limit: int) -> list[Companion]:
         shown = united(span for each in own for span in each.spans)
         others: defaultdict[int, Spans] = defaultdict(list)
         for stretch in united(shown, reading.longest):
-            for each in reading.overlapping(*stretch, "stream = :stream", stream=stream):
+            for each in reading.overlapping(*stretch, "stream = :stream ORDER BY stop, start", stream=stream):
                 others[each.person] += each.spans
-        for other in others.keys() - {key}:
-            together[other] += _shared(united(others[other]), shown)
+        together.update({other: _shared(united(spans), shown) for other, spans in others.items() if other != key})
     query = "SELECT key FROM people WHERE key IN :keys AND listed AND NOT former"
-    listed = reading.column(query, keys=[other for other, time in together.items() if time])
-    ranked = sorted(listed, key=lambda other: (-together[other], other))[:limit]
+    listed = set(reading.column(query, keys=[other for other, time in together.items() if time]))
+    ranked = [other for other, _ in together.most_common() if other in listed][:limit]
     return [Companion(person=found, seconds=together[other] / 1000) for other, found in reading.people(ranked).items()]
 
 
