@@ -15,11 +15,13 @@ from castline.archive.queries import airtime, reports
 from castline.clusterer import Clusterer
 from castline.messages.api import Range, Selection
 from castline.settings import Settings
+from castline.transport.kafka.log import Record
 from castline_client import ApiError, Client
 from tests.archive.servers import Postgres, Seaweed, postgres_program
 from tests.cli.command import eventually, fetch
+from tests.transport.broker import needs_apache
 from tests.transport.channels import CASTS, interleaved
-from tests.transport.sites import has_logged, metric, status_of, unbroken
+from tests.transport.sites import KafkaSite, has_logged, metric, status_of, unbroken
 
 SHOTS = interleaved(150, captions=0.3)
 NEWS = [shot for shot in SHOTS if shot.stream == "news"]
@@ -177,6 +179,27 @@ def test_the_runbooks_dump_of_a_live_database_restores_and_catches_up(on_kafka, 
     subprocess.run([postgres_program("pg_restore"), "--dbname", restored, tmp_path / "dump"], check=True)
     on_kafka.serve(*ARCHIVER, "--database", restored, "--media", media)
     must_hold(SHOTS[:400], restored, media)
+
+
+def test_the_runbooks_restore_onto_new_topics_goes_on_from_the_state_and_the_archive(on_kafka, postgres, tmp_path):
+    old = on_kafka.serve("--database", database := postgres.new_database())
+    on_kafka.send(NEWS[:60])
+    must_hold(NEWS[:60], database)
+    old.stop()
+    with closing(KafkaSite(tmp_path, on_kafka.connection.hosts)) as new:
+        state = [Record(each.key, each.value) for each in on_kafka.read("state")]
+        new.write("state", new.topics.home("news"), state)
+        new.post(new.serve("--database", database), NEWS[60:])
+        must_hold(NEWS, database)
+
+
+@needs_apache
+def test_a_history_that_drops_its_past_needs_a_database(on_kafka, postgres):
+    on_kafka.configure("history", {"cleanup.policy": "compact,delete"})
+    refusal = on_kafka.start(*GATEWAY)
+    assert (refusal.wait(), "give --database" in refusal.stderr) == (1, True)
+    on_kafka.post(on_kafka.serve("--database", database := postgres.new_database()), NEWS[:20])
+    must_hold(NEWS[:20], database)
 
 
 def test_a_database_of_a_later_format_is_refused_untouched(on_kafka, postgres):

@@ -4,6 +4,7 @@ import argparse
 import multiprocessing
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing
 from itertools import islice, takewhile
 from pathlib import Path
@@ -134,8 +135,10 @@ def days(site, count=90, shots_a_day=600):
                 if not reading.session.is_sqlite:
                     vacuum(site)
             sizes[day] = REGISTRY.get_sample_value("process_resident_memory_bytes"), sum(table_sizes(archive).values())
-    for name, at in ("memory", 0), ("database", 1):
-        yield f"{name} at day 45 / 90", " / ".join(f"{sizes[day][at] / 1e6:.0f}" for day in (45, 90)) + " MB"
+    return [
+        (f"{name} at day 45 / 90", " / ".join(f"{sizes[day][at] / 1e6:.0f}" for day in (45, 90)) + " MB")
+        for at, name in enumerate(["memory", "database"])
+    ]
 
 
 def vacuum(site):
@@ -179,7 +182,10 @@ def measure(folder, server, options):
         plots.table([name, f"{options.appearances // 10:,}", f"{options.appearances:,}"], list(answers(sites)))
         plots.table([name, "measured"], list(fold(sites[2])))
     if "growth" in options.only:
-        plots.table([name, "measured"], [*days(Site(folder, server)), *sizes(Site(folder, server))])
+        # In a new process, since growth could hide in memory that the larger archives have freed.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+            grown = fresh.submit(days, Site(folder, server)).result()
+        plots.table([name, "measured"], [*grown, *sizes(Site(folder, server))])
 
 
 def main():

@@ -27,7 +27,7 @@ def reset(
 
     store = one_transport(kafka, data)
     if not yes:
-        typer.confirm(f"Forget every person of cast {cast!r}?", abort=True)
+        typer.confirm(f"Forget every person of cast {cast!r}, except in its reports?", abort=True)
     if not (reset_cast(store, cast) if isinstance(store, Path) else asyncio.run(_on_kafka(store, cast))):
         raise CastlineError(f"there is no stored state of a cast {cast!r}; check its name")
     print(f"Cast {cast!r} starts afresh with its next shot.")

@@ -20,6 +20,7 @@ LOOK_SECONDS, MEASURE_SECONDS, CATCH_UP_SECONDS = 0.1, 5.0, 5.0
 
 _LAG = Gauge("castline_gateway_lag_messages", "Records of the history and the faces that are not yet in the archive.")
 _UP = Gauge("castline_gateway_archive_up", "Whether this gateway can read its archive.")
+_UP.set(1)  # A process that watches no archive has lost none.
 _log = logging.getLogger(__name__)
 
 

@@ -53,7 +53,8 @@ def locked_casts(session: Session, names: Collection[str]) -> Iterator[dict[str,
     query += "" if session.is_sqlite else " FOR UPDATE"
     rows = session.rows(query, names=list(names))
     if new := set(names).difference(row[1] for row in rows):
-        session.put("casts", ({"name": name} for name in sorted(new)))
+        founding = "INSERT INTO casts (name) VALUES (:name) ON CONFLICT DO NOTHING"
+        session.run_each(founding, ({"name": name} for name in sorted(new)))
         rows = session.rows(query, names=list(names))
     casts = {row[1]: Cast(*row) for row in rows}
     yield casts
