@@ -41,12 +41,12 @@ ROUTES = {
 
 class Site:
     def __init__(self, folder, server):
-        self.data, self._database = Path(tempfile.mkdtemp(dir=folder)), server and server.new_database()
-        self.options = ["--data", self.data, *["--database", self._database] * bool(server)]
+        self.data, self.database = Path(tempfile.mkdtemp(dir=folder)), server and server.new_database()
+        self.options = ["--data", self.data, *["--database", self.database] * bool(server)]
 
     def open(self, clock=time.time, retention=None):
         archive = Archive(
-            clock, retention, database=self._database or self.data / "archive.db", media=self.data / "media"
+            clock, retention, database=self.database or self.data / "archive.db", media=self.data / "media"
         )
         archive.upgrade()
         return closing(archive)
@@ -132,8 +132,8 @@ def days(site, count=90, shots_a_day=600):
                 pass
             with archive.reading("news") as reading:
                 reports.report(reading, Selection(start=0))
-                if not reading.session.is_sqlite:
-                    vacuum(site)
+            if site.database:
+                vacuum(site)
             sizes[day] = REGISTRY.get_sample_value("process_resident_memory_bytes"), sum(table_sizes(archive).values())
     return [
         (f"{name} at day 45 / 90", " / ".join(f"{sizes[day][at] / 1e6:.0f}" for day in (45, 90)) + " MB")
@@ -143,7 +143,7 @@ def days(site, count=90, shots_a_day=600):
 
 def vacuum(site):
     """As autovacuum would have, in a day."""
-    with psycopg.connect(site._database, autocommit=True) as connection:
+    with psycopg.connect(site.database, autocommit=True) as connection:
         connection.execute("VACUUM")
 
 

@@ -1,6 +1,7 @@
 """Serves and supervises the parts of a process until they are told to stop."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -47,6 +48,8 @@ async def dashboard(
     app = create_app(
         archive, intake, probed=probed, tokens=door.tokens, photos=photos, catch_up=catch_up, simulated=simulated
     )
+    # A long report makes enough objects for several full collections, each of which would walk all that start-up made.
+    gc.freeze()
     async with serving(app, door.host, door.port) as url:
         print(f"The {'simulated ' if simulated else ''}cast is at {url} (Ctrl-C stops it)", flush=True)
         yield
