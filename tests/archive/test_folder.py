@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from castline.archive import Archive
 from castline.clusterer import Clusterer
 from castline.errors import CastlineError
 from castline.runtime import local
@@ -66,12 +65,27 @@ def test_a_report_on_a_folder_of_format_1_leaves_it_as_it_is(tmp_path):
     assert folder.summary_of(tmp_path / "data").version == 1
 
 
-def test_a_folders_pictures_cannot_change_their_kind_of_store(tmp_path):
-    with one_process(tmp_path, Settings()) as (transport, _):
+def test_a_folder_opens_only_with_the_media_store_that_has_its_pictures(tmp_path):
+    def open_with(media):
+        with one_process(tmp_path / "data", Settings(), keeping=Keeping(media=media and str(media))) as (transport, _):
+            transport.accept(NEWS[:10])
+
+    (tmp_path / "file").touch()
+    with pytest.raises(CastlineError, match=r"media store .* cannot be used"):
+        open_with(tmp_path / "file" / "media")
+    open_with(tmp_path / "pictures")
+    with pytest.raises(CastlineError, match="give the --media that it was written with"):
+        open_with(None)
+    open_with((tmp_path / "pictures").rename(tmp_path / "moved"))
+
+
+def test_a_second_folder_cannot_write_into_anothers_database(tmp_path, postgres):
+    keeping = Keeping(database=postgres.new_database())
+    with one_process(tmp_path / "own", Settings(), keeping=keeping) as (transport, _):
         transport.accept(NEWS[:10])
-    refusal = pytest.raises(CastlineError, match="keeps its pictures in a folder, not in the database")
-    with refusal, closing(Archive(database=tmp_path / "archive.db")) as archive:
-        archive.upgrade()
+    refusal = pytest.raises(CastlineError, match="is not the folder that this archive belongs to")
+    with refusal, one_process(tmp_path / "typo", Settings(), keeping=keeping):
+        pass
 
 
 @pytest.mark.parametrize(
@@ -147,7 +161,7 @@ def test_a_service_lets_go_of_a_stopped_casts_faces_by_itself(embedded):
         return [face for face in faces if face.vector in stored or face.jpeg[-400:-200] in stored]
 
     assert kept()
-    eventually(lambda: not list(embedded.data.glob("media/**/*.v1")) and not kept(), pause=0.5)
+    eventually(lambda: not list(embedded.data.glob("media/faces/**/*.v1")) and not kept(), pause=0.5)
     assert fetch(f"{process.url}/v1/casts/news")["people"]
 
 

@@ -142,6 +142,25 @@ def test_what_is_watched_again_after_a_reset_counts_once(archive, clock):
     assert studio.airtime() == studio.airtime(start=0, end=2 * HOUR) == {"p2~1": 6, "p1": 6}
 
 
+@pytest.mark.parametrize("way", ["erasure", "age"])
+def test_a_name_whose_whole_record_was_watched_again_can_still_go(new_archive, clock, way):
+    studio = Studio(archive := new_archive(Retention(record_days=1)))
+    studio.talk("ada", turns=3)
+    studio.correct("name", person=studio.person("ada"), name="Ada Example")
+    clock.now += 60
+    studio.reset()
+    studio.time = 0
+    studio.talk("ada", turns=3)
+    with pytest.raises(NotFoundError, match="can only be erased"):
+        studio.correct("hide", person="p1~1")
+    if way == "erasure":
+        studio.correct("erase", person="p1~1")
+        assert "Ada" not in "".join(archive.log())
+    clock.now += DAY - 30 if way == "age" else 0
+    tidy(archive)
+    assert rows_in(archive, "people", "names WHERE trim(name) <> ''") == [1, 0]
+
+
 def test_a_cast_that_has_stopped_lets_go_of_its_faces_but_not_of_its_record_or_photos(new_archive, clock):
     studio = Studio(archive := new_archive(Retention(face_days=2)))
     studio.talk("ada", "bo", turns=3)
@@ -153,7 +172,7 @@ def test_a_cast_that_has_stopped_lets_go_of_its_faces_but_not_of_its_record_or_p
     assert [is_kept(archive, face) for face in studio.faces_of("bo")] == [False, False, False, True]
     clock.now += 100 * DAY
     tidy(archive)
-    assert not [path for path in archive.folder.glob("media/**/*") if path.is_file()]
+    assert not [path for path in archive.folder.glob("media/faces/**/*") if path.is_file()]
     assert studio.search("di") == [enrolled]
     assert sorted(studio.airtime().values()) == [6, 8]
 
@@ -180,7 +199,9 @@ def test_the_archive_levels_off_under_its_retention(new_archive, clock):
         for _ in range(110):
             studio.show(seconds=1)
         tidy(archive)
-        sizes.append([*rows_in(archive, *tables), len([p for p in archive.folder.glob("media/**/*") if p.is_file()])])
+        sizes.append(
+            [*rows_in(archive, *tables), len([p for p in archive.folder.glob("media/faces/**/*") if p.is_file()])]
+        )
     assert all(late <= 1.25 * early for early, late in zip(sizes[5], sizes[-1], strict=True)), sizes
     assert sorted(studio.airtime().values()) == sorted(studio.airtime(start=0).values()) == [6, 6, 6, 6, 24]
     assert studio.report().streams[0].watched == pytest.approx(4 * 122, abs=0.01)

@@ -2,6 +2,7 @@
 
 import math
 import time
+import uuid
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -63,9 +64,11 @@ class Archive:
         if not self._is_current:
             migrations.upgrade(self._database)
             self._is_current = True
-        with self._database.writing() as session:
-            session.run("INSERT INTO about VALUES ('media', :kind) ON CONFLICT DO NOTHING", kind=self._media.kind)
-            self._check_media(session)
+        if self._mark() is None:
+            self._media.put(mark := f"archive-{uuid.uuid4().hex}.v1", b"Castline")
+            with self._database.writing() as session:
+                session.run("INSERT INTO about VALUES ('mark', :mark) ON CONFLICT DO NOTHING", mark=mark)
+        self._check_media()
 
     def is_current(self) -> bool:
         """False if it is empty or of an earlier format. Raises if it is of a later one."""
@@ -78,6 +81,10 @@ class Archive:
     def places(self, names: Sequence[str]) -> list[str]:
         with self._session() as session:
             return sources.places(session, names)
+
+    def has_other_sources(self, source: str) -> bool:
+        with self._session() as session:
+            return bool(session.value("SELECT 1 FROM sources WHERE name <> :source LIMIT 1", source=source))
 
     def end_of_log(self, source: str) -> tuple[str, int]:
         """A source's place, and the `last` with which `log` gives the updates up to there."""
@@ -168,10 +175,11 @@ class Archive:
     def thumbnail(self, cast: str, track: str) -> bytes:
         with self.reading(cast) as reading:
             query = "SELECT pack, place, size FROM faces WHERE key = :key AND size > 0"
-            self._check_media(reading.session)
             places = reading.rows(query, key=reading.scoped(track))
         if places and (jpeg := self._media.get(*places[0])) and any(jpeg):
             return jpeg
+        if places:
+            self._check_media()
         raise NotFoundError(f"no thumbnail of track {track!r} is kept; take the URL from the person again")
 
     def silences(self, longest: float, limit: int) -> list[tuple[str, str, float]]:
@@ -235,12 +243,18 @@ class Archive:
                 raise NotFoundError(f"there is no cast {cast!r}; send it a shot, or choose one from /v1/casts")
             yield Reading(session, rows.Cast(*found[0]), self._clock(), self._cache)
 
-    def _check_media(self, session: Session) -> None:
+    def _mark(self) -> str | None:
+        """The name of the object by which the archive knows its own media store."""
+        with self._session() as session:
+            mark: str | None = session.value("SELECT value FROM about WHERE name = 'mark'")
+        return mark
+
+    def _check_media(self) -> None:
         """With another store, the pictures so far could be neither shown nor erased."""
-        if (kind := session.value("SELECT value FROM about WHERE name = 'media'")) != self._media.kind:
+        if (mark := self._mark()) and self._media.get(mark) is None:
             raise CastlineError(
-                f"{self._database.name} keeps its pictures in {kind}, not in {self._media.kind}; "
-                "give the --media that it was first written with"
+                f"the pictures of {self._database.name} are not in this media store; give the --media that it was "
+                f"written with. If they are lost for good, put any file named {mark} in the new store"
             )
 
     @contextmanager

@@ -17,8 +17,6 @@ from castline.errors import AwayError, CastlineError
 
 
 class Media(Protocol):
-    kind: str
-
     def put(self, name: str, content: bytes) -> None:
         """A reader sees all of the old content, or all of the new."""
 
@@ -34,11 +32,11 @@ class ObjectStore:
     def __init__(self, place: Path | str) -> None:
         if "://" in str(place) and not str(place).startswith("s3://"):
             raise CastlineError("--media takes a folder or s3://BUCKET/PREFIX; give one of those")
-        self._place, self.kind = place, "S3" if str(place).startswith("s3://") else "a folder"
+        self._place = place
 
     @cached_property
     def _store(self) -> LocalStore | S3Store:
-        if self.kind == "S3":
+        if str(self._place).startswith("s3://"):
             patience = timedelta(seconds=5)
             return S3Store.from_url(str(self._place), retry_config={"max_retries": 2, "retry_timeout": patience})
         Path(self._place).mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -74,8 +72,6 @@ class InDatabase:
 
     Without a database it is a file with no name, so that no picture outlasts the process, however that ends.
     """
-
-    kind = "the database"
 
     def __init__(self, database: Database | None) -> None:
         self._database = database or Database(None)

@@ -80,6 +80,13 @@ def age_record(session: Session, before: float) -> bool:
 def _age_notes(session: Session, before: float) -> None:
     for table in "coverage", "trail", "sightings":
         session.run(f"DELETE FROM {table} WHERE at < :at", at=before)
+    spent = session.column(
+        """SELECT people.key FROM names JOIN people ON people.name = names.key
+           WHERE at < :at AND former AND appearances = 0""",
+        at=before,
+    )
+    session.run("DELETE FROM ids WHERE person IN :people", people=spent)
+    session.run("DELETE FROM people WHERE key IN :people", people=spent)
     unused = "at < :at AND trim(name) <> '' AND key NOT IN (SELECT name FROM people WHERE name IS NOT NULL)"
     log.blank_names(session, unused, at=before)
 

@@ -61,7 +61,9 @@ class Engine:
         model = correction.model if isinstance(correction, Enrol) else self._state.header.model
         self._check(model, dimension := correction.dimension)
         if not model:
-            raise MessageError(f"there is no cast {self.cast!r}; send it a shot before you correct it")
+            raise MessageError(
+                f"there is no cast {self.cast!r}, or it has been reset; send it a shot before you correct it"
+            )
         if correction.id in self._state.deeds:
             return []
         self._begin(correction, model, dimension if isinstance(correction, Enrol) else 0)

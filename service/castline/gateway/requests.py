@@ -96,7 +96,10 @@ def corrections_for(reading: Reading, request: Request, by: str) -> list[Correct
     """The last of them has the request's id."""
     fields: dict[str, Any] = request.model_dump() | {"cast": reading.name, "by": by, "at": reading.now}
     # The engine forgets a merged id in time, and the archive never does.
-    fields |= {role: casts.person(reading, fields[role]).id for role in ("person", "into", "other") if role in fields}
+    for role in fields.keys() & {"person", "into", "other"}:
+        fields[role] = (person := casts.person(reading, fields[role])).id
+        if person.former and request.action != "erase":
+            raise NotFoundError(f"{person.id} has expired, or is from before a reset; they can only be erased")
     match request:
         case MoveRequest() | NotAFaceRequest() if request.appearances:
             fields |= carrying.chosen(reading, request.person, request.appearances)

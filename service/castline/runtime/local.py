@@ -65,6 +65,10 @@ def _checked(data: Path, keeping: Keeping) -> Archive:
             f"{data}: its past is in another archive than this one, or in a later copy of it; "
             "give the --database that it was written with, or restore both from one backup"
         )
+    if has_archive and not place and archive.has_other_sources(summary.source):
+        raise CastlineError(
+            f"{data}: is not the folder that this archive belongs to; give that --data, or an empty --database"
+        )
     if place > summary_of(data).last:
         raise CastlineError(f"{data}: is older than its archive; restore both from one backup")
     return archive
@@ -117,13 +121,9 @@ class _Handover:
             before = self._archive.place_in(self._source)
             page = folder.waiting(after=int(before or 0))
             if page.updates or page.faces or self._was_full:
+                step = Step(self._source, before, str(page.last), caught_up=not page.is_full)
                 with FOLD.time():
-                    self._archive.apply(
-                        page.updates,
-                        page.faces,
-                        page.times,
-                        Step(self._source, before, str(page.last), not page.is_full),
-                    )
+                    self._archive.apply(page.updates, page.faces, page.times, step)
             folder.let_go(page)
         self._was_full = page.is_full
         return page.is_full

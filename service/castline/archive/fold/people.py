@@ -63,12 +63,12 @@ class People:
         del self._now[person.key]
 
     def save(self, screen_time: Counter[int], appearances: Counter[int]) -> None:
-        """Add to their totals. Of someone former, nothing is left once their last appearance has gone."""
+        """Add to their totals. Someone former goes with their last appearance, unless a name is left to erase."""
         self._fetch({key for key in screen_time.keys() | appearances.keys() if screen_time[key] or appearances[key]})
         for person in list(self._now.values()):
             person.screen_time += screen_time[person.key]
             person.appearances += appearances[person.key]
-            if person.former and not person.appearances:
+            if person.former and not (person.appearances or person.name):
                 self.remove(person)
         for sign, people in (-1, self._read), (+1, self._now):
             for person in people.values():

@@ -2,7 +2,7 @@ PRAGMA journal_mode = WAL;
 PRAGMA user_version = 2;
 BEGIN TRANSACTION;
 CREATE TABLE about (source TEXT NOT NULL, handed_over INT NOT NULL, upgraded_at REAL NOT NULL);
-INSERT INTO "about" VALUES('0ebc576e871945d98b5163e40ad2a7af',47,1.79828462320534729953e+09);
+INSERT INTO "about" VALUES('f6c861c8263f409ea34c413a31c3aaf6',47,1798286541.74869);
 CREATE TABLE faces (
         cast_name TEXT, track TEXT, vector BLOB NOT NULL, jpeg BLOB, clock REAL NOT NULL, PRIMARY KEY (cast_name, track)
     );

@@ -56,6 +56,7 @@ CREATE TABLE people (
     watched BOOLEAN, former BOOLEAN, screen_time BIGINT, appearances BIGINT
 );
 CREATE INDEX people_by_rank ON people (cast_key, screen_time DESC, key);
+CREATE INDEX people_by_name ON people (name) WHERE name IS NOT NULL;
 -- Every id that a person has had, the present one included. With `assigned_to`, it tells how to undo a merge.
 CREATE TABLE ids (key {NAME} PRIMARY KEY, person BIGINT, merged_into TEXT) {CLUSTERED};
 CREATE INDEX ids_by_person ON ids (person);
