@@ -60,6 +60,7 @@ def fill(archive, count):
                 for number, (who, *span) in enumerate(zip(*share, strict=True), at):
                     yield number, scoped(cast, f"t{number:09}"), who, *span
 
+        session.run("DELETE FROM sources")  # So that any data folder may take the archive for its own.
         indexes = _drop_indexes(session)
         rows_of = {
             ("appearances", "key, person, stream, label, start, stop, at"): (
