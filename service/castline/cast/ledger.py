@@ -101,6 +101,7 @@ class Ledger:
         self._state.header.tracks += 1
         number = self._state.header.tracks
         record = TrackRecord(track.id, number, shot.stream, track.start, track.end, track.quality, track.id, number)
+        record.still = bool(track.still)
         self._state.tracks.add(track.id, record)
         self._arrivals.append(record)
         self._index(record)

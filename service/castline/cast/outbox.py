@@ -155,6 +155,7 @@ class Outbox:
             appearance=track.label,
             quality=track.quality,
             correction=correction,
+            still=track.still,
         )
 
     def _describe(self, person: int, before: Said, correction: str | None) -> None:

@@ -31,6 +31,7 @@ class TrackRecord(Record):
     appearance: int
     person: int = NOBODY
     """Set when it retires. Until then its appearance knows."""
+    still: bool = False
 
 
 class CannotLink(Struct, array_like=True, gc=False, frozen=True):

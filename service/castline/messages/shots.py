@@ -11,6 +11,7 @@ from castline.messages.faces import Face
 
 MAX_TRACKS = 500
 MAX_DIMENSION = 8192
+MAX_CUE_DIMENSION = 1024
 MAX_LINKS = 10_000
 MAX_THUMBNAIL_CHARACTERS = 1_000_000
 MAX_SECONDS = 1e11  # Unix time in milliseconds is past this, and Unix time in seconds is far below.
@@ -32,6 +33,12 @@ def _has_direction(embedding: list[float]) -> list[float]:
     return embedding
 
 
+def _describes_something(cue: list[float]) -> list[float]:
+    if not any(cue):
+        raise ValueError("is all zeros; leave out a cue that could not be measured")
+    return cue
+
+
 def _is_jpeg(thumbnail: str) -> str:
     try:
         image = base64.b64decode(thumbnail, validate=True)
@@ -43,6 +50,13 @@ def _is_jpeg(thumbnail: str) -> str:
 
 
 Embedding = Annotated[list[Number], Field(min_length=2, max_length=MAX_DIMENSION), AfterValidator(_has_direction)]
+Cue = Annotated[
+    list[Number],
+    Field(min_length=2, max_length=MAX_CUE_DIMENSION, description="Compared by cosine, within a scene."),
+    AfterValidator(_describes_something),
+]
+CUES = ("clothes", "hair")
+"""The fields of a track that describe more than its face."""
 Quality = Annotated[Number, Field(ge=0, le=1)]
 Thumbnail = Annotated[str, Field(max_length=MAX_THUMBNAIL_CHARACTERS), AfterValidator(_is_jpeg)]
 
@@ -71,6 +85,11 @@ class Track(Span):
     quality: Quality | None = None
     boxes: list[Box] = []
     thumbnail: Thumbnail | None = Field(default=None, repr=False)
+    still: Annotated[bool, Strict()] | None = Field(
+        default=None, description="The face is in a photograph, a poster or a graphic."
+    )
+    clothes: Cue | None = Field(default=None, repr=False)
+    hair: Cue | None = Field(default=None, repr=False)
 
 
 class Shot(Span):

@@ -64,6 +64,10 @@ class Assigned(BaseUpdate):
     appearance: str = Field(description="The same for all must-linked pieces of one appearance.")
     quality: float | None
     correction: str | None = Field(default=None, description="The id of the correction that moved it, if one did.")
+    still: bool = Field(default=False, description="The face is in a photograph, a poster or a graphic.")
+    confidence: float | None = Field(
+        default=None, description="The chance that its whole appearance shows this person. The latest one counts."
+    )
 
     @property
     def subject(self) -> str:

@@ -11,6 +11,7 @@ from castline.messages import Box, Shot, Track
 from castline.messages.shots import Name
 from castline.vision import ids
 from castline.vision.ahead import ahead
+from castline.vision.cues import cues_of
 from castline.vision.devices import networks_on
 from castline.vision.embed import embedded, summary
 from castline.vision.frames import Source
@@ -115,6 +116,7 @@ def _track(run: Run, track_id: str) -> Track:
         embedding=embedding.astype(float).round(5).tolist(),
         boxes=[_box(face) for face in run.sightings],
         thumbnail=thumbnail(run.best.sample.image, run.best.box),
+        **cues_of(run),
     )
 
 
