@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
-from castline.archive.queries import carrying, casts, trail
+from castline.archive.queries import casts, correction_tracks, trail
 from castline.archive.queries.reading import Reading
 from castline.errors import NotFoundError
 from castline.messages import Correction, Erase, Kept
@@ -17,7 +17,7 @@ from castline.messages.shots import Name
 ERASED_AT_ONCE, ERASED_BYTES_AT_ONCE = 5000, 2**20
 
 T = TypeVar("T")
-Chosen = Annotated[list[Name], Field(min_length=1, max_length=carrying.MAX_APPEARANCES)]
+Chosen = Annotated[list[Name], Field(min_length=1, max_length=correction_tracks.MAX_APPEARANCES)]
 
 
 class Signed(BaseModel, extra="forbid"):
@@ -102,18 +102,18 @@ def corrections_for(reading: Reading, request: Request, by: str) -> list[Correct
             raise NotFoundError(f"{person.id} has expired, or is from before a reset; they can only be erased")
     match request:
         case MoveRequest() | NotAFaceRequest() if request.appearances:
-            fields |= carrying.chosen(reading, request.person, request.appearances)
+            fields |= correction_tracks.chosen(reading, request.person, request.appearances)
         case UndoRequest():
             if (done := trail.entry(reading, request.correction)) is None:
                 raise NotFoundError(f"there is no correction {request.correction!r}; take an id from the trail")
-            fields |= {} if done.refused or done.undone else carrying.to_undo(reading, done)
+            fields |= {} if done.refused or done.undone else correction_tracks.to_undo(reading, done)
         case EraseRequest():
             return _erasures(reading, fields)
     return [CORRECTION.validate_python(fields)]
 
 
 def _erasures(reading: Reading, fields: dict[str, Any]) -> list[Correction]:
-    tracks, captions = carrying.traces(reading, fields["person"])
+    tracks, captions = correction_tracks.traces(reading, fields["person"])
     shares = list(zip_longest(_shares(tracks, len), _shares(captions, lambda seq: _size(captions[seq]))))
     ids = [*(uuid.uuid4().hex for _ in shares[1:]), fields["id"]]
     known = trail.erasures(reading) + ids[:-1] if any(captions.values()) else None
