@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from castline.vision.arrays import Floats
-from castline.vision.gist import change
+from castline.vision.miniatures import change
 from castline.vision.networks import Networks
 from castline.vision.sightings import Impression, Run, Sighting
 
@@ -92,7 +92,7 @@ def _conflict(run: Run) -> tuple[Impression, Impression] | None:
             likeness = float(seen.embedding @ face.embedding) / (seen.quality * face.quality)
             if likeness < LENIENT_LIKENESS or (
                 likeness < STRICT_LIKENESS
-                and (seen is history[number - 1] or change(seen.gist, face.gist) > NEW_PICTURE)
+                and (seen is history[number - 1] or change(seen.miniature, face.miniature) > NEW_PICTURE)
             ):
                 return seen, face
     return None

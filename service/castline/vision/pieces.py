@@ -8,7 +8,7 @@ from castline.errors import CastlineError
 from castline.vision.arrays import Floats, Image
 from castline.vision.cuts import CutDetector, Judged
 from castline.vision.frames import DETAIL_SIDE, Scaler, Source
-from castline.vision.gist import change
+from castline.vision.miniatures import change
 
 MAX_SAMPLE_SECONDS = 0.5
 MIN_SAMPLE_SECONDS = 0.19
@@ -21,7 +21,7 @@ class Sample:
     """An examined frame. It stands for the frames up to the next one: the span `[start, end)`."""
 
     image: Image
-    gist: Floats
+    miniature: Floats
     rate: float
     start: float
     end: float
@@ -72,7 +72,7 @@ class _Divider:
                 yield from self._finish(judged.is_cut)
             samples = self._piece.samples
             if not samples or self._every or _is_due(judged, samples[-1]):
-                samples.append(Sample(self._scale(frame), judged.gist, frame.rate, frame.start, frame.end))
+                samples.append(Sample(self._scale(frame), judged.miniature, frame.rate, frame.start, frame.end))
             else:
                 samples[-1].end = frame.end
         if lull and self._piece.samples:
@@ -87,4 +87,4 @@ class _Divider:
 def _is_due(judged: Judged, last: Sample) -> bool:
     if judged.frame.end - last.start > MAX_SAMPLE_SECONDS:
         return True
-    return judged.frame.start - last.start >= MIN_SAMPLE_SECONDS and change(last.gist, judged.gist) > MOTION
+    return judged.frame.start - last.start >= MIN_SAMPLE_SECONDS and change(last.miniature, judged.miniature) > MOTION

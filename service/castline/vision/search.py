@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from castline.vision.arrays import Floats
+from castline.vision.arrays import Image
+from castline.vision.boxes import share_within
 from castline.vision.networks import Found, Networks
-from castline.vision.pieces import Sample
+from castline.vision.pieces import Piece, Sample
 from castline.vision.quality import quality
 from castline.vision.sightings import SURE_SCORE, Sighting
+from castline.vision.small_faces import SmallFaces
 
 SEARCH_SIDE = 640
 FOLLOW_SIDE = 320
@@ -18,22 +18,54 @@ CLOSE_UP_SIDE = 128
 """YuNet knows faces of up to about 300 pixels. One that fills the frame is found in a copy this small."""
 CLOSE_UP = 0.5
 """A face of this share of the frame's width or height is near that limit."""
+MAX_WIDENING = 2
 
 
-def sightings(samples: Sequence[Sample], networks: Networks, *, thorough: bool = False) -> list[list[Sighting]]:
-    """The faces in each sample of one piece."""
-    first, *others = (sample.image for sample in samples)
-    found = networks.find([first], SEARCH_SIDE)
+class Search:
+    """Searches the pieces of one source, in order."""
+
+    def __init__(self, networks: Networks, *, thorough: bool = False) -> None:
+        self._networks = networks
+        self._thorough = thorough
+        self._small_faces = SmallFaces(networks)
+
+    def sightings(self, piece: Piece) -> list[list[Sighting]]:
+        """The faces in each of the piece's samples."""
+        images = [sample.image for sample in piece.samples]
+        result = []
+        for sample, found in zip(piece.samples, _in_shrunk(images, self._networks, self._thorough), strict=True):
+            at_cut = piece.follows_cut and sample is piece.samples[0]
+            faces = self._small_faces.added_to(found, sample, _widened(SEARCH_SIDE, sample.image), at_cut=at_cut)
+            result.append(_sightings(sample, faces))
+        return result
+
+
+def sightings_in_photo(photo: Sample, networks: Networks) -> list[Sighting]:
+    [found] = _in_shrunk([photo.image], networks, thorough=True)
+    return _sightings(photo, found)
+
+
+def _sightings(sample: Sample, faces: list[Found]) -> list[Sighting]:
+    return [Sighting(sample, face.box, face.score, aligned, quality(aligned, face.score)) for face, aligned in faces]
+
+
+def _in_shrunk(images: Sequence[Image], networks: Networks, thorough: bool) -> list[list[Found]]:
+    first, *others = images
+    found = networks.find([first], _widened(SEARCH_SIDE, first))
     all_large = found[0] and all(face.box[2:].max() >= LARGE for face, _ in found[0])
-    found += networks.find(others, FOLLOW_SIDE if all_large and not thorough else SEARCH_SIDE)
+    found += networks.find(others, _widened(FOLLOW_SIDE if all_large and not thorough else SEARCH_SIDE, first))
     doubted = [number for number, faces in enumerate(found) if _may_be_close_up(faces)]
-    for number, faces in zip(doubted, networks.find([samples[n].image for n in doubted], CLOSE_UP_SIDE), strict=True):
+    close_ups = networks.find([images[number] for number in doubted], _widened(CLOSE_UP_SIDE, first))
+    for number, faces in zip(doubted, close_ups, strict=True):
         for close_up in filter(_is_close_up, faces):
             found[number] = _with(close_up, found[number])
-    return [
-        [Sighting(sample, face.box, face.score, aligned, quality(aligned, face.score)) for face, aligned in faces]
-        for sample, faces in zip(samples, found, strict=True)
-    ]
+    return found
+
+
+def _widened(side: int, image: Image) -> int:
+    """A picture wider than 16:9, such as two side by side, keeps the lines that one of 16:9 would have."""
+    height, width, _ = image.shape
+    return round(side * min(max(1, round(width / height / (16 / 9), 1)), MAX_WIDENING))
 
 
 def _is_close_up(found: Found) -> bool:
@@ -46,12 +78,7 @@ def _may_be_close_up(faces: list[Found]) -> bool:
 
 def _with(close_up: Found, faces: list[Found]) -> list[Found]:
     """The close-up takes the place of what was found on it, which may be a part of it, unless that is more certain."""
-    covered = [_share_within(face.box, close_up[0].box) > 0.5 for face, _ in faces]
+    covered = [share_within(face.box, close_up[0].box) > 0.5 for face, _ in faces]
     if any(hidden and face.score >= close_up[0].score for hidden, (face, _) in zip(covered, faces, strict=True)):
         return faces
     return [close_up, *(found for hidden, found in zip(covered, faces, strict=True) if not hidden)]
-
-
-def _share_within(box: Floats, other: Floats) -> float:
-    sides = np.minimum(box[:2] + box[2:], other[:2] + other[2:]) - np.maximum(box[:2], other[:2])
-    return float(sides.clip(min=0).prod() / box[2:].prod())

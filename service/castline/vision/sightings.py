@@ -18,7 +18,7 @@ class Impression(NamedTuple):
     time: float
     embedding: Floats
     quality: float
-    gist: Floats
+    miniature: Floats
 
 
 @dataclass(eq=False, repr=False)
@@ -38,7 +38,7 @@ class Sighting:
     @property
     def impression(self) -> Impression:
         assert self.embedding is not None
-        return Impression(self.sample.start, self.embedding, self.quality, self.sample.gist)
+        return Impression(self.sample.start, self.embedding, self.quality, self.sample.miniature)
 
 
 @dataclass(eq=False)

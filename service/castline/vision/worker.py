@@ -17,10 +17,10 @@ from castline.vision.embed import embedded, summary
 from castline.vision.frames import Source
 from castline.vision.networks import Networks
 from castline.vision.packs import Pack
+from castline.vision.photos import decode_photo
 from castline.vision.pieces import Piece, Sample, pieces
-from castline.vision.search import sightings
+from castline.vision.search import Search, sightings_in_photo
 from castline.vision.sightings import Run, Sighting
-from castline.vision.stills import decode_still
 from castline.vision.thumbnails import thumbnail
 from castline.vision.track import Tracker
 
@@ -72,15 +72,16 @@ class Worker:
 
     def faces_in(self, image_bytes: bytes) -> list[Track]:
         """The faces in a JPEG, PNG or WebP image, the largest first, as tracks of one box at time 0."""
-        photo = Sample(decode_still(image_bytes), np.zeros(0, np.float32), rate=0, start=0, end=0)
-        [faces] = sightings([photo], self._networks)
+        photo = Sample(decode_photo(image_bytes), np.zeros(0, np.float32), rate=0, start=0, end=0)
+        faces = sightings_in_photo(photo, self._networks)
         faces.sort(key=lambda face: -face.box[2:].prod())
         return _tracks_and_links(embedded([Run([face]) for face in faces], self._networks), "photo")[0]
 
     def _searched(self, source: Source) -> Generator[tuple[Piece, list[list[Sighting]]], None, None]:
+        search = Search(self._networks, thorough=self._every_frame)
         with closing(ahead(pieces(source, every=self._every_frame), PIECES_AHEAD, "decode")) as decoded:
             for piece in decoded:
-                yield piece, sightings(piece.samples, self._networks, thorough=self._every_frame)
+                yield piece, search.sightings(piece)
 
 
 def _check_name(role: str, name: str | None) -> None:

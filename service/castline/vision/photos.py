@@ -14,7 +14,7 @@ from castline.vision.frames import DETAIL_SIDE
 MAX_MEGAPIXELS = 64
 
 
-def decode_still(content: bytes) -> Image:
+def decode_photo(content: bytes) -> Image:
     """A JPEG, PNG or WebP image, upright and no larger than a video's frame is kept."""
     try:
         with (

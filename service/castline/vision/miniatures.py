@@ -14,7 +14,7 @@ MIN_CONTRAST = 10
 """In grey levels. It keeps the noise in a flat picture from counting as change."""
 
 
-class Gists:
+class Miniatures:
     def __init__(self) -> None:
         self._reformatter = VideoReformatter()
 
@@ -33,6 +33,6 @@ def change(first: Floats, second: Floats) -> float:
     left, top, width, height = cv2.boundingRect(lit.astype(np.uint8))
     if not width:
         return 0
-    first, second = (gist[top : top + height, left : left + width] for gist in (first, second))
+    first, second = (miniature[top : top + height, left : left + width] for miniature in (first, second))
     contrast = max(float(first.std() + second.std()) / 2, MIN_CONTRAST)
     return float(np.abs(first - second).mean()) / contrast
