@@ -1,6 +1,6 @@
 """Runs the stages in order, and writes their result as shots."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Collection, Generator, Iterable
 from contextlib import ExitStack, closing
 
 import numpy as np
@@ -21,6 +21,7 @@ from castline.vision.photos import decode_photo
 from castline.vision.pieces import Piece, Sample, pieces
 from castline.vision.search import Search, sightings_in_photo
 from castline.vision.sightings import Run, Sighting
+from castline.vision.stills import Stills
 from castline.vision.thumbnails import thumbnail
 from castline.vision.track import Tracker
 
@@ -50,7 +51,7 @@ class Worker:
         _check_name("stream", stream)
         _check_name("cast", cast)
         fingerprint = source.fingerprint
-        tracker = Tracker()
+        tracker, stills = Tracker(), Stills()
         with ExitStack() as stack:
             searched = stack.enter_context(closing(ahead(self._searched(source), PIECES_AHEAD, "search")))
             stack.callback(source.stop)  # First, or the threads would wait for a silent feed.
@@ -58,7 +59,8 @@ class Worker:
                 if piece.follows_cut:
                     tracker = Tracker()
                 shot_id = ids.shot_id(fingerprint, piece.start)
-                tracks, links = _tracks_and_links(embedded(tracker.runs(faces), self._networks), shot_id)
+                runs = list(embedded(tracker.runs(faces), self._networks))
+                tracks, links = _tracks_and_links(runs, shot_id, stills.among(runs))
                 yield Shot(
                     stream=stream,
                     cast=cast,
@@ -91,13 +93,15 @@ def _check_name(role: str, name: str | None) -> None:
         raise CastlineError(f"{name!r} cannot name a {role}; use 1 to 200 printable characters") from error
 
 
-def _tracks_and_links(runs: Iterable[Run], shot_id: str) -> tuple[list[Track], list[tuple[str, str]]]:
+def _tracks_and_links(
+    runs: Iterable[Run], shot_id: str, stills: Collection[Run] | None = None
+) -> tuple[list[Track], list[tuple[str, str]]]:
     tracks: list[Track] = []
     links = []
     for run in runs:
         previous = run.after and run.after.track
         if previous or run.is_sure:
-            track = _track(run, ids.track_id(shot_id, len(tracks)))
+            track = _track(run, ids.track_id(shot_id, len(tracks)), None if stills is None else run in stills)
             run.sightings[-1].track = track.id
             tracks.append(track)
             if previous:
@@ -105,7 +109,7 @@ def _tracks_and_links(runs: Iterable[Run], shot_id: str) -> tuple[list[Track], l
     return tracks, links
 
 
-def _track(run: Run, track_id: str) -> Track:
+def _track(run: Run, track_id: str, still: bool | None) -> Track:
     first, last = run.sightings[0].sample, run.sightings[-1].sample
     embedding, quality = summary(run)
     return Track(
@@ -117,6 +121,7 @@ def _track(run: Run, track_id: str) -> Track:
         embedding=embedding.astype(float).round(5).tolist(),
         boxes=[_box(face) for face in run.sightings],
         thumbnail=thumbnail(run.best.sample.image, run.best.box),
+        still=still,
         **cues_of(run),
     )
 
