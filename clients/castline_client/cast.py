@@ -38,7 +38,7 @@ LEAST_PAUSE_SECONDS = 0.2
 
 
 class CastClient:
-    """A `query` is the route's own parameters, such as `start`, `end`, `stream` or `q`."""
+    """A `query` is the route's own parameters, such as `start`, `end`, `stream`, `min_confidence` or `q`."""
 
     def __init__(self, http: Http, name: str, by: str | None) -> None:
         self._http, self._path, self._by = http, f"/v1/casts/{quote(name, safe='')}", by

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
+from typing import NamedTuple
 
 import pytest
 from hypothesis import given, settings
@@ -10,11 +11,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from castline.archive import Archive, OvertakenError, Step, thinning
-from castline.archive.queries import casts
+from castline.archive.queries import airtime, casts
 from castline.archive.spans import periods_of
 from castline.errors import NotFoundError
 from castline.messages import Face
-from castline.messages.api import Selection
+from castline.messages.api import Range, Selection
 from tests.gateway.parts import Script
 
 
@@ -27,10 +28,31 @@ def face_of(archive, person):
     return url and archive.thumbnail("news", url.partition("track=")[2])
 
 
+class Held(NamedTuple):
+    """A track, as the count from scratch knows it."""
+
+    person: str | None
+    stream: str
+    start: int
+    end: int
+    appearance: str
+    still: bool
+    confidence: float | None
+
+
+def moments(tracks, start=0, end=99):
+    return {(moment, each.stream) for each in tracks for moment in range(max(each.start, start), min(each.end, end))}
+
+
+def still_moments(tracks, *within):
+    return moments(tracks, *within) - moments([each for each in tracks if not each.still], *within)
+
+
 class Folding(RuleBasedStateMachine):
     """Whatever the updates and however they are batched, the archive agrees with a count from scratch."""
 
     seats = st.integers(0, 2)
+    confidences = st.sampled_from([None, 0.2, 0.6, 0.9])
 
     def __init__(self, archive, cast, unit):
         """Times are whole `unit`s of seconds."""
@@ -38,6 +60,23 @@ class Folding(RuleBasedStateMachine):
         self.archive, self.script, self.unit = archive, Script(cast), unit
         self.ids, self.founded = ["p0", "p1", "p2"], 3
         self.tracks, self.successors = {}, {}
+        """The tracks are in the order of their latest `assigned`."""
+
+    def by_person(self, min_confidence=0):
+        latest = {(each.person, each.appearance): each.confidence or 0 for each in self.tracks.values()}
+        held = defaultdict(list)
+        for each in self.tracks.values():
+            if each.person and latest[each.person, each.appearance] >= min_confidence:
+                held[each.person].append(each)
+        return held
+
+    def send(self, track, held):
+        person, stream, start, end, *_ = held
+        fields = {name: getattr(held, name) for name in ("appearance", "still", "confidence")}
+        self.script.assign(track, person, start * self.unit, end * self.unit, stream=stream, **fields)
+        before = self.tracks.pop(track, None)
+        stays_a_still = before and before.person and before.still and (before.start, before.end) == (start, end)
+        self.tracks[track] = held._replace(still=True) if stays_a_still else held
 
     def replace(self, seat):
         self.ids[seat], self.founded = f"p{self.founded}", self.founded + 1
@@ -49,26 +88,35 @@ class Folding(RuleBasedStateMachine):
         start=st.integers(0, 12),
         length=st.integers(0, 6),
         appearance=st.sampled_from("ABCD"),
+        still=st.booleans(),
+        confidence=confidences,
     )
-    def assign(self, track, seat, stream, start, length, appearance):
+    def assign(self, track, seat, stream, start, length, appearance, still, confidence):
         person = None if seat is None else self.ids[seat]
-        self.script.assign(
-            track, person, start * self.unit, (start + length) * self.unit, stream=stream, appearance=appearance
-        )
-        self.tracks[track] = (person, stream, start, start + length, appearance)
+        self.send(track, Held(person, stream, start, start + length, appearance, still, confidence))
+
+    @rule(which=st.integers(0, 9), confidence=confidences, seat=seats | st.none())
+    def restate_or_move(self, which, confidence, seat):
+        if self.tracks:
+            track, held = list(self.tracks.items())[which % len(self.tracks)]
+            self.send(
+                track, held._replace(confidence=confidence, person=held.person if seat is None else self.ids[seat])
+            )
 
     @rule(seat=seats, step=st.integers(1, 2))
     def merge(self, seat, step):
         person, into = self.ids[seat], self.ids[(seat + step) % 3]
         self.script.merge(person, into)
-        self.tracks = {id: (into, *row[1:]) if row[0] == person else row for id, row in self.tracks.items()}
+        self.tracks = {
+            id: row._replace(person=into) if row.person == person else row for id, row in self.tracks.items()
+        }
         self.successors = {old: into if new == person else new for old, new in self.successors.items()} | {person: into}
         self.replace(seat)
 
     @rule(seat=seats)
     def expire(self, seat):
         self.script.expire(self.ids[seat])
-        self.tracks = {id: row for id, row in self.tracks.items() if row[0] != self.ids[seat]}
+        self.tracks = {id: row for id, row in self.tracks.items() if row.person != self.ids[seat]}
         self.replace(seat)
 
     @rule(repeat=st.booleans())
@@ -78,21 +126,28 @@ class Folding(RuleBasedStateMachine):
         if repeat:
             self.archive.apply(batch)
 
-    @rule(start=st.integers(0, 16), length=st.integers(1, 18))
-    def count_a_range(self, start, length):
+    @rule(start=st.integers(0, 16), length=st.integers(1, 18), least=st.sampled_from([0, 0, 0.2, 0.9]))
+    def count_a_range(self, start, length, least):
         self.script.play(self.archive)
-        moments, appearances = defaultdict(set), defaultdict(set)
-        for person, stream, first, last, appearance in self.tracks.values():
-            if person and first < last and (within := range(max(first, start), min(last, start + length))):
-                moments[person] |= {(moment, stream) for moment in within}
-                appearances[person].add((appearance, stream))
-        asked = Selection(start=start * self.unit, end=(start + length) * self.unit, unlisted=True)
+        within, unit = (start, start + length), self.unit
+        held = {person: tracks for person, tracks in self.by_person(least).items() if moments(tracks, *within)}
+        asked = Selection(
+            start=start * unit, end=within[1] * unit, min_confidence=least, unlisted=True, order="in_person"
+        )
         with self.archive.reading(self.script.cast) as reading:
             people = [person for person in casts.people(reading, asked).people if person.screen_time]
-        assert {p.id: p.screen_time / self.unit for p in people} == {p: len(each) for p, each in moments.items()}
-        if all(first < last for _, _, first, last, _ in self.tracks.values()):
-            assert {p.id: (p.appearances, p.first_seen / self.unit, p.last_seen / self.unit) for p in people} == {
-                p: (len(appearances[p]), min(each)[0], max(each)[0] + 1) for p, each in moments.items()
+        assert {p.id: (p.screen_time / unit, p.still_time / unit) for p in people} == {
+            p: (len(moments(tracks, *within)), len(still_moments(tracks, *within))) for p, tracks in held.items()
+        }
+        assert people == sorted(people, key=lambda p: (-p.time_in_person, -p.screen_time))
+        if all(each.start < each.end for each in self.tracks.values()):
+            assert {p.id: (p.appearances, p.first_seen / unit, p.last_seen / unit) for p in people} == {
+                p: (
+                    len({(each.appearance, each.stream) for each in tracks if moments([each], *within)}),
+                    min(moments(tracks, *within))[0],
+                    max(moments(tracks, *within))[0] + 1,
+                )
+                for p, tracks in held.items()
             }
 
     def teardown(self):
@@ -103,25 +158,39 @@ class Folding(RuleBasedStateMachine):
     def agrees(self):
         if self.script.updates:
             return
-        held = defaultdict(list)
-        for person, *row in self.tracks.values():
-            held[person].append(row)
         expected = {
             person: (
-                len({(stream, second) for stream, start, end, _ in rows for second in range(start, end)}),
-                len({row[3] for row in rows}),
-                min(row[1] for row in rows),
-                max(row[2] for row in rows),
+                (len(moments(tracks)), len(still_moments(tracks))),
+                len({each.appearance for each in tracks}),
+                (min(each.start for each in tracks), max(each.end for each in tracks)),
             )
-            for person, rows in held.items()
-            if person
+            for person, tracks in self.by_person().items()
         }
-        people, unit = self.archive.people(self.script.cast, unlisted=True).people, self.unit
-        found = {p.id: (p.screen_time / unit, p.appearances, p.first_seen / unit, p.last_seen / unit) for p in people}
-        assert found == expected
+        people, unit = self.archive.people(self.script.cast, unlisted=True, order="in_person").people, self.unit
+        assert expected == {
+            p.id: (
+                (p.screen_time / unit, p.still_time / unit),
+                p.appearances,
+                (p.first_seen / unit, p.last_seen / unit),
+            )
+            for p in people
+        }
+        assert people == sorted(people, key=lambda p: (-p.time_in_person, -p.screen_time))
+        for person, tracks in self.by_person().items():
+            self.appearances_agree(person, tracks)
         for old, new in self.successors.items():
             if new in expected:
                 assert self.archive.person(self.script.cast, old).id == new
+
+    def appearances_agree(self, person, tracks):
+        latest, pieces = {each.appearance: each.confidence for each in tracks}, defaultdict(list)
+        for each in tracks:
+            pieces[each.appearance, each.stream].append(each)
+        with self.archive.reading(self.script.cast) as reading:
+            found = airtime.appearances(reading, person, Range(), 0, 99).appearances
+        assert {(each.id, each.stream): (each.confidence, each.still) for each in found} == {
+            place: (latest[place[0]], 2 * len(still_moments(own)) > len(moments(own))) for place, own in pieces.items()
+        }
 
 
 @pytest.mark.parametrize("unit", [1, 25 * 60, 5 * 86_400 + 1800], ids=["seconds", "across hours", "across months"])

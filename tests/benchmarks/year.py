@@ -63,8 +63,9 @@ def fill(archive, count):
         session.run("DELETE FROM sources")  # So that any data folder may take the archive for its own.
         indexes = _drop_indexes(session)
         rows_of = {
-            ("appearances", "key, person, stream, label, start, stop, at"): (
-                (first + n, people + who, stream, name, a, b, b / 1000) for n, name, who, a, b in each()
+            ("appearances", "key, person, stream, label, start, stop, at, confidence"): (
+                (first + n, people + who, stream, name, a, b, b / 1000, 1 - n % 20 / 100)
+                for n, name, who, a, b in each()
             ),
             ("tracks", "key, appearance, start, stop, quality, assigned_to"): (
                 (name, first + n, a, b, 0.8, f"p{who + 1}") for n, name, who, a, b in each()

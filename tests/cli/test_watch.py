@@ -54,7 +54,7 @@ async def test_the_family_at_dinner_appears_on_the_page(shared, tmp_path):
 def test_watching_a_file_again_counts_nothing_twice(anchor, watch, tmp_path):
     arguments = anchor, "--data", tmp_path / "data", "--events", tmp_path / "events.jsonl"
     first, second = watch(*arguments), watch(*arguments)
-    assert "screen time" in first.stdout
+    assert first.stdout.startswith("anchor: 1 person\n")
     assert (second.returncode, second.stdout) == (0, first.stdout)
     assert (tmp_path / "events.jsonl").read_text() == ""
 

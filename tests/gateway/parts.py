@@ -2,7 +2,19 @@
 
 import itertools
 
-from castline.messages import Assigned, Corrected, Erased, Expired, Face, Listed, Merged, Named, Started, Watched
+from castline.messages import (
+    Assigned,
+    Corrected,
+    Erased,
+    Expired,
+    Face,
+    Listed,
+    Merged,
+    Named,
+    Spotted,
+    Started,
+    Watched,
+)
 from castline.simulator import true_person
 
 
@@ -28,11 +40,11 @@ class Script:
         self.updates.append(kind(cast=self.cast, seq=next(self._seq), **fields))
         return self
 
-    def assign(self, track, person, start, end, *, stream="one", appearance=None, quality=0.5, jpeg=None):
+    def assign(self, track, person, start, end, *, stream="one", appearance=None, quality=0.5, jpeg=None, **fields):
         if jpeg:
             self.thumbnails.append(Face(self.cast, track, b"vector", jpeg))
-        span = {"stream": stream, "start": start, "end": end}
-        return self._add(Assigned, track=track, person=person, appearance=appearance or track, quality=quality, **span)
+        fields |= {"stream": stream, "start": start, "end": end, "quality": quality}
+        return self._add(Assigned, track=track, person=person, appearance=appearance or track, **fields)
 
     def watch(self, start, end, stream="one"):
         return self._add(Watched, stream=stream, start=start, end=end, since=start)
@@ -42,6 +54,9 @@ class Script:
 
     def name(self, person, name):
         return self._add(Named, person=person, name=name, correction=None)
+
+    def spot(self, person, track, start, stream="one"):
+        return self._add(Spotted, person=person, track=track, stream=stream, start=start)
 
     def merge(self, person, into):
         return self._add(Merged, person=person, into=into)

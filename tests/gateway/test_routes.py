@@ -77,11 +77,13 @@ async def test_people_come_in_pages_by_screen_time(client, archive):
         "not_a_face": False,
         "watched": False,
         "screen_time": 2,
+        "still_time": 0,
         "appearances": 1,
         "first_seen": 4,
         "last_seen": 6,
         "on_air": True,
         "on_air_since": 4,
+        "on_air_as_still": False,
         "thumbnail": None,
     }
     assert (await client.get("/v1/casts/news/people?unlisted=true")).json()["total"] == 4

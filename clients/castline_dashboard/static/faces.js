@@ -2,7 +2,7 @@
 
 import { h, redraw, setText } from "./dom.js";
 import { personLink } from "./routes.js";
-import { counted, duration, lastSeen, nameOf } from "./text.js";
+import { counted, isOnAirInPerson, isOnlyAStill, lastSeen, nameOf, timesOf } from "./text.js";
 
 /** The browser keeps the old face until the new one has loaded. One that fails is asked for again next time. */
 export function face(url = null) {
@@ -21,7 +21,8 @@ export function chip(cast, person, detail = lastSeen(person)) {
   const element = h("a.chip", { href: personLink(cast, person.id) }, portrait, h("span.words", name, seen));
   element.fill = (now, text = lastSeen(now)) => {
     portrait.show(now.thumbnail);
-    element.classList.toggle("on-air", now.on_air);
+    element.classList.toggle("on-air", isOnAirInPerson(now));
+    element.classList.toggle("still", now.on_air_as_still);
     element.classList.toggle("watched", now.watched);
     setText(name, nameOf(now));
     setText(seen, text);
@@ -30,12 +31,12 @@ export function chip(cast, person, detail = lastSeen(person)) {
   return element;
 }
 
-/** When someone was on screen, across a timeline's range. A gap in the feed is hatched. */
+/** When someone was on screen, across a timeline's range. A still is grey, and a gap in the feed is hatched. */
 export function strip() {
   const element = h("span.strip", { "aria-hidden": "true" });
-  element.show = ({ start, end, people, gaps }, id) => {
+  element.show = ({ start, end, people, stills, gaps }, id) => {
     const share = (time) => Math.round((1000 * (time - start)) / (end - start || 1)) / 10;
-    const marks = Object.entries({ gap: gaps, span: people[id] ?? [] }).flatMap(([kind, spans]) =>
+    const marks = Object.entries({ gap: gaps, span: people[id] ?? [], still: stills[id] ?? [] }).flatMap(([kind, spans]) =>
       spans.map(([from, to]) => [kind, share(from), share(to)]),
     );
     redraw(element, marks, () =>
@@ -49,20 +50,32 @@ export function strip() {
   return element;
 }
 
+/** The word on someone's card and page, if there is one. */
+export function presenceOf(person) {
+  if (person.former) return "Former";
+  if (isOnlyAStill(person)) return "Only a still";
+  if (person.on_air) return person.on_air_as_still ? "On as a still" : "On air";
+  return "";
+}
+
 export function card(cast, { id }) {
   const [portrait, airtime, tally] = [face(), strip(), h("span.tally")];
   const [name, time, appearances, seen] = ["h3.name", "span.time", "p.appearances", "p.seen"].map((part) => h(part));
-  const screenTime = h("p.screen-time", time, " ", h("span.unit", "on screen"));
-  const facts = h("div.facts", name, " ", screenTime, airtime, " ", appearances, " ", seen);
+  const [unit, stillTime] = [h("span.unit"), h("p.still-time")];
+  const facts = h("div.facts", name, " ", h("p.screen-time", time, " ", unit), airtime, " ", appearances, " ", seen, " ", stillTime);
   const element = h("li.card", { "data-person": id }, h("a", { href: personLink(cast, id) }, portrait, tally, " ", facts));
   element.fill = (person) => {
     portrait.show(person.thumbnail);
-    element.classList.toggle("on-air", person.on_air);
+    element.classList.toggle("on-air", isOnAirInPerson(person));
+    element.classList.toggle("still", isOnlyAStill(person));
     name.classList.toggle("unnamed", !person.name);
-    tally.classList.toggle("off", person.former);
-    setText(tally, person.former ? "Former" : person.on_air ? "On air" : "");
+    tally.classList.toggle("off", !isOnAirInPerson(person));
+    setText(tally, presenceOf(person));
     setText(name, nameOf(person));
-    setText(time, duration(person.screen_time));
+    const [main, besides] = timesOf(person);
+    setText(time, main[0]);
+    setText(unit, main[1]);
+    setText(stillTime, besides ? `+ ${besides.join(" ")}` : "");
     setText(appearances, counted(person.appearances, "appearance"));
     setText(seen, lastSeen(person));
     if (person.timeline) airtime.show(person.timeline, id);

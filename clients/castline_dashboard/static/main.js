@@ -18,6 +18,7 @@ const LEAST_PAUSE_MS = 300;
 const LONGEST_PAUSE_MS = 1000; // New casts, stalled streams and a server that is back send no update.
 const SLOW_PAUSE_MS = 5000;
 const PAUSE_PER_WORK = 3; // A page that is costly to refresh leaves the gateway and the browser mostly idle.
+const LATEST_SIGHTINGS = 40;
 const STATUS = { live: "Live", idle: "No video", lost: "Offline", away: "Archive away" };
 const TABS = {
   people: ["People", peoplePage],
@@ -36,9 +37,14 @@ const follower = new Follower((update) => {
   hear();
 });
 
-async function announce({ cast, person, stream }) {
-  const name = nameOf(await castApi(cast).get(`people/${person}`).catch(() => ({ id: person })));
-  toast(`${name} is on air on ${stream}.`, { kind: ".alarm", action: h("a.button", { href: personLink(cast, person) }, "Open") });
+async function announce({ cast, seq, person, stream }) {
+  const [named, { sightings }] = await Promise.all([
+    castApi(cast).get(`people/${person}`).catch(() => ({ id: person })),
+    castApi(cast).get("sightings", { limit: LATEST_SIGHTINGS }).catch(() => ({ sightings: [] })),
+  ]);
+  const isStill = sightings.find((each) => each.seq === seq)?.still;
+  const text = isStill ? `A still of ${nameOf(named)} is shown on ${stream}.` : `${nameOf(named)} is on air on ${stream}.`;
+  toast(text, { kind: ".alarm", action: h("a.button", { href: personLink(cast, person) }, "Open") });
 }
 
 /** A new page is filled before it is shown, so that it never flashes empty. */

@@ -30,7 +30,22 @@ export function moment(seconds) {
   return date.toLocaleString([], today ? { ...parts, second: "2-digit" } : { ...parts, month: "short", day: "numeric" });
 }
 
+const timeInPerson = (person) => person.screen_time - person.still_time;
+
+/** They have been seen in photographs, posters or graphics, and never otherwise. */
+export const isOnlyAStill = (person) => person.still_time > 0 && person.still_time === person.screen_time;
+
+export const isOnAirInPerson = (person) => person.on_air && !person.on_air_as_still;
+
+/** "1:05 on screen", or "0:45 in person" and "0:20 as a still", each as a time and its words. */
+export function timesOf(person) {
+  const asAStill = [duration(person.still_time), "as a still"];
+  if (isOnlyAStill(person)) return [asAStill];
+  return person.still_time ? [[duration(timeInPerson(person)), "in person"], asAStill] : [[duration(person.screen_time), "on screen"]];
+}
+
 export function lastSeen(person) {
+  if (person.on_air_as_still) return "Shown as a still";
   if (person.on_air) return `Since ${moment(person.on_air_since)}`;
   return person.last_seen === null ? "Not yet on air" : `Last seen ${moment(person.last_seen)}`;
 }

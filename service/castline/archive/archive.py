@@ -23,10 +23,11 @@ from castline.archive.sources import Step
 from castline.archive.thinning import Thinning
 from castline.errors import AwayError, CastlineError, NotFoundError
 from castline.messages import Erased, Face, Update
-from castline.messages.api import Cast, People, Person, Selection
+from castline.messages.api import Cast, Order, People, Person, Selection
 from castline.settings import DAY
 
 LOG_PAGE = 2000
+_FIRST_FORMAT = 1
 _NO_LOG = Step("direct", "", "")
 _CASTS = f"SELECT {rows.columns(rows.Cast)} FROM casts WHERE seq > 0"
 
@@ -52,7 +53,7 @@ class Archive:
         self._thinning = None if database else Thinning()
         self._listeners: list[Callable[[set[str]], None]] = []
         self._cache: dict[Any, Any] = {}
-        self._is_current = False
+        self._format = 0
         self._unemptied = self._erasing = isinstance(database, Path)  # A kill may have cut an erasure short.
         self.close = self._database.close
         weakref.finalize(self, self.close)
@@ -61,9 +62,9 @@ class Archive:
 
     def upgrade(self) -> None:
         """Create the tables, or bring an earlier format up to date. A later one is refused untouched."""
-        if not self._is_current:
+        if self._format < migrations.VERSION:
             migrations.upgrade(self._database)
-            self._is_current = True
+            self._format = migrations.VERSION
         if self._mark() is None:
             self._media.put(mark := f"archive-{uuid.uuid4().hex}.v1", b"Castline")
             with self._database.writing() as session:
@@ -72,23 +73,26 @@ class Archive:
 
     def is_current(self) -> bool:
         """False if it is empty or of an earlier format. Raises if it is of a later one."""
-        self._is_current = self._is_current or migrations.is_current(self._database)
-        return self._is_current
+        return self._has_format(migrations.VERSION)
+
+    def exists(self) -> bool:
+        """False if it is empty. Its log and its places in its sources can be read before it is upgraded."""
+        return self._has_format(_FIRST_FORMAT)
 
     def place_in(self, source: str) -> str:
         return self.places([source])[0]
 
     def places(self, names: Sequence[str]) -> list[str]:
-        with self._session() as session:
+        with self._session(_FIRST_FORMAT) as session:
             return sources.places(session, names)
 
     def has_other_sources(self, source: str) -> bool:
-        with self._session() as session:
+        with self._session(_FIRST_FORMAT) as session:
             return bool(session.value("SELECT 1 FROM sources WHERE name <> :source LIMIT 1", source=source))
 
     def end_of_log(self, source: str) -> tuple[str, int]:
         """A source's place, and the `last` with which `log` gives the updates up to there."""
-        with self._session() as session:
+        with self._session(_FIRST_FORMAT) as session:
             return sources.places(session, [source])[0], session.value("SELECT max(key) FROM updates") or 0
 
     def has_caught_up(self, names: Sequence[str]) -> bool:
@@ -161,11 +165,18 @@ class Archive:
             return casts.summary(reading)
 
     def people(
-        self, cast: str, *, unlisted: bool = False, on_air: bool = False, offset: int = 0, limit: int | None = None
+        self,
+        cast: str,
+        *,
+        unlisted: bool = False,
+        on_air: bool = False,
+        order: Order = "screen_time",
+        offset: int = 0,
+        limit: int | None = None,
     ) -> People:
-        """The listed people by screen time. `unlisted` adds the others, and `on_air` keeps only those on air."""
+        """The listed people. `unlisted` adds the others, and `on_air` keeps only those on air."""
         with self.reading(cast) as reading:
-            return casts.people(reading, Selection(unlisted=unlisted, on_air=on_air), offset, limit)
+            return casts.people(reading, Selection(unlisted=unlisted, on_air=on_air, order=order), offset, limit)
 
     def person(self, cast: str, person: str) -> Person:
         """One person. A merged id gives its successor."""
@@ -209,13 +220,13 @@ class Archive:
 
     def log(self, cast: str | None = None, last: int | None = None) -> Iterator[str]:
         """The updates that are kept by now, as JSON, in order. No read stays open while the caller pauses."""
-        with self._session() as session:
+        with self._session(_FIRST_FORMAT) as session:
             first, latest = (session.value(f"SELECT {end}(key) FROM updates") or 0 for end in ("min", "max"))
         last = latest if last is None else last
         query = "SELECT json FROM updates WHERE key BETWEEN :first AND :last"
         query += "" if cast is None else " AND cast_key + 0 = (SELECT key FROM casts WHERE name = :cast)"
         for start in range(first, last + 1, LOG_PAGE):
-            with self._session() as session:
+            with self._session(_FIRST_FORMAT) as session:
                 page = session.column(
                     f"{query} ORDER BY key", first=start, last=min(start + LOG_PAGE - 1, last), cast=cast
                 )
@@ -257,9 +268,14 @@ class Archive:
                 f"written with. If they are lost for good, put any file named {mark} in the new store"
             )
 
+    def _has_format(self, least: int) -> bool:
+        if self._format < least:
+            self._format = migrations.format_of(self._database)
+        return self._format >= least
+
     @contextmanager
-    def _session(self) -> Iterator[Session]:
-        if not self.is_current():
+    def _session(self, least_format: int = migrations.VERSION) -> Iterator[Session]:
+        if not self._has_format(least_format):
             raise AwayError(f"{self._database.name} holds no archive of this release yet; start an archiver on it")
         with self._database.reading() as session:
             yield session

@@ -1,11 +1,13 @@
 """The rows that are worked on as objects. Their fields are their tables' columns."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from castline.archive.spans import Spans
+from castline.archive.spans import Spans, length, united, without
 
 CAST_SHIFT = 40
 
@@ -52,6 +54,7 @@ class Person(Struct):
     former: bool = False
     screen_time: int = 0
     appearances: int = 0
+    still_time: int = 0
 
     @property
     def is_on_the_list(self) -> bool:
@@ -66,6 +69,9 @@ class Track(Struct):
     quality: float | None
     assigned_to: str
     correction: str | None
+    still: bool
+    confidence: float | None
+    seq: int
 
 
 class Appearance(Struct, frozen=True):
@@ -77,13 +83,17 @@ class Appearance(Struct, frozen=True):
     label: str
     spans: Spans
     at: float
+    stills: Spans = []
+    """The parts of its spans that only still tracks cover."""
+    confidence: float | None = None
 
-    COLUMNS = "key, person, stream, label, start, stop, spans, at"
+    COLUMNS = "key, person, stream, label, start, stop, spans, at, stills, confidence"
 
     @classmethod
     def of(cls, row: Any) -> Self:
-        key, person, stream, label, start, stop, spans, at = row
-        return cls(key, person, stream, label, list(map(tuple, json.loads(spans))) if spans else [(start, stop)], at)
+        key, person, stream, label, start, stop, spans, at, stills, confidence = row
+        spans = _from_json(spans) if spans else [(start, stop)]
+        return cls(key, person, stream, label, spans, at, _from_json(stills) if stills else [], confidence)
 
     @property
     def start(self) -> int:
@@ -93,10 +103,45 @@ class Appearance(Struct, frozen=True):
     def stop(self) -> int:
         return self.spans[-1][1]
 
+    @property
+    def in_person(self) -> Spans:
+        return list(without(self.spans, self.stills)) if self.stills else self.spans
+
+    @property
+    def is_still(self) -> bool:
+        return 2 * length(self.stills) > length(self.spans)
+
+    def with_tracks(self, tracks: Iterable[Track]) -> Self:
+        spans, in_person = [*self.spans], [*self.in_person]
+        for track in tracks:
+            spans.append((track.start, track.stop))
+            if not track.still:
+                in_person.append((track.start, track.stop))
+        spans = united(spans)
+        return replace(self, spans=spans, stills=united(without(spans, united(in_person))))
+
     def row(self) -> dict[str, object]:
-        spans = json.dumps(self.spans, separators=(",", ":")) if len(self.spans) > 1 else None
+        spans = _as_json(self.spans) if len(self.spans) > 1 else None
+        stills = {"stills": _as_json(self.stills) if self.stills else None, "still": self.is_still}
         times = {"start": self.start, "stop": self.stop, "spans": spans, "at": self.at}
-        return {"key": self.key, "person": self.person, "stream": self.stream, "label": self.label, **times}
+        whose = {"key": self.key, "person": self.person, "stream": self.stream, "label": self.label}
+        return {**whose, **times, **stills, "confidence": self.confidence}
+
+
+def _as_json(spans: Spans) -> str:
+    return json.dumps(spans, separators=(",", ":"))
+
+
+def _from_json(text: str) -> Spans:
+    return list(map(tuple, json.loads(text)))
+
+
+def only_as_stills(appearances: Iterable[Appearance]) -> Spans:
+    """When these appearances of one person show a still, and none of them shows the person."""
+    found = list(appearances)
+    if not (stills := united(span for each in found for span in each.stills)):
+        return []
+    return united(without(stills, united(span for each in found for span in each.in_person)))
 
 
 def columns(kind: type[Struct]) -> str:

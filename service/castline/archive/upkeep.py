@@ -96,5 +96,5 @@ def _delete_appearances(session: Session, cast: int, condition: str, **values: o
         by_key = {each.key: each for each in casts.values()}
         record = Record(session, by_key)
         record.delete(gone := record.read(condition, most=AT_ONCE, **values))
-        People(session, by_key).save(*record.save())
+        People(session, by_key).save(record.save())
     return gone

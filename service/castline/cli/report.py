@@ -52,6 +52,12 @@ def report(
     start: Annotated[float | None, _moment_option("START", "Seconds, 12:30, or an ISO time.")] = None,
     end: Annotated[float | None, _moment_option("END", "Likewise.")] = None,
     stream: Annotated[str | None, typer.Option(envvar="CASTLINE_STREAM", help="Count only this stream.")] = None,
+    min_confidence: Annotated[
+        float | None,
+        typer.Option(
+            envvar="CASTLINE_MIN_CONFIDENCE", min=0, max=1, help="Count only appearances with at least this confidence."
+        ),
+    ] = None,
     url: Annotated[
         str, typer.Option(envvar="CASTLINE_URL", help=f"The gateway to ask. Set {TOKEN} if it needs one.")
     ] = f"http://{options.HOST}:{options.PORT}",
@@ -62,6 +68,7 @@ def report(
     suffix = out.suffix.lower()[1:] if out else ""
     form = form or (Format(suffix) if suffix in list(Format) else Format.CSV)
     asked = {"start": start, "end": end, "stream": stream}
+    asked |= {"min_confidence": min_confidence} if min_confidence else {}
     text = (
         _from_archive(data, database, cast, form, asked) if data or database else _from_gateway(url, cast, form, asked)
     )
@@ -97,7 +104,7 @@ def _from_archive(data: Path | None, database: str | None, cast: str, form: Form
         selection = Selection(**asked)
     except ValidationError as error:
         raise CastlineError(
-            f"{error.errors()[0]['msg'].removeprefix('Value error, ')}; correct --start or --end"
+            f"{error.errors()[0]['msg'].removeprefix('Value error, ')}; correct --start, --end or --min-confidence"
         ) from None
     with stored_archive(data, cast, Keeping(database=database)) as archive:
         if cast not in archive.heads():

@@ -1,6 +1,6 @@
 """What the API is asked, and answers with. Times are seconds on a stream's own clock."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, WithJsonSchema, model_validator
 
@@ -12,6 +12,7 @@ MAX_PAGE = 5000
 Span = Annotated[
     tuple[float, float], WithJsonSchema({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2})
 ]
+Order = Literal["screen_time", "in_person"]
 
 
 def label_of(person: str) -> str:
@@ -22,6 +23,9 @@ class Range(BaseModel, frozen=True, allow_inf_nan=False):
     start: float | None = Field(default=None, ge=-MAX_SECONDS, le=MAX_SECONDS, description="Count only from this time.")
     end: float | None = Field(default=None, ge=-MAX_SECONDS, le=MAX_SECONDS, description="Count only up to this time.")
     stream: str | None = Field(default=None, description="Count only this stream.")
+    min_confidence: float = Field(
+        default=0, ge=0, le=1, description="Count only appearances with at least this confidence."
+    )
 
     @model_validator(mode="after")
     def _runs_forwards(self) -> Self:
@@ -31,7 +35,7 @@ class Range(BaseModel, frozen=True, allow_inf_nan=False):
 
     @property
     def is_everything(self) -> bool:
-        return (self.start, self.end, self.stream) == (None, None, None)
+        return (self.start, self.end, self.stream, self.min_confidence) == (None, None, None, 0)
 
 
 class Selection(Range, frozen=True):
@@ -42,6 +46,9 @@ class Selection(Range, frozen=True):
     hidden: bool = Field(default=False, description="Those who are hidden, or not a face.")
     former: bool | None = Field(
         default=None, description="Add those who expired, or were in the cast before a reset. Reports do by default."
+    )
+    order: Order = Field(
+        default="screen_time", description="The longest first. `in_person` is `screen_time` less `still_time`."
     )
 
 
@@ -60,6 +67,12 @@ class Person(BaseModel, frozen=True):
     on_air_since: float | None = Field(description="The start of the unbroken time on screen, while on air.")
     thumbnail: str | None = Field(description="The URL, from the server's root, of the best face.")
     former: bool = Field(default=False, description="They expired or the cast was reset, so only their record is left.")
+    still_time: float = Field(default=0, description="The part of `screen_time` in which they were only a still.")
+    on_air_as_still: bool = Field(default=False, description="They are on air, but only as a still.")
+
+    @property
+    def time_in_person(self) -> float:
+        return round(self.screen_time - self.still_time, 3)
 
     @property
     def label(self) -> str:
@@ -90,7 +103,7 @@ class Page(BaseModel, frozen=True):
 
 
 class People(Page, frozen=True):
-    """One page of a cast's people, longest screen time first, as they stood after update `seq` of `epoch`."""
+    """One page of a cast's people, in the order asked for, as they stood after update `seq` of `epoch`."""
 
     cast: str
     epoch: str
@@ -104,6 +117,10 @@ class Appearance(BaseModel, frozen=True):
     start: float
     end: float
     thumbnail: str | None
+    confidence: float | None = Field(
+        default=None, description="The chance that it shows this person. Null if an earlier release recorded it."
+    )
+    still: bool = Field(default=False, description="For over half of its time it is a photograph, poster or graphic.")
 
 
 class Appearances(Page, frozen=True):
@@ -115,6 +132,9 @@ class Timeline(BaseModel, frozen=True):
     end: float
     people: dict[str, list[Span]] = Field(description="When each was on screen. Gaps too short to draw are closed.")
     gaps: list[Span] = Field(description="When no stream was watched.")
+    stills: dict[str, list[Span]] = Field(
+        default={}, description="The parts of `people` in which each was only a still, for those who have any."
+    )
 
 
 class Companion(BaseModel, frozen=True):
@@ -148,6 +168,7 @@ class Sighting(BaseModel, frozen=True):
     stream: str
     start: float
     thumbnail: str | None
+    still: bool = Field(default=False, description="It was a photograph, a poster or a graphic of them.")
 
 
 class Sightings(Page, frozen=True):
@@ -189,6 +210,7 @@ class Report(BaseModel, frozen=True):
     end: float | None
     people: list[Person]
     streams: list[Coverage]
+    min_confidence: float = Field(default=0, description="Appearances with less confidence were left out.")
 
 
 class Casts(BaseModel):

@@ -58,7 +58,7 @@ def _opened(
 def _checked(data: Path, keeping: Keeping) -> Archive:
     """Before anything is written: neither part may be of a later format, and they must belong together."""
     summary, archive = summary_of(data), keeping.archive(data)
-    has_archive = bool(keeping.database or (data / ARCHIVE_FILE).exists()) and archive.is_current()
+    has_archive = bool(keeping.database or (data / ARCHIVE_FILE).exists()) and archive.exists()
     place = int(archive.place_in(summary.source) or 0) if has_archive else 0
     if place < summary.handed_over:
         raise CastlineError(
@@ -134,6 +134,8 @@ def stored_archive(data: Path | None, cast: str, keeping: Keeping) -> Iterator[A
     """For reading one cast. It migrates nothing, since it cannot know where the folder's archive is meant to go."""
     if data is None or existing(data).handed_over:
         with closing(_checked(data, keeping) if data else keeping.archive()) as archive:
+            if data and not archive.is_current():
+                raise CastlineError(f"{data}: its archive is of an earlier format; run `castline serve` on it once")
             if data and not archive.has_caught_up([summary_of(data).source]):
                 raise CastlineError(f"{data}: is half-way through its migration; run `castline serve` on it to finish")
             yield archive
@@ -154,7 +156,7 @@ def stored_updates(data: Path | None, cast: str | None = None, keeping: Keeping 
         return
     source, place = existing(data).source, ""
     with closing(_checked(data, keeping)) as archive:
-        if (keeping.database or (data / ARCHIVE_FILE).exists()) and archive.is_current():
+        if (keeping.database or (data / ARCHIVE_FILE).exists()) and archive.exists():
             place, last = archive.end_of_log(source)
             yield from archive.log(cast, last)
     yield from waiting_updates(data, int(place or 0), cast)

@@ -1,4 +1,4 @@
-// A cast: who is on air, then a card for each person, by screen time.
+// A cast: who is on air, then a card for each person, by time in person.
 
 import { wakeUp } from "../analyst.js";
 import { MAX_PAGE, castApi } from "../api.js";
@@ -36,7 +36,7 @@ export function peoplePage(name) {
     wakeUp();
   });
   const summary = castSummary(name);
-  const head = h("div.heading", h("h2", "By screen time"), scale);
+  const head = h("div.heading", h("h2", "By time in person"), scale);
   const toolbar = h("div.toolbar", search, whom, range, h("label.check", former, "Former people"), downloads);
   const timelines = new Map();
 
@@ -62,7 +62,7 @@ export function peoplePage(name) {
       const filters = { ...asked, ...SHOWN[whom.value], q: search.value.trim() || null };
       const query = { ...filters, former: former.checked }; // Always given, since a list and a report differ in its default.
       const fault = rangeFault(asked);
-      const page = fault ? { people: [], next_offset: null } : await api.get("people", { ...query, limit });
+      const page = fault ? { people: [], next_offset: null } : await api.get("people", { ...query, order: "in_person", limit });
       const timeline = page.people.length > 0 && (await timelinesOf(page.people, asked));
       cards.show(page.people.map((person) => ({ ...person, timeline: timelines.get(person.id) })));
       head.hidden = grid.hidden = !timeline;

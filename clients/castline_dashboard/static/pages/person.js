@@ -4,19 +4,21 @@ import { correct, wakeUp } from "../analyst.js";
 import { MAX_PAGE, castApi } from "../api.js";
 import { choosePerson, confirmed } from "../dialogs.js";
 import { button, h, redraw, section, setText } from "../dom.js";
-import { chip, face, strip } from "../faces.js";
+import { chip, face, presenceOf, strip } from "../faces.js";
 import { LiveList } from "../list.js";
 import { link, personLink } from "../routes.js";
-import { counted, duration, isFromBeforeReset, lastSeen, moment, nameOf, percent } from "../text.js";
+import { counted, duration, isFromBeforeReset, isOnAirInPerson, lastSeen, moment, nameOf, percent, timesOf } from "../text.js";
 
 const PAGE = 48;
 const SLOW_PARTS_MS = 10_000;
+const SURE = 0.9; // An appearance with less confidence is called doubtful.
 
 export function personPage(cast, id) {
   const api = castApi(cast);
   const route = `people/${encodeURIComponent(id)}`;
   const [portrait, title, state, facts, actions] = [face(), h("h1"), h("span.tally"), h("p.muted"), h("div.actions.write")];
   const [airtime, from, to, hint, company] = [strip(), h("span"), h("span"), h("div"), h("div.chips.wrap")];
+  const legend = h("span.legend", h("span.key.in-person", "In person"), h("span.key.still", "As a still"));
   const name = nameForm(cast, id);
   const shown = appearancesPart(cast, id);
   const together = section("Appears with", company);
@@ -38,7 +40,7 @@ export function personPage(cast, id) {
     element: h(
       "div",
       h("section.profile", portrait, about),
-      section("Timeline", airtime, h("p.scale.muted", from, to)),
+      section("Timeline", airtime, h("p.scale.muted", from, legend, to)),
       together,
       shown,
     ),
@@ -50,14 +52,15 @@ export function personPage(cast, id) {
       portrait.show(person.thumbnail);
       setText(title, nameOf(person));
       setText(state, stateOf(person));
-      state.classList.toggle("off", !person.on_air);
-      const totals = [`${duration(person.screen_time)} on screen`, counted(person.appearances, "appearance")];
+      state.classList.toggle("off", !isOnAirInPerson(person));
+      const totals = [...timesOf(person).map((words) => words.join(" ")), counted(person.appearances, "appearance")];
       setText(facts, [...totals, lastSeen(person)].join(" · "));
       name.fill(person);
       [fate.hidden, name.hidden] = [!person.former, person.former];
       hint.hidden = Boolean(person.name) || person.former;
       redraw(actions, [person.name, person.hidden, person.watched, person.not_a_face, person.former], () => actionsFor(cast, person));
       airtime.show(timeline, id);
+      legend.hidden = !timeline.stills[id];
       setText(from, moment(timeline.start));
       setText(to, moment(timeline.end));
       if (performance.now() - slowPartsAt > SLOW_PARTS_MS) await refreshSlowParts();
@@ -69,8 +72,7 @@ function stateOf(person) {
   if (person.former) return "Former";
   if (person.not_a_face) return "Not a face";
   if (person.hidden) return "Hidden";
-  if (person.on_air) return "On air";
-  return person.watched ? "Watched" : "";
+  return presenceOf(person) || (person.watched ? "Watched" : "");
 }
 
 export function suggestedName(cast, { person, name, confidence, mentions, captions }) {
@@ -147,13 +149,22 @@ function appearancesPart(cast, id) {
     limit = Math.min(2 * limit, MAX_PAGE);
     wakeUp();
   });
-  const element = section("Appearances", bar, grid, h("p.more", more));
+  const [doubtful, none] = [h("input", { type: "checkbox" }), h("p.muted", "None of their appearances is doubtful.")];
+  doubtful.onchange = () => {
+    limit = PAGE;
+    wakeUp();
+  };
+  const meaning = h("span.muted", `Each shows how sure Castline is that it is this person. Under ${percent(SURE)} is doubtful.`);
+  const filter = h("div.toolbar.doubt", h("label.check", doubtful, "Only doubtful"), meaning);
+  const element = section("Appearances", filter, bar, grid, none, h("p.more", more));
   element.refresh = async (manyStreams, former) => {
-    const page = await castApi(cast).get(`people/${encodeURIComponent(id)}/appearances`, { limit });
+    const onlyDoubtful = doubtful.checked && !former;
+    const query = { limit, confidence_below: onlyDoubtful ? SURE : null };
+    const page = await castApi(cast).get(`people/${encodeURIComponent(id)}/appearances`, query);
     list.show(page.appearances.map((appearance) => ({ ...appearance, manyStreams, former })));
-    bar.hidden = former;
+    [filter.hidden, bar.hidden, none.hidden] = [former, former || !page.total, page.total > 0];
     more.hidden = page.next_offset === null || limit === MAX_PAGE;
-    element.hidden = !page.total;
+    element.hidden = !page.total && !onlyDoubtful;
     showChoice();
   };
   return element;
@@ -162,8 +173,14 @@ function appearancesPart(cast, id) {
 function appearanceTile({ id }) {
   const [portrait, when, where] = [face(), h("span.name"), h("span.seen")];
   const box = h("input.write", { type: "checkbox", value: id });
-  const element = h("li", h("label.appearance", box, portrait, when, " ", where));
-  element.fill = ({ thumbnail, start, end, stream, manyStreams, former }) => {
+  const [kind, sureness] = [h("span.tally.off"), h("span.seen.confidence")];
+  const element = h("li", h("label.appearance", box, portrait, kind, " ", when, " ", where, " ", sureness));
+  element.fill = ({ thumbnail, start, end, stream, still, confidence, manyStreams, former }) => {
+    const isDoubtful = confidence !== null && confidence < SURE;
+    element.firstChild.classList.toggle("still", still);
+    element.firstChild.classList.toggle("doubtful", isDoubtful);
+    setText(kind, still ? "Still" : "");
+    setText(sureness, confidence === null ? "" : isDoubtful ? `Doubtful: ${percent(confidence)}` : `${percent(confidence)} sure`);
     box.hidden = box.disabled = former;
     box.checked &&= !former;
     portrait.show(thumbnail);

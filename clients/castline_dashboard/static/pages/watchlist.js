@@ -29,8 +29,10 @@ export function watchlistPage(cast) {
 
 function sightingChip(cast, { person }) {
   const element = h("span", chip(cast, person));
-  element.fill = ({ person: now, thumbnail, start, stream }) =>
-    element.firstChild.fill({ ...now, thumbnail, on_air: false }, `${moment(start)} · ${stream}`);
+  element.fill = ({ person: now, thumbnail, start, stream, still }) => {
+    const seen = { ...now, thumbnail, on_air: false, on_air_as_still: still };
+    element.firstChild.fill(seen, `${still ? "As a still · " : ""}${moment(start)} · ${stream}`);
+  };
   return element;
 }
 

@@ -53,7 +53,7 @@ class Batch:
             if people := [person for person, is_erased in self._faceless.items() if is_erased == urgent]:
                 faces.drop(self._session, "person IN :people", urgent=urgent, people=people)
                 self._session.run("DELETE FROM photos WHERE person IN :people", people=people)
-        self._people.save(*self._record.save())
+        self._people.save(self._record.save())
         self._streams.save()
         for stretch in self._streams.watched_again():
             self._supersede(*stretch)
@@ -85,13 +85,16 @@ class Batch:
 
     def _assign(self, cast: Cast, update: Assigned, at: float) -> None:
         key, stream = scoped(cast.key, update.track), self._streams.get(cast, update.stream)
-        self._record.withdraw(key)
-        if update.person is not None:
-            correction = update.correction and scoped(cast.key, update.correction)
-            span = milliseconds(update.start), milliseconds(update.end)
-            track = Track(key, 0, *span, update.quality, update.person, correction)
-            person = self._people.get(cast, update.person)
-            self._record.place(track, person.key, stream.key, scoped(cast.key, update.appearance), at)
+        if update.person is None:
+            self._record.withdraw(key)
+            return
+        correction = update.correction and scoped(cast.key, update.correction)
+        span = milliseconds(update.start), milliseconds(update.end)
+        track = Track(
+            key, 0, *span, update.quality, update.person, correction, update.still, update.confidence, update.seq
+        )
+        person = self._people.get(cast, update.person)
+        self._record.assign(track, person.key, stream.key, scoped(cast.key, update.appearance), at)
 
     def _merge(self, person: Person, into: Person) -> None:
         if person is not into:
@@ -141,7 +144,7 @@ class Batch:
             beyond=stop + max(cast.longest for cast in self._casts.values()),
         )
         record.delete(earlier)
-        people.save(*record.save())
+        people.save(record.save())
 
 
 def erased_by(update: Update) -> str | None:

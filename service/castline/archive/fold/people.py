@@ -1,11 +1,11 @@
 """The people whom one batch names, under each id that they have had."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping
 
 from msgspec.structs import asdict, replace
 
 from castline.archive.database import Session, scoped
+from castline.archive.fold.totals import Sums
 from castline.archive.rows import Cast, Person, columns
 
 MERGED_IDS = """WITH RECURSIVE merged (key) AS (
@@ -62,12 +62,14 @@ class People:
         self._session.run("DELETE FROM ids WHERE person = :person", person=person.key)
         del self._now[person.key]
 
-    def save(self, screen_time: Counter[int], appearances: Counter[int]) -> None:
+    def save(self, gains: Mapping[int, Sums]) -> None:
         """Add to their totals. Someone former goes with their last appearance, unless a name is left to erase."""
-        self._fetch({key for key in screen_time.keys() | appearances.keys() if screen_time[key] or appearances[key]})
+        self._fetch({key for key, gain in gains.items() if gain})
         for person in list(self._now.values()):
-            person.screen_time += screen_time[person.key]
-            person.appearances += appearances[person.key]
+            if gain := gains.get(person.key):
+                person.screen_time += gain.screen_time
+                person.still_time += gain.still_time
+                person.appearances += gain.appearances
             if person.former and not (person.appearances or person.name):
                 self.remove(person)
         for sign, people in (-1, self._read), (+1, self._now):

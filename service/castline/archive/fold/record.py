@@ -4,13 +4,13 @@ The rows that the batch touches are read in a few queries and changed in memory.
 was read, and adds the difference to the totals. So the cost follows the batch, and not the size of the archive.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from msgspec.structs import asdict, replace
 
 from castline.archive.database import Session
-from castline.archive.fold.totals import Totals
+from castline.archive.fold.totals import Sums, Totals
 from castline.archive.rows import Appearance, Cast, Track, cast_of, columns
 from castline.archive.spans import united
 
@@ -27,6 +27,10 @@ class Record:
         self._tracks: dict[str, Track] = {}
         self._pieces: defaultdict[int, dict[str, Track]] = defaultdict(dict)
         self._changed_tracks: set[str] = set()
+        self._restated_tracks: set[str] = set()
+        """Those of which only the confidence changed."""
+        self._regrouped: set[str] = set()
+        """The labels under which someone lost a track, or gained some by a merge."""
         self._labels: set[str] = set()
         self._whole_people: set[int] = set()
         self._shrunk: set[int] = set()
@@ -49,11 +53,22 @@ class Record:
             self._set(found)
         return [self._now[row[0]] for row in rows if row[0] in self._now]
 
-    def place(self, track: Track, person: int, stream: int, label: str, at: float) -> None:
-        if (key := self._of_person[person].get((label, stream))) is None:
+    def assign(self, track: Track, person: int, stream: int, label: str, at: float) -> None:
+        """A track that stays where it is takes only the new confidence, and keeps what an undo knows it by."""
+        key, held = self._of_person[person].get((label, stream)), self._tracks.get(track.key)
+        if held and (held.start, held.stop) == (track.start, track.stop):
+            # The engine may have let go of the track, and then knows it only from a correction.
+            track = replace(track, still=held.still or track.still)
+            if (held.appearance, held.quality, held.still) == (key, track.quality, track.still):
+                restated = replace(held, confidence=track.confidence, seq=track.seq)
+                self._tracks[held.key] = self._pieces[held.appearance][held.key] = restated
+                self._restated_tracks.add(held.key)
+                return
+        self.withdraw(track.key)
+        if key is None:
             key = self._casts[cast_of(person)].new_key()
             self._set(Appearance(key, person, stream, label, [], at))
-        self._set(replace(self._now[key], spans=united([*self._now[key].spans, (track.start, track.stop)])))
+        self._set(self._now[key].with_tracks([track]))
         self._put_track(replace(track, appearance=key))
         self._touched.append((track.start, track.stop, person))
 
@@ -65,10 +80,12 @@ class Record:
             self._shrunk.add(track.appearance)
             if appearance := self._now.get(track.appearance):
                 self._touched.append((track.start, track.stop, appearance.person))
+                self._regrouped.add(appearance.label)
 
     def hand_over(self, person: int, into: int) -> None:
         self._read_people([person])
-        self._read_labels({label for label, _ in self._of_person[person]})
+        self._read_labels(labels := {label for label, _ in self._of_person[person]})
+        self._regrouped |= labels.intersection(label for label, _ in self._of_person[into])
         for place, key in list(self._of_person[person].items()):
             moving = self._drop(key)
             self._touched += (moving.start, moving.stop, person), (moving.start, moving.stop, into)
@@ -97,20 +114,22 @@ class Record:
             for key in self._changed_tracks
         }
 
-    def save(self) -> tuple[Counter[int], Counter[int]]:
-        """Returns each person's gain in screen time, and in appearances."""
-        self._read_pieces(self._shrunk & self._read.keys())
+    def save(self) -> Mapping[int, Sums]:
+        """Returns what each person gains."""
+        regrouped = {key for key, each in self._now.items() if each.label in self._regrouped}
+        self._read_pieces((self._shrunk | regrouped) & self._read.keys())
         for key in self._shrunk & self._now.keys():
-            if spans := united((track.start, track.stop) for track in self._pieces[key].values()):
-                self._set(replace(self._now[key], spans=spans))
+            if pieces := self._pieces[key].values():
+                self._set(replace(self._now[key], spans=[], stills=[]).with_tracks(pieces))
             else:
                 self._drop(key)
+        self._take_latest_confidences()
         self._read_neighbours()
         changed = [each for key, each in self._now.items() if each != self._read.get(key)]
         for each in changed:
             cast = self._casts[cast_of(each.key)]
             cast.longest = max(cast.longest, each.stop - each.start)
-        session, tracks = self._session, self._changed_tracks
+        session, tracks = self._session, self._changed_tracks | self._restated_tracks
         session.put("appearances", (each.row() for each in changed), replacing="key")
         session.put("tracks", (asdict(self._tracks[key]) for key in tracks & self._tracks.keys()), replacing="key")
         for table, gone in (
@@ -121,7 +140,21 @@ class Record:
                 session.run(f"DELETE FROM {table} WHERE key IN :keys", keys=gone)
         totals = Totals(self._read.values(), self._now.values())
         totals.save(session)
-        return totals.screen_time, totals.appearances
+        return totals.by_person
+
+    def _take_latest_confidences(self) -> None:
+        """An appearance has the confidence of its latest `assigned`, on whichever of its streams that was.
+
+        That track is among those in memory: it came in this batch, or else all of the appearance's were read.
+        """
+        latest: dict[tuple[int, str], Track] = {}
+        for key, each in self._now.items():
+            for track in self._pieces.get(key, {}).values():
+                if track.seq >= latest.get((each.person, each.label), track).seq:
+                    latest[each.person, each.label] = track
+        for each in list(self._now.values()):
+            if (found := latest.get((each.person, each.label))) and found.confidence != each.confidence:
+                self._set(replace(each, confidence=found.confidence))
 
     def _read_neighbours(self) -> None:
         """Screen time is a union, so a change counts only where none of the person's other appearances overlaps it."""
@@ -147,7 +180,7 @@ class Record:
     def _read_tracks(self, condition: str, keys: Collection[object]) -> None:
         query = f"SELECT {columns(Track)} FROM tracks WHERE {condition}"
         for track in (Track(*row) for row in (self._session.rows(query, keys=list(keys)) if keys else ())):
-            if track.key not in self._changed_tracks:
+            if track.key not in self._changed_tracks and track.key not in self._restated_tracks:
                 self._tracks[track.key] = self._pieces[track.appearance][track.key] = track
 
     def _put_track(self, track: Track) -> None:

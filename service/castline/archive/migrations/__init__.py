@@ -8,26 +8,26 @@ import sqlalchemy
 from castline.archive.database import Database, Session
 from castline.errors import CastlineError
 
-VERSION = 1
+VERSION = 2
 _LOCK = 0x6361_7374
 _ONE_AT_A_TIME = threading.Lock()
 """Alembic keeps its context in module globals."""
 
 
-def is_current(database: Database) -> bool:
-    """False if it is empty or of an earlier format. Raises if it is of a later one."""
+def format_of(database: Database) -> int:
+    """0 if it is empty. Raises if it is of a later format than this release's."""
     with database.reading() as session:
         version = _version(session)
     if version > VERSION:
         raise CastlineError(
             f"{database.name}: was written in format {version} by a later release; upgrade Castline to open it"
         )
-    return version == VERSION
+    return version
 
 
 def upgrade(database: Database) -> None:
     """All of it is one transaction, so a kill leaves the earlier format whole."""
-    if is_current(database):
+    if format_of(database) == VERSION:
         return
     from alembic import command  # It takes a third of a second to import, and most starts have no need of it.
     from alembic.config import Config

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from castline.archive import rows
 from castline.archive.database import unscoped
@@ -17,30 +18,45 @@ COMPANION_APPEARANCES = 1000
 """Companions are counted over a person's latest so many in each stream."""
 
 
-def on_screen(reading: Reading, people: Iterable[int], window: Window) -> dict[int, Spans]:
+class Shown(NamedTuple):
+    spans: Spans
+    stills: Spans
+    """The parts of them in which the person was only a still."""
+
+
+def on_screen(reading: Reading, people: Iterable[int], window: Window) -> dict[int, Shown]:
     """When each of the people was, on any of the window's streams."""
-    start, stop, stream = window
-    spans: dict[int, Spans] = {person: [] for person in people}
-    theirs = f"person IN :people {window.on_stream}"
-    for each in reading.overlapping(start, stop, theirs, people=list(spans), stream=stream):
-        spans[each.person] += ((max(a, start), min(b, stop)) for a, b in each.spans if b > start and a < stop)
-    return {person: united(found) for person, found in spans.items()}
+    start, stop = window.start, window.stop
+    found: dict[int, list[rows.Appearance]] = {person: [] for person in people}
+    theirs = f"person IN :people {window.narrowed}"
+    for each in reading.overlapping(start, stop, theirs, people=list(found), **window.values):
+        found[each.person].append(each)
+    return {
+        person: Shown(
+            united((max(a, start), min(b, stop)) for each in own for a, b in each.spans if b > start and a < stop),
+            clipped(rows.only_as_stills(own), start, stop),
+        )
+        for person, own in found.items()
+    }
 
 
-def _periods_on_screen(reading: Reading, people: Iterable[int], window: Window, hours: int) -> dict[int, Spans]:
-    """The same in whole periods, which is as fine as a long timeline can be drawn."""
-    size, spans = hours * HOUR, {person: Spans() for person in people}
-    for person, period in reading.rows(
-        """SELECT person, period FROM totals WHERE stream IN :streams AND hours = :hours
-           AND period BETWEEN :first AND :last AND person + 0 IN :people AND screen_time > 0""",
+def _periods_on_screen(reading: Reading, people: Iterable[int], window: Window, hours: int) -> dict[int, Shown]:
+    """The same in whole periods, which is as fine as a long timeline can be drawn. A still must fill over half."""
+    size, found = hours * HOUR, {person: Shown([], []) for person in people}
+    for person, period, is_still in reading.rows(
+        """SELECT person, period, 2 * sum(still_time) > sum(screen_time) FROM totals
+           WHERE stream IN :streams AND hours = :hours AND period BETWEEN :first AND :last
+           AND person + 0 IN :people AND screen_time > 0 GROUP BY person, period""",
         streams=list(reading.all_streams) if window.stream is None else [window.stream],
         hours=hours,
         first=window.start // size,
         last=window.stop // size,
-        people=list(spans),
+        people=list(found),
     ):
-        spans[person] += clipped([(period * size, (period + 1) * size)], window.start, window.stop)
-    return spans
+        spans = clipped([(period * size, (period + 1) * size)], window.start, window.stop)
+        found[person].spans.extend(spans)
+        found[person].stills.extend(spans if is_still else ())
+    return found
 
 
 def timeline(reading: Reading, people: Sequence[str], asked: Range) -> Timeline:
@@ -53,25 +69,40 @@ def timeline(reading: Reading, people: Sequence[str], asked: Range) -> Timeline:
     start = min(max(first, stop - TIMELINE_MS), stop) if asked.start is None else window.start
     step, keys = (stop - start) / TIMELINE_STEPS, {person: key for person in people if (key := reading.find(person))}
     hours = max((hours for hours in PERIOD_HOURS if hours * HOUR <= step), default=0)
-    drawn = Window(start, stop, window.stream)
-    spans = (
-        _periods_on_screen(reading, keys.values(), drawn, hours) if hours else on_screen(reading, keys.values(), drawn)
-    )
-    shown = {person: in_seconds(united(spans[key], step)) for person, key in keys.items()}
+    drawn = window._replace(start=start, stop=stop)
+    if hours and not window.min_confidence:  # The totals know nothing of confidence.
+        found = _periods_on_screen(reading, keys.values(), drawn, hours)
+    else:
+        found = on_screen(reading, keys.values(), drawn)
+    shown = {person: in_seconds(united(found[key].spans, step)) for person, key in keys.items()}
+    stills = {person: in_seconds(united(found[key].stills, step)) for person, key in keys.items() if found[key].stills}
     gaps = [gap for gap in clipped(down, start, stop) if gap[1] - gap[0] > step]
-    return Timeline(start=start / 1000, end=stop / 1000, people=shown, gaps=in_seconds(gaps))
+    return Timeline(start=start / 1000, end=stop / 1000, people=shown, stills=stills, gaps=in_seconds(gaps))
 
 
-def appearances(reading: Reading, person: str, asked: Range, offset: int, limit: int) -> Appearances:
+def appearances(
+    reading: Reading,
+    person: str,
+    asked: Range,
+    offset: int,
+    limit: int,
+    *,
+    confidence_below: float | None = None,
+    still: bool | None = None,
+) -> Appearances:
     window = reading.window(asked)
-    within = f"person = :person AND stop BETWEEN :start AND :beyond AND start + 0 < :stop {window.on_stream}"
+    within = f"person = :person AND stop BETWEEN :start AND :beyond AND start + 0 < :stop {window.narrowed}"
+    kinds = "" if confidence_below is None else " AND confidence < :below"
+    kinds += "" if still is None else " AND still = :still"
+    within += kinds
     values = {"person": reading.key_of(person), "beyond": window.stop + reading.longest, **window._asdict()}
+    values |= {"below": confidence_below, "still": still}
     page = reading.appearances(
         f"{within} ORDER BY stop DESC, key DESC LIMIT :limit OFFSET :offset", limit=limit, offset=offset, **values
     )
     counted = "SELECT appearances FROM people WHERE key = :person"
     [total] = reading.column(
-        counted if asked.is_everything else f"SELECT count(*) FROM appearances WHERE {within}", **values
+        counted if asked.is_everything and not kinds else f"SELECT count(*) FROM appearances WHERE {within}", **values
     )
     return Appearances(appearances=described(reading, page), **paging(total, offset, len(page)))
 
@@ -90,6 +121,8 @@ def described(reading: Reading, found: Sequence[rows.Appearance]) -> list[Appear
             start=each.start / 1000,
             end=each.stop / 1000,
             thumbnail=reading.thumbnail_url(best[each.key]) if each.key in best else None,
+            confidence=each.confidence,
+            still=each.is_still,
         )
         for each in found
     ]
@@ -123,7 +156,7 @@ def were_together(reading: Reading, briefer: int, other: int) -> bool:
         longest=reading.longest,
     )
     return any(
-        _shared(each.spans, on_screen(reading, [other], Window(each.start, each.stop, each.stream))[other])
+        _shared(each.spans, on_screen(reading, [other], Window(each.start, each.stop, each.stream))[other].spans)
         for each in near
     )
 
@@ -138,16 +171,19 @@ def sightings(reading: Reading, offset: int, limit: int) -> Sightings:
         JOIN appearances ON appearances.key = appearance AND appearances.person + 0 = ids.person
         WHERE cast_key = :cast"""
     [total] = reading.column(f"SELECT count(*) {standing}")
-    query = f"SELECT seq, appearance, tracks.start {standing} ORDER BY seq DESC LIMIT :limit OFFSET :offset"
+    query = f"""SELECT sightings.seq, appearance, tracks.start, tracks.still {standing}
+        ORDER BY sightings.seq DESC LIMIT :limit OFFSET :offset"""
     spotted = reading.rows(query, limit=limit, offset=offset)
-    found = reading.appearances("key IN :keys", keys=[key for _, key, _ in spotted])
+    found = reading.appearances("key IN :keys", keys=[key for _, key, *_ in spotted])
     people = reading.people({each.person for each in found})
     seen = {
         each.key: (people[each.person], shown) for each, shown in zip(found, described(reading, found), strict=True)
     }
     page = [
-        Sighting(seq=seq, person=person, stream=shown.stream, start=start / 1000, thumbnail=shown.thumbnail)
-        for seq, key, start in spotted
+        Sighting(
+            seq=seq, person=person, stream=shown.stream, start=start / 1000, thumbnail=shown.thumbnail, still=still
+        )
+        for seq, key, start, still in spotted
         for person, shown in [seen[key]]
     ]
     return Sightings(sightings=page, **paging(total, offset, len(page)))

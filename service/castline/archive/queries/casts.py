@@ -4,20 +4,26 @@ from typing import Any
 
 from castline.archive.queries import ranges
 from castline.archive.queries.reading import LIVE_SECONDS, Reading, paging
-from castline.messages.api import Cast, People, Person, Selection, Stream
+from castline.messages.api import Cast, Order, People, Person, Selection, Stream
 from castline.messages.text import searchable
 
 MAX_ON_AIR = 12
 
 _ON_THE_LIST = "cast_key = :cast AND listed AND appearances > 0 AND NOT former"
+_ORDERS: dict[Order, str] = {
+    "screen_time": "screen_time DESC, key",
+    "in_person": "screen_time - still_time DESC, screen_time DESC, key",
+}
+"""Each has its index. `Figures.rank` is the same within a range."""
 
 
 def summary(reading: Reading) -> Cast:
-    people = reading.people({person for _, person, _ in reading.on_air})
+    people = reading.people({each.person for each in reading.on_air})
     on_air: dict[int, list[Person]] = {}
-    for stream, key, since in sorted(reading.on_air, key=lambda each: each[2]):
+    for stream, key, since, as_still in sorted(reading.on_air, key=lambda each: each.since):
         if people[key].listed:
-            on_air.setdefault(stream, []).append(people[key].model_copy(update={"on_air_since": since / 1000}))
+            in_this_stream = {"on_air_since": since / 1000, "on_air_as_still": as_still}
+            on_air.setdefault(stream, []).append(people[key].model_copy(update=in_this_stream))
     streams = [
         Stream(
             name=stream.name,
@@ -38,13 +44,16 @@ def people(reading: Reading, selection: Selection, offset: int = 0, limit: int |
     if selection.is_everything:
         count = f"SELECT count(*) FROM people WHERE {chosen}"
         [total] = [reading.listed] if chosen == _ON_THE_LIST else reading.column(count, **values)
-        ranked = f"SELECT key FROM people WHERE {chosen} ORDER BY screen_time DESC, key LIMIT :limit OFFSET :offset"
+        ranked = (
+            f"SELECT key FROM people WHERE {chosen} ORDER BY {_ORDERS[selection.order]} LIMIT :limit OFFSET :offset"
+        )
         keys = reading.column(ranked, limit=total if limit is None else limit, offset=offset, **values)
         page = list(reading.people(keys).values())
     else:
         figures = ranges.figures(reading, window := reading.window(selection))
         among = f"SELECT key FROM people WHERE key IN :keys AND {chosen.replace('cast_key', 'cast_key + 0')}"
-        keys = sorted(reading.column(among, keys=list(figures), **values), key=lambda k: (-figures[k].screen_time, k))
+        keys = reading.column(among, keys=list(figures), **values)
+        keys.sort(key=lambda key: (figures[key].rank(selection.order), key))
         total, found = len(keys), reading.fields_of(keys[offset:][:limit], window)
         page = [_within(fields, figures[key]) for key, fields in found.items()]
     epoch, seq = reading.head
@@ -65,12 +74,13 @@ def _chosen(reading: Reading, selection: Selection) -> tuple[str, dict[str, Any]
     if text := searchable(selection.q):
         name = "(SELECT nullif(trim(plain), '') FROM names WHERE names.key = people.name)"
         conditions.append(f"(strpos(coalesce({name}, 'person ' || substr(id, 2)), :text) > 0 OR id = :text)")
-    on_air = [key for _, key, _ in reading.on_air] if selection.on_air else []
+    on_air = [each.person for each in reading.on_air] if selection.on_air else []
     return " AND ".join(conditions), {"on_air": on_air, "text": text}
 
 
 def _within(fields: dict[str, Any], figures: ranges.Figures) -> Person:
     fields["screen_time"], fields["appearances"] = figures.screen_time / 1000, figures.appearances
+    fields["still_time"] = figures.still_time / 1000
     for name, at_an_end, outer in ("first_seen", figures.first_seen, min), ("last_seen", figures.last_seen, max):
         if at_an_end is not None:
             fields[name] = at_an_end / 1000 if fields[name] is None else outer(fields[name], at_an_end / 1000)

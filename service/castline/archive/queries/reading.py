@@ -19,10 +19,10 @@ ON_AIR_MS = 500
 FOREVER = milliseconds(2 * MAX_SECONDS)
 
 _PEOPLE = """SELECT people.key, id, nullif(trim(names.name), ''), listed, hidden, not_a_face, watched, former,
-    screen_time, appearances,
-    (SELECT start FROM appearances WHERE person = people.key AND start >= :start AND start < :stop {on_stream}
+    screen_time, still_time, appearances,
+    (SELECT start FROM appearances WHERE person = people.key AND start >= :start AND start < :stop {narrowed}
      ORDER BY start LIMIT 1),
-    (SELECT stop FROM appearances WHERE person = people.key AND stop > :start AND stop <= :stop {on_stream}
+    (SELECT stop FROM appearances WHERE person = people.key AND stop > :start AND stop <= :stop {narrowed}
      ORDER BY stop DESC LIMIT 1),
     (SELECT key FROM faces WHERE person = people.key AND pack IS NOT NULL ORDER BY quality DESC, vector LIMIT 1)
     FROM people LEFT JOIN names ON names.key = people.name WHERE people.key IN :keys"""
@@ -41,11 +41,25 @@ class Window(NamedTuple):
     start: int = -FOREVER
     stop: int = FOREVER
     stream: int | None = None
+    min_confidence: float = 0
 
     @property
-    def on_stream(self) -> str:
-        """A condition on appearances. The sum keeps the planner to the person's index."""
-        return "" if self.stream is None else "AND stream + 0 = :stream"
+    def narrowed(self) -> str:
+        """The conditions on appearances, but for their time. The sum keeps the planner to the person's index."""
+        on_stream = "" if self.stream is None else "AND stream + 0 = :stream"
+        return on_stream + (" AND confidence >= :min_confidence" if self.min_confidence else "")
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """Those that `narrowed` names."""
+        return {"stream": self.stream, "min_confidence": self.min_confidence}
+
+
+class OnAir(NamedTuple):
+    stream: int
+    person: int
+    since: int
+    as_still: bool
 
 
 class Reading:
@@ -104,20 +118,21 @@ class Reading:
             -FOREVER if asked.start is None else milliseconds(asked.start),
             FOREVER if asked.end is None else milliseconds(asked.end),
             None if asked.stream is None else self.streams(asked.stream)[0].key,
+            asked.min_confidence,
         )
 
     @cached_property
-    def on_air(self) -> list[tuple[int, int, int]]:
-        """The stream and the person of each who is on air, and since when, the latest first."""
+    def on_air(self) -> list[OnAir]:
+        """The latest to come on is the first."""
         found = [
-            (stream.key, *seen)
+            seen
             for stream in self.all_streams.values()
             if stream.position is not None and (stream.heard_at or 0) > self.now - LIVE_SECONDS
-            for seen in self._on_air_in(stream.key, stream.position).items()
+            for seen in self._on_air_in(stream.key, stream.position)
         ]
-        return sorted(found, key=lambda each: (-each[2], each[1]))
+        return sorted(found, key=lambda each: (-each.since, each.person))
 
-    def _on_air_in(self, stream: int, position: int, reach: int = 30_000) -> dict[int, int]:
+    def _on_air_in(self, stream: int, position: int, reach: int = 30_000) -> list[OnAir]:
         """It looks further back only while someone has been on screen for all of its `reach`."""
         recent = self.appearances(
             """stop BETWEEN :first AND :last AND stream + 0 = :stream AND person IN (
@@ -128,12 +143,14 @@ class Reading:
             near=position - ON_AIR_MS,
             last=position + ON_AIR_MS,
         )
-        since = {}
+        found, near = [], position - ON_AIR_MS
         for person in {each.person for each in recent}:
-            runs = united(span for each in recent if each.person == person for span in each.spans)
-            since[person] = next(start for start, stop in runs if stop >= position - ON_AIR_MS)
-        may_be_longer = any(start < position - reach for start in since.values()) and reach < FOREVER
-        return self._on_air_in(stream, position, 32 * reach) if may_be_longer else since
+            own = [each for each in recent if each.person == person]
+            since = next(start for start, stop in united(span for each in own for span in each.spans) if stop >= near)
+            in_person = any(stop >= near for each in own for _, stop in each.in_person)
+            found.append(OnAir(stream, person, since, not in_person))
+        may_be_longer = any(each.since < position - reach for each in found) and reach < FOREVER
+        return self._on_air_in(stream, position, 32 * reach) if may_be_longer else found
 
     def people(self, keys: Iterable[int]) -> dict[int, Person]:
         """In the order of the keys."""
@@ -143,9 +160,11 @@ class Reading:
         """Those of each `Person`. Only appearances that start or stop within the window give when they were seen."""
         if not (keys := list(keys)):
             return {}
-        since, found = {person: start / 1000 for _, person, start in self.on_air}, {}
-        rows = self.rows(_PEOPLE.format(on_stream=window.on_stream), keys=keys, **window._asdict())
-        for key, person, name, listed, hidden, not_a_face, watched, former, time, count, first, last, face in rows:
+        since, found = {each.person: each.since / 1000 for each in self.on_air}, {}
+        in_person = {each.person for each in self.on_air if not each.as_still}
+        rows = self.rows(_PEOPLE.format(narrowed=window.narrowed), keys=keys, **window._asdict())
+        for key, person, name, listed, hidden, not_a_face, watched, former, *figures, face in rows:
+            time, still_time, count, first, last = figures
             found[key] = {
                 "id": person,
                 "name": name,
@@ -155,11 +174,13 @@ class Reading:
                 "watched": watched,
                 "former": former,
                 "screen_time": time / 1000,
+                "still_time": still_time / 1000,
                 "appearances": count,
                 "first_seen": first and first / 1000,
                 "last_seen": last and last / 1000,
                 "on_air": key in since,
                 "on_air_since": since.get(key),
+                "on_air_as_still": key in since and key not in in_person,
                 "thumbnail": face and self.thumbnail_url(face),
             }
         return {key: found[key] for key in keys if key in found}

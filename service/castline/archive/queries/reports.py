@@ -25,7 +25,8 @@ def report(reading: Reading, selection: Selection) -> Report:
         gaps = in_seconds(coverage.gaps(reading, [stream], covered, window))
         streams.append(Coverage(stream=stream.name, watched=watched / 1000, gaps=gaps))
     people = _people(reading, selection)
-    return Report(cast=reading.name, start=selection.start, end=selection.end, people=people, streams=streams)
+    asked = selection.model_dump(include={"start", "end", "min_confidence"})
+    return Report(cast=reading.name, people=people, streams=streams, **asked)
 
 
 def _people(reading: Reading, selection: Selection) -> list[Person]:
@@ -56,8 +57,8 @@ def captions(reading: Reading, selection: Selection) -> str:
     origin = first if first >= coverage.UNIX_TIME_FROM else 0
     people = {reading.key_of(person.id): person for person in _people(reading, selection)}
     changes = defaultdict(list)
-    for key, runs in airtime.on_screen(reading, people, window._replace(start=max(window.start, origin))).items():
-        for run in runs:
+    for key, shown in airtime.on_screen(reading, people, window._replace(start=max(window.start, origin))).items():
+        for run in shown.spans:
             for moment in run:
                 changes[moment - origin].append((html.escape(people[key].label, quote=False), people[key].id))
     return "\n".join(["WEBVTT\n", *_cues(changes)])

@@ -35,7 +35,10 @@ class PeopleQuery(Selection, Paging, frozen=True):
 
 
 class AppearancesQuery(Range, Paging, frozen=True):
-    pass
+    confidence_below: float | None = Field(
+        default=None, ge=0, le=1, description="Keep only those with less confidence than this."
+    )
+    still: bool | None = Field(default=None, description="Keep only the stills, or only the others.")
 
 
 class TimelineQuery(Range, frozen=True):
@@ -62,7 +65,7 @@ def cast_routes(archive: Archive, *, simulated: bool) -> APIRouter:
 
     @router.get("/{cast}/people")
     def list_people(cast: PathName, query: Annotated[PeopleQuery, Query()]) -> People:
-        """With a range or a stream, the figures are those within it."""
+        """With a range, a stream or a least confidence, the figures are of the appearances that meet it."""
         with archive.reading(cast) as reading:
             return casts.people(reading, query, query.offset, query.limit)
 
@@ -74,7 +77,15 @@ def cast_routes(archive: Archive, *, simulated: bool) -> APIRouter:
     @router.get("/{cast}/people/{person}/appearances")
     def list_appearances(cast: PathName, person: PathName, query: Annotated[AppearancesQuery, Query()]) -> Appearances:
         with archive.reading(cast) as reading:
-            return airtime.appearances(reading, person, query, query.offset, query.limit)
+            return airtime.appearances(
+                reading,
+                person,
+                query,
+                query.offset,
+                query.limit,
+                confidence_below=query.confidence_below,
+                still=query.still,
+            )
 
     @router.get("/{cast}/people/{person}/companions")
     def list_companions(cast: PathName, person: PathName, limit: Limit = 12) -> Companions:

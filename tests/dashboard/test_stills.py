@@ -1,0 +1,48 @@
+"""Stills are told from people who are there, and doubtful appearances can be picked out."""
+
+import pytest
+from playwright.async_api import expect
+
+from castline.archive import Archive
+from tests.dashboard.test_page import card, expect_cards, opened
+from tests.gateway.test_stills import bulletin
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+
+async def test_a_photograph_ranks_last_and_does_not_look_on_air(page):
+    script = bulletin(archive := Archive())
+    async with opened(page, archive):
+        await expect_cards(page, 1, 2)
+        await expect(card(page, "p1")).to_contain_text("0:16 in person")
+        await expect(card(page, "p1")).to_contain_text("+ 0:04 as a still")
+        await expect(card(page, "p2")).to_contain_text("Only a still Person 2 0:30 as a still")
+        await expect(page.locator(".now .chip .seen")).to_have_text(["Shown as a still"])
+        await expect(page.locator(".on-air")).to_have_count(0)
+
+        script.show("p1", 50, 52, still=True).spot("p1", "p1@50", 50).play(archive)
+        await expect(card(page, "p1").locator(".tally")).to_have_text("On as a still")
+        await expect(page.locator(".toast")).to_contain_text("A still of Person 1 is shown on one.")
+        script.show("p2", 52, 72).play(archive)
+        await expect_cards(page, 2, 1)
+        await expect(card(page, "p2")).to_contain_text("On air Person 2 0:20 in person")
+
+        await page.get_by_role("link", name="Watchlist").click()
+        await expect(page.locator(".chip .seen")).to_have_text(
+            ["As a still · 0:50 · one", "As a still · 0:20 · one", "0:00 · one"]
+        )
+
+
+async def test_a_persons_page_marks_stills_and_picks_out_the_doubtful(page):
+    script = bulletin(archive := Archive())
+    async with opened(page, archive, "/#/news/people/p1"):
+        await expect(page.locator(".about")).to_contain_text("0:16 in person · 0:04 as a still · 4 appearances")
+        await expect(page.locator(".strip .still")).to_have_count(1)
+        await expect(page.locator(".appearance .tally")).to_have_text(["Still", "", "", ""])
+        await expect(page.locator(".confidence")).to_have_text(["90% sure", "", "Doubtful: 40%", "98% sure"])
+        await page.get_by_label("Only doubtful").check()
+        await expect(page.locator(".confidence")).to_have_text(["Doubtful: 40%"])
+        script.assign("p1@10", "p1", 10, 14, confidence=0.93).play(archive)
+        await expect(page.get_by_text("None of their appearances is doubtful")).to_be_visible()
+        await page.get_by_label("Only doubtful").uncheck()
+        await expect(page.locator(".confidence")).to_have_text(["90% sure", "", "93% sure", "98% sure"])
