@@ -37,6 +37,15 @@ export const isOnlyAStill = (person) => person.still_time > 0 && person.still_ti
 
 export const isOnAirInPerson = (person) => person.on_air && !person.on_air_as_still;
 
+/** Who is on air in these streams, once each. Stills come last, so that they push nobody out of sight. */
+export function onAirIn(streams) {
+  const shown = streams.flatMap((stream) => stream.on_air).sort((a, b) => a.on_air_as_still - b.on_air_as_still);
+  return shown.filter((person, place) => shown.findIndex(({ id }) => id === person.id) === place);
+}
+
+/** Rounded down, so that 0.897 does not read as 90%, nor 0.999 as certain. The small term keeps 0.58 from being 57%. */
+export const howSure = (confidence) => `${Math.floor(100 * confidence + 1e-9)}% sure`;
+
 /** "1:05 on screen", or "0:45 in person" and "0:20 as a still", each as a time and its words. */
 export function timesOf(person) {
   const asAStill = [duration(person.still_time), "as a still"];

@@ -5,7 +5,7 @@ import { h, notice, setText } from "../dom.js";
 import { chip } from "../faces.js";
 import { LiveList } from "../list.js";
 import { link } from "../routes.js";
-import { counted, isUnixTime, moment } from "../text.js";
+import { counted, isUnixTime, moment, onAirIn } from "../text.js";
 
 export function channelsPage() {
   const [grid, tally, empty] = [h("ul.channels"), h("p.muted"), notice()];
@@ -34,7 +34,7 @@ function tile({ cast, name }) {
     const stopped = isUnixTime(stream.position) ? "Stalled" : "Stopped";
     element.dataset.state = stream.live ? "live" : stopped.toLowerCase();
     setText(state, stream.live ? "Live" : stopped);
-    chips.show(stream.on_air);
+    chips.show(onAirIn([stream]));
     people.hidden = !(nobody.hidden = stream.on_air.length > 0);
     setText(nobody, stream.live ? "Nobody on screen" : `No video since ${moment(stream.heard_at)}`);
     const shared = stream.cast.name === name ? "" : ` in ${stream.cast.name}`;

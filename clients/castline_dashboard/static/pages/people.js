@@ -6,7 +6,7 @@ import { button, h, notice, redraw, setText } from "../dom.js";
 import { card, chip } from "../faces.js";
 import { LiveList } from "../list.js";
 import { rangePicker } from "../range.js";
-import { moment } from "../text.js";
+import { moment, onAirIn } from "../text.js";
 
 const PAGE = 60;
 const MAX_TIMELINES = 200;
@@ -110,12 +110,12 @@ function castSummary(name) {
   const element = h("section.summary", h("div.overview", h("h1", name), figures), now);
   element.fill = ({ streams, people: listed }) => {
     const live = streams.filter((stream) => stream.live).length;
-    const onAir = new Map(streams.flatMap((stream) => stream.on_air).map((person) => [person.id, person]));
+    const onAir = onAirIn(streams);
     setText(count, listed.toLocaleString("en"));
     setText(label, streams.length === 1 ? "Stream time" : "Live streams");
     setText(figure, streams.length === 1 ? moment(streams[0].position) : `${live} of ${streams.length}`);
-    chips.show([...onAir.values()]);
-    people.hidden = !(nobody.hidden = onAir.size > 0);
+    chips.show(onAir);
+    people.hidden = !(nobody.hidden = onAir.length > 0);
     setText(nobody, live ? "Nobody on screen" : "The video has ended or stalled");
   };
   return element;

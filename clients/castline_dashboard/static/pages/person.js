@@ -7,7 +7,7 @@ import { button, h, redraw, section, setText } from "../dom.js";
 import { chip, face, presenceOf, strip } from "../faces.js";
 import { LiveList } from "../list.js";
 import { link, personLink } from "../routes.js";
-import { counted, duration, isFromBeforeReset, isOnAirInPerson, lastSeen, moment, nameOf, percent, timesOf } from "../text.js";
+import { counted, duration, howSure, isFromBeforeReset, isOnAirInPerson, lastSeen, moment, nameOf, percent, timesOf } from "../text.js";
 
 const PAGE = 48;
 const SLOW_PARTS_MS = 10_000;
@@ -154,7 +154,7 @@ function appearancesPart(cast, id) {
     limit = PAGE;
     wakeUp();
   };
-  const meaning = h("span.muted", `Each shows how sure Castline is that it is this person. Under ${percent(SURE)} is doubtful.`);
+  const meaning = h("span.muted", `Those in amber: Castline is under ${percent(SURE)} sure that they show this person.`);
   const filter = h("div.toolbar.doubt", h("label.check", doubtful, "Only doubtful"), meaning);
   const element = section("Appearances", filter, bar, grid, none, h("p.more", more));
   element.refresh = async (manyStreams, former) => {
@@ -176,11 +176,10 @@ function appearanceTile({ id }) {
   const [kind, sureness] = [h("span.tally.off"), h("span.seen.confidence")];
   const element = h("li", h("label.appearance", box, portrait, kind, " ", when, " ", where, " ", sureness));
   element.fill = ({ thumbnail, start, end, stream, still, confidence, manyStreams, former }) => {
-    const isDoubtful = confidence !== null && confidence < SURE;
     element.firstChild.classList.toggle("still", still);
-    element.firstChild.classList.toggle("doubtful", isDoubtful);
+    element.firstChild.classList.toggle("doubtful", confidence !== null && confidence < SURE);
     setText(kind, still ? "Still" : "");
-    setText(sureness, confidence === null ? "" : isDoubtful ? `Doubtful: ${percent(confidence)}` : `${percent(confidence)} sure`);
+    setText(sureness, confidence === null ? "" : howSure(confidence));
     box.hidden = box.disabled = former;
     box.checked &&= !former;
     portrait.show(thumbnail);
