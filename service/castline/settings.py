@@ -1,8 +1,9 @@
 """What an operator can set. Everything else, the engine learns from the cast."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from castline.errors import CastlineError
+from castline.tuning import Tuning
 
 DAY = 86_400.0
 
@@ -13,6 +14,8 @@ class Settings:
     """From 0 to 1. Higher splits one person more often; lower merges two people more often."""
     retention_days: float = 30.0
     """People who are away for so long are forgotten. Passers-by go after a third of it."""
+    tuning: Tuning = field(default=Tuning(), repr=False)
+    """For working on the engine. Its fields are not public, and may change with any release."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.strictness <= 1:

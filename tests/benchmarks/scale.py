@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from castline.cast import Engine, Settings, ledger
+from castline.cast import Engine, Settings
 from castline.clustering import b_cubed, unit_rows
 from castline.simulator import Broadcast, true_person
 from tests.benchmarks import plots
@@ -45,7 +45,7 @@ class Tally:
                     self.truth.append(self.names[true_person(update.track)])
                     self.people.append(0)
                 self.people[row] = int(update.person[1:]) if update.person else -1 - row
-        while len(self.movable) > ledger.HORIZON:
+        while len(self.movable) > Settings().tuning.memory.horizon:
             self.movable.popitem(last=False)
 
     def scores(self):
@@ -62,12 +62,12 @@ class Tally:
 
 def index_recall(engine, seed=0, queries=500):
     """How often the index holds the exactly nearest person, for a face as far off as a returning guest's."""
-    roster, random = engine._roster, np.random.default_rng(seed)
-    people = list(engine._state.people)
-    faces = roster.calibration.project(roster.evidence_of(people))
+    cast, random = engine._view, np.random.default_rng(seed)
+    people = list(cast.people)
+    faces = cast.scale.project(cast.evidence_of(people))
     noise = unit_rows(random.standard_normal((queries, faces.shape[1])) * faces.std(axis=0))
     asked = 0.65 * unit_rows(faces[random.integers(len(faces), size=queries)]) + 0.76 * noise
-    return np.mean([people[(faces @ face).argmax()] in roster.nearest(face, 5, 0, np.inf) for face in asked])
+    return np.mean([people[(faces @ face).argmax()] in cast.nearest_people(face, 5, 0, np.inf) for face in asked])
 
 
 def new_cast():

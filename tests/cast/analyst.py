@@ -1,5 +1,6 @@
 """A studio with an analyst, whose requests pass through a real archive on their way to the engine."""
 
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -24,7 +25,8 @@ class Analyst(Studio):
         self._settings = Settings(**{key: options[key] for key in options.keys() & vars(Settings()).keys()})
         self.restart()
 
-    def restart(self):
+    def restart(self, **settings):
+        self._settings = replace(self._settings, **settings)
         self._clusterer = Clusterer(self._settings, lambda cast: self.saved)
 
     def reset(self):

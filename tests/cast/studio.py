@@ -7,6 +7,7 @@ import numpy as np
 
 from castline.cast import Engine, Settings
 from castline.messages import Shot, Track
+from castline.tuning import Tuning
 
 
 class Reader:
@@ -36,6 +37,11 @@ class Reader:
 
     def of_type(self, kind):
         return [update for update in self.updates if update.type == kind]
+
+
+def tuning(**changes):
+    """`windows__appearances=12` changes that field."""
+    return Tuning().but({path.replace("__", "."): value for path, value in changes.items()})
 
 
 class Studio(Reader):

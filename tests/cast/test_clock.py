@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from castline.cast import Engine
-from castline.cast.records import Header
+from castline.cast.state.records import Header
 from tests.cast.analyst import Analyst
 from tests.cast.studio import Studio
 

@@ -6,11 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from castline.cast import Engine, ledger, retention, roster
+from castline.cast import Engine, Settings
 from castline.errors import MessageError
 from castline.gateway import NotFoundError
 from castline.messages import Rename
 from tests.cast.analyst import Analyst
+from tests.cast.studio import tuning
 from tests.cast.test_invariants import links_of, unruly
 
 OTHERS = "cy", "di", "ed"
@@ -125,8 +126,8 @@ def test_merging_people_who_shared_the_screen_asks_first(studio):
 
 
 @pytest.mark.parametrize("horizon", [50_000, 8])
-def test_a_split_teaches_the_engine_two_look_alikes(confused, horizon, monkeypatch):
-    monkeypatch.setattr(ledger, "HORIZON", horizon)
+def test_a_split_teaches_the_engine_two_look_alikes(confused, horizon):
+    confused.restart(tuning=tuning(memory__horizon=horizon))
     studio, ada = confused, confused.person("ada")
     studio.talk(*OTHERS)
     split = studio.correct("split", person=ada, appearances=studio.tracks_of("ada~2"))
@@ -280,23 +281,17 @@ def meddle(studio, chance):
 def test_any_corrections_keep_the_links_the_view_and_a_restore_true(seed, horizon):
     chance, shots = random.Random(seed), unruly(seed, 50)
     dimension = max(len(track.embedding) for shot in shots for track in shot.tracks)
-    with pytest.MonkeyPatch.context() as patch:
-        for module, name, value in (
-            (retention, "WINDOW_APPEARANCES", 12),
-            (ledger, "HORIZON", horizon),
-            (roster, "HORIZON", horizon),
-        ):
-            patch.setattr(module, name, value)
-        studio = Analyst(dimension=dimension)
-        for shot in shots:
-            studio.send(shot)
-            while chance.random() < 0.3:
-                with suppress(NotFoundError):
-                    meddle(studio, chance)
-                studio.restart()
-            assert studio.engine.assignments().items() <= studio.tracks.items()
-        unbroken = Engine("cast")
-        assert [update for message in studio.messages for update in unbroken.handle(message)] == studio.updates
+    small = tuning(windows__appearances=12, memory__horizon=horizon)
+    studio = Analyst(dimension=dimension, tuning=small)
+    for shot in shots:
+        studio.send(shot)
+        while chance.random() < 0.3:
+            with suppress(NotFoundError):
+                meddle(studio, chance)
+            studio.restart()
+        assert studio.engine.assignments().items() <= studio.tracks.items()
+    unbroken = Engine("cast", Settings(tuning=small))
+    assert [update for message in studio.messages for update in unbroken.handle(message)] == studio.updates
     cards = studio.archive.people("cast", unlisted=True).people
     assert {card.id for card in cards} == {*studio.tracks.values()} - {None}
     for kind, pairs in links_of(shots).items() if horizon > 20 else ():

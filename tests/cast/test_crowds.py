@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from castline.cast import Engine, crowd_spans, ledger, overlaps, retention
+from castline.cast import Engine, Settings
 from castline.errors import MessageError
 from castline.messages import Shot, Track
 from tests.cast.analyst import Analyst
-from tests.cast.studio import Reader, Studio
+from tests.cast.studio import Reader, Studio, tuning
 from tests.cast.test_invariants import applied, links_of, unruly
 
 GUESTS = [f"guest {number}" for number in range(1000)]
@@ -45,18 +45,16 @@ SPANS = st.lists(st.tuples(st.integers(0, 6), st.integers(0, 3)).map(lambda s: (
 @settings(max_examples=100)
 @given(st.lists(SPANS, max_size=5))
 def test_a_shot_is_refused_exactly_when_too_many_would_be_on_screen(shots):
-    engine, taken = Engine("cast"), []
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ledger, "MAX_ON_SCREEN", 4)
-        for number, spans in enumerate(shots):
-            if max(on_screen(taken + spans, instant) for instant in range(10)) <= 4:
-                engine.handle(shot_of(number, spans))
-                taken += spans
-                continue
-            engine.checkpoint()
-            with pytest.raises(MessageError, match="over the limit of 4; give times on the stream's own clock"):
-                engine.handle(shot_of(number, spans))
-            assert engine.checkpoint() == {}
+    engine, taken = Engine("cast", Settings(tuning=tuning(crowds__most_on_screen=4))), []
+    for number, spans in enumerate(shots):
+        if max(on_screen(taken + spans, instant) for instant in range(10)) <= 4:
+            engine.handle(shot_of(number, spans))
+            taken += spans
+            continue
+        engine.checkpoint()
+        with pytest.raises(MessageError, match="over the limit of 4; give times on the stream's own clock"):
+            engine.handle(shot_of(number, spans))
+        assert engine.checkpoint() == {}
 
 
 @pytest.mark.parametrize("decoy", [[], [(0, 0)], [(90, 99)]])
@@ -147,18 +145,15 @@ def test_a_face_that_an_analyst_moves_does_not_go_to_someone_beside_it_in_a_crow
 @settings(max_examples=30)
 @given(st.integers(0, 2**32), st.integers(1, 3), st.sampled_from([2, 64]))
 def test_among_crowds_each_broken_link_has_its_update_and_a_restart_changes_nothing(seed, crowd, max_spans):
-    shots, engine, restored, reader, saved = unruly(seed), Engine("cast"), Engine("cast"), Reader(), {}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(overlaps, "CROWD_ON_SCREEN", crowd)
-        patch.setattr(crowd_spans, "MAX_SPANS", max_spans)
-        patch.setattr(retention, "WINDOW_APPEARANCES", 12)
-        for sent, shot in enumerate(shots, 1):
-            reader.read(updates := engine.handle(shot))
-            assert restored.handle(shot) == updates
-            assert reader.tracks == engine.assignments()
-            if sent % 10 == 0:
-                restored = Engine("cast", saved=(saved := applied(saved, restored.checkpoint())))
-                assert_links_hold(reader, shots[:sent])
+    small = Settings(tuning=tuning(crowds__on_screen=crowd, crowds__spans=max_spans, windows__appearances=12))
+    shots, engine, restored, reader, saved = unruly(seed), Engine("cast", small), Engine("cast", small), Reader(), {}
+    for sent, shot in enumerate(shots, 1):
+        reader.read(updates := engine.handle(shot))
+        assert restored.handle(shot) == updates
+        assert reader.tracks == engine.assignments()
+        if sent % 10 == 0:
+            restored = Engine("cast", small, saved := applied(saved, restored.checkpoint()))
+            assert_links_hold(reader, shots[:sent])
 
 
 def assert_links_hold(reader, shots):

@@ -3,9 +3,9 @@ import doctest
 import numpy as np
 import pytest
 
-from castline.cast import Settings, engine, index
+from castline.cast import Settings, engine
 from castline.errors import CastlineError, MessageError
-from tests.cast.studio import Studio
+from tests.cast.studio import Studio, tuning
 
 
 @pytest.fixture
@@ -95,9 +95,9 @@ def test_an_advert_does_not_take_over_its_actor(studio):
     assert len(studio.of_type("assigned")) == len(studio.tracks)
 
 
-def test_people_are_found_again_through_the_graph(monkeypatch):
-    monkeypatch.setattr(index, "EXACT_PEOPLE", 8)
-    studio, names = Studio(dimension=256, noise=0.4), [f"guest {number}" for number in range(200)]
+def test_people_are_found_again_through_the_graph():
+    studio = Studio(dimension=256, noise=0.4, tuning=tuning(search__exact_people=8))
+    names = [f"guest {number}" for number in range(200)]
     studio.talk(*names, turns=2)
     assert studio.knows(*names)
 
@@ -134,8 +134,8 @@ def test_a_refused_shot_changes_nothing(studio, change, message):
     studio.show("ada")
 
 
-def test_times_that_start_again_in_each_shot_are_refused_before_they_pile_up(monkeypatch, studio):
-    monkeypatch.setattr("castline.cast.ledger.MAX_ON_SCREEN", 5)
+def test_times_that_start_again_in_each_shot_are_refused_before_they_pile_up():
+    studio = Studio(tuning=tuning(crowds__most_on_screen=5))
     studio.talk("ada", at=0)
     with pytest.raises(MessageError, match="stream's own clock"):
         studio.show("ada", at=0)

@@ -3,25 +3,19 @@
 import random
 from itertools import combinations
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from castline.cast import Engine, Settings, cannot_links, ledger, retention, roster
+from castline.cast import Engine, Settings
 from castline.messages import Shot, Track
-from tests.cast.studio import Reader, Studio
+from tests.cast.studio import Reader, Studio, tuning
 
 unruly_streams = st.integers(0, 2**32).map(lambda seed: unruly(seed))
 
 
-@pytest.fixture(scope="module", autouse=True)
-def _small_bounds():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(retention, "WINDOW_APPEARANCES", 12)
-        patch.setattr(retention, "MAX_PIECES", 5)
-        patch.setattr("castline.cast.engine.SETTLED_TRACKS", 60)
-        patch.setattr(cannot_links, "MAX_RIVALRY_LINKS", 4)
-        yield
+def small(retention_days=30, **changes):
+    bounds = {"windows__appearances": 12, "windows__pieces": 5, "windows__settled_tracks": 60}
+    return Settings(retention_days=retention_days, tuning=tuning(links__kept_between_people=4, **bounds, **changes))
 
 
 def unruly(seed, length=70):
@@ -63,7 +57,7 @@ def links_of(shots):
 @settings(max_examples=50)
 @given(unruly_streams)
 def test_no_link_is_broken_without_a_published_override(shots):
-    engine, reader = Engine("cast"), Reader()
+    engine, reader = Engine("cast", small()), Reader()
     for sent, shot in enumerate(shots, 1):
         reader.read(engine.handle(shot))
         if sent % 10:
@@ -80,7 +74,7 @@ def test_no_link_is_broken_without_a_published_override(shots):
 @settings(max_examples=40)
 @given(unruly_streams, st.sampled_from([30, 0.0003]))
 def test_folding_the_updates_gives_the_engines_state(shots, retention_days):
-    engine, reader = Engine("cast", Settings(retention_days=retention_days)), Reader()
+    engine, reader = Engine("cast", small(retention_days)), Reader()
     for shot in shots:
         updates = engine.handle(shot)
         reader.read(updates)
@@ -92,7 +86,7 @@ def test_folding_the_updates_gives_the_engines_state(shots, retention_days):
 @settings(max_examples=15)
 @given(unruly_streams, st.randoms())
 def test_repeated_shots_change_nothing(shots, chance):
-    once, twice = Engine("cast"), Engine("cast")
+    once, twice = Engine("cast", small()), Engine("cast", small())
     for sent, shot in enumerate(shots, 1):
         assert twice.handle(shot) == once.handle(shot)
         assert twice.checkpoint() == once.checkpoint()
@@ -103,15 +97,12 @@ def test_repeated_shots_change_nothing(shots, chance):
 @settings(max_examples=40)
 @given(unruly_streams, st.integers(1, 9), st.sampled_from([30, 0.0003]), st.sampled_from([15, 50_000]))
 def test_a_restored_engine_answers_as_an_unbroken_one(shots, every, retention_days, horizon):
-    options = Settings(retention_days=retention_days)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ledger, "HORIZON", horizon)
-        patch.setattr(roster, "HORIZON", horizon)
-        unbroken, restored, saved = Engine("cast", options), Engine("cast", options), {}
-        for sent, shot in enumerate(shots, 1):
-            assert restored.handle(shot) == unbroken.handle(shot)
-            if sent % every == 0:
-                saved = applied(saved, restored.checkpoint())
-                assert len(saved) == restored.record_count
-                restored = Engine("cast", options, saved)
-        assert applied(saved, restored.checkpoint()) == unbroken.checkpoint()
+    options = small(retention_days, memory__horizon=horizon)
+    unbroken, restored, saved = Engine("cast", options), Engine("cast", options), {}
+    for sent, shot in enumerate(shots, 1):
+        assert restored.handle(shot) == unbroken.handle(shot)
+        if sent % every == 0:
+            saved = applied(saved, restored.checkpoint())
+            assert len(saved) == restored.record_count
+            restored = Engine("cast", options, saved)
+    assert applied(saved, restored.checkpoint()) == unbroken.checkpoint()

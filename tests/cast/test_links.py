@@ -1,6 +1,6 @@
 import pytest
 
-from castline.cast import retention
+from castline.tuning import Tuning
 from tests.cast.studio import Studio
 
 
@@ -12,12 +12,12 @@ def studio():
 
 
 def fill_the_window(studio):
-    studio.talk("cy", "dee", turns=retention.WINDOW_APPEARANCES)
+    studio.talk("cy", "dee", turns=Tuning().windows.appearances)
 
 
 def test_the_pieces_of_a_long_shot_are_one_appearance(studio):
     pieces = studio.show("ada")
-    for _ in range(3 * retention.MAX_PIECES):
+    for _ in range(3 * Tuning().windows.pieces):
         pieces += studio.show("ada", continues=pieces[-1:])
     assert {studio.appearances[piece] for piece in pieces} == {pieces[0]}
     assert studio.knows("ada", "ben")

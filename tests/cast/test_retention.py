@@ -1,7 +1,6 @@
 import pytest
 
-from castline.cast import ledger, roster
-from tests.cast.studio import Studio
+from tests.cast.studio import Studio, tuning
 
 HOUR = 3600
 
@@ -45,10 +44,8 @@ def test_a_timestamp_far_in_the_future_expires_nobody_and_the_clock_runs_on(shot
     assert studio.person("guest") is None
 
 
-def test_the_state_stops_growing(monkeypatch):
-    for module in ledger, roster:
-        monkeypatch.setattr(module, "HORIZON", 200)
-    studio, sizes = Studio(retention_days=0.005), []
+def test_the_state_stops_growing():
+    studio, sizes = Studio(retention_days=0.005, tuning=tuning(memory__horizon=200)), []
     for number in range(1500):
         studio.show("anchor", f"guest {number}", stream=f"feed {number // 500}")
         sizes.append(studio.engine.record_count)

@@ -2,20 +2,22 @@ import json
 import shutil
 import subprocess
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import pytest
 from playwright.async_api import async_playwright, expect
 from typer.testing import CliRunner
 
-from castline.cast import ledger, roster
 from castline.cli.main import app
 from castline.errors import CastlineError
 from castline.messages import parse_update
 from castline.runtime.local import stored_updates
 from castline.runtime.sources import named
+from castline.settings import Settings
 from castline.transport import Embedded, reset_cast
 from castline.vision import Video, Worker, load_pack
+from tests.cast.studio import tuning
 from tests.cli.command import CASTLINE, castline, eventually, fetch, serving
 from tests.dashboard.browser import launch
 from tests.shared import score
@@ -127,8 +129,7 @@ def test_a_copy_is_known_by_its_content(episodes, index, tmp_path):
 
 
 def test_a_file_that_was_stopped_goes_on_even_beyond_the_horizon(shared, episodes, index, tmp_path, monkeypatch):
-    for module in ledger, roster:
-        monkeypatch.setattr(module, "HORIZON", 2)
+    monkeypatch.setattr("castline.cli.watch.Settings", partial(Settings, tuning=tuning(memory__horizon=2)))
     first, second, hills, _ = episodes
     begun = next(Worker(load_pack(shared / "models")).shots(Video(str(second)), stream="e01", cast="show"))
     with Embedded(tmp_path / "data") as transport:

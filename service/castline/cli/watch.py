@@ -79,7 +79,7 @@ def watch(
             one_process(data, settings, events, *inputs, keeping=keeping) as (transport, archive),
             json_lines(shots, spare=[*inputs, *filter(None, [events])]) as record,
         ):
-            indexed = Indexed.of_archive(archive, transport, cast) if data and inputs else None
+            indexed = Indexed.of_archive(archive, transport, cast, settings.tuning) if data and inputs else None
 
             def recorded(shot: Shot) -> Shot:
                 shot = speakers.tagged(shot) if speakers else shot

@@ -1,5 +1,6 @@
 """Which files a data folder's streams hold, and how far, as its archive tells."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
@@ -8,9 +9,10 @@ from typing import Self
 
 from castline.archive import Archive
 from castline.archive.queries.files import Held, held
-from castline.cast import ledger
+from castline.cast.state.ledger import digest_of
 from castline.messages import Shot
 from castline.transport import Embedded
+from castline.tuning import Tuning
 from castline.vision import Video
 from castline.vision.ids import fingerprint_in, shot_id
 
@@ -30,8 +32,9 @@ class Indexed:
         self,
         streams: Iterable[tuple[str, Held]] = (),
         recent_shots: Callable[[str], Collection[bytes]] = lambda cast: (),
+        horizon: float = math.inf,
     ) -> None:
-        self._recent_shots = cache(recent_shots)
+        self._recent_shots, self._horizon = cache(recent_shots), horizon
         self._casts: defaultdict[str, dict[str, _Stream]] = defaultdict(dict)
         for cast, each in streams:
             stream = self._casts[cast][each.stream] = _Stream(last_start=each.last_start, end=each.end)
@@ -40,13 +43,13 @@ class Indexed:
                 stream.files[file] = max(end, stream.files.get(file, 0))
 
     @classmethod
-    def of_archive(cls, archive: Archive, transport: Embedded, cast: str | None) -> Self:
+    def of_archive(cls, archive: Archive, transport: Embedded, cast: str | None, tuning: Tuning) -> Self:
         found = []
         for name in transport.casts():  # One that was reset keeps its record, and starts afresh all the same.
             if cast in (None, name):
                 with archive.reading(name) as reading:
                     found += [(name, each) for each in held(reading)]
-        return cls(found, transport.recent_shots)
+        return cls(found, transport.recent_shots, tuning.memory.horizon)
 
     def streams_of(self, video: Video, cast: str | None) -> dict[str, float]:
         """The streams that hold the file, each up to which second. Without a cast, those that are their own."""
@@ -62,7 +65,7 @@ class Indexed:
         if (stream := self._casts[cast].get(name)) is None:
             return True
         as_long = abs(stream.end - (video.duration or 0)) < SAME_LENGTH_SECONDS
-        return not stream.files and as_long and len(self._recent_shots(cast)) >= ledger.HORIZON
+        return not stream.files and as_long and len(self._recent_shots(cast)) >= self._horizon
 
     def _holds(self, cast: str, name: str, video: Video) -> bool:
         stream = self._casts[cast][name]
@@ -71,4 +74,4 @@ class Indexed:
         # No update holds a shot's id, so without tracks only the engine can tell.
         start = stream.last_start
         last = Shot(stream=name, id=shot_id(video.fingerprint, start), start=start, end=start, model="any", tracks=[])
-        return ledger.digest_of(last) in self._recent_shots(cast)
+        return digest_of(last) in self._recent_shots(cast)

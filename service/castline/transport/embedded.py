@@ -122,7 +122,7 @@ class Embedded:
     def recent_shots(self, cast: str) -> set[bytes]:
         """The digests of the stored shots that the cast would know again. It reads the cast's whole state."""
         with self._turn:
-            return set(State(self._saved(cast)).shots.values())
+            return set(State(self._saved(cast), Settings()).shots.values())
 
     def is_erasing(self) -> bool:
         """Whether bytes of someone who was erased may still be in the folder."""

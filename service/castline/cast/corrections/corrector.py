@@ -1,0 +1,185 @@
+"""Carries out corrections. Each is checked first, so one that is refused changes nothing."""
+
+from typing import Any
+
+import numpy as np
+
+from castline.cast.corrections.moves import Bundle, Mover, bundles_of
+from castline.cast.corrections.outcome import DESCRIBES, Outcome, RefusedError, is_emptied, remainder_of
+from castline.cast.corrections.undo import Undoer
+from castline.cast.rules import apart
+from castline.cast.rules.candidates import likeliest
+from castline.cast.rules.mismatch import show_several_people
+from castline.cast.rules.names import named
+from castline.cast.state import Cast
+from castline.cast.state.records import NOBODY, Separation
+from castline.cast.writer import Writer
+from castline.cast.writer.outbox import private_id, public_id
+from castline.likeness import evidence
+from castline.messages import (
+    Correction,
+    Distinct,
+    Enrol,
+    Erase,
+    Hide,
+    Merge,
+    NotAFace,
+    NotThisPerson,
+    Rename,
+    Split,
+    Undo,
+    Update,
+    Watch,
+)
+
+
+class Corrector:
+    def __init__(self, cast: Cast, writer: Writer) -> None:
+        self._cast, self._writer = cast, writer
+        self._mover, self._undoer = Mover(cast, writer), Undoer(cast, writer)
+
+    def handle(self, correction: Correction) -> list[Update]:
+        outcome, refusal = Outcome(), None
+        undone = self._cast.corrections.get(correction.correction) if isinstance(correction, Undo) else None
+        try:
+            self._carry_out(correction, outcome)
+        except RefusedError as error:
+            refusal = error
+        stands = not (refusal or isinstance(correction, Erase | Undo))
+        past = outcome.as_past(self._cast.header.corrections + 1, correction.action, stands=stands)
+        self._writer.notes.remember(correction.id, past)
+        self._writer.settle()
+        return self._writer.outbox.close_correction(
+            correction,
+            # The archive still has someone whom the engine has forgotten, and needs to hear whom to erase.
+            person=public_id(outcome.person)
+            or (correction.person if type(correction) is Erase and not refusal else None),
+            others=[public_id(other) for other in outcome.others],
+            on=getattr(correction, "hidden", getattr(correction, "watched", None)),
+            restores=public_id(undone.person) if undone and undone.action == "merge" and not refusal else None,
+            undoes=correction.correction if isinstance(correction, Undo) else None,
+            refused=refusal and refusal.kind,
+            reason=refusal and str(refusal),
+        )
+
+    def _carry_out(self, correction: Correction, outcome: Outcome) -> None:
+        match correction:
+            case Enrol():
+                return self._enrol(correction, outcome)
+            case Erase():
+                return self._erase(correction, outcome)
+            case Undo():
+                return self._undoer.undo(correction, outcome)
+        outcome.person = self._find(correction.person)
+        match correction:
+            case Rename() | Hide() | Watch():
+                self._describe(outcome, **{field: getattr(correction, field) for field in DESCRIBES[correction.action]})
+            case Merge():
+                self._merge(correction, outcome)
+            case Distinct():
+                outcome.others = [self._another(outcome.person, correction.other)]
+                self._mover.freeze(outcome.person)
+                self._mover.freeze(outcome.others[0])
+                self._tell_apart(outcome, correction.id)
+            case NotAFace() if not correction.tracks or is_emptied(self._cast, outcome.person, correction.remainders):
+                self._describe(outcome, not_a_face=True)
+            case _:
+                self._move_away(correction, outcome)
+        return None
+
+    def _find(self, person: str) -> int:
+        if found := self._cast.resolve(private_id(person)):
+            return found
+        raise RefusedError("not_found", "the cast has no such person; take an id from its list of people")
+
+    def _another(self, person: int, other: str) -> int:
+        if (found := self._find(other)) == person:
+            raise RefusedError("impossible", f"both ids stand for {public_id(person)}; choose two people")
+        return found
+
+    def _describe(self, outcome: Outcome, **changes: Any) -> None:
+        outcome.described_before = [self._cast.description(outcome.person)]
+        self._mover.freeze(outcome.person)
+        self._writer.notes.describe(outcome.person, **changes)
+
+    def _tell_apart(self, outcome: Outcome, correction: str) -> None:
+        for other in outcome.others:
+            self._writer.links.separate(outcome.person, other, Separation([], corrections=[correction]))
+
+    def _merge(self, merge: Merge, outcome: Outcome) -> None:
+        person, into = outcome.person, self._another(outcome.person, merge.into)
+        outcome.others, said = [into], [self._cast.description(person), self._cast.description(into)]
+        separation = apart.between(self._cast, person, into)
+        objections = {
+            "were on screen together": separation.links or separation.firm,
+            "were told apart by an analyst": separation.corrections,
+            "have different names": apart.named_differently(*said),
+        }
+        if not merge.force and (found := [text for text, holds in objections.items() if holds]):
+            raise RefusedError("confirm", f"the two {' and '.join(found)}; confirm that they are one person")
+        outcome.described_before, outcome.photos = said, list(self._writer.notes.change(person).photos)
+        outcome.lifted = self._mover.join(person, into)
+
+    def _move_away(self, correction: Split | NotThisPerson | NotAFace, outcome: Outcome) -> None:
+        cast, source = self._cast, outcome.person
+        if not (bundles := bundles_of(cast, correction.tracks).get(source)):
+            raise RefusedError("not_found", "the person has none of those appearances now; look at them again")
+        if is_emptied(self._cast, source, correction.remainders):
+            raise RefusedError("impossible", "those are all of the person's appearances; leave them at least one")
+        separately = isinstance(correction, NotThisPerson)
+        groups = [[bundle] for bundle in bundles] if separately else [bundles]
+        if not all(any(bundle.face is not None for bundle in group) for group in groups):
+            raise RefusedError("impossible", "those faces are no longer kept; split them off along with a later one")
+
+        def choose(group: list[Bundle], ruled_out: set[int]) -> int:
+            face = group[0].face if separately else None
+            fits = NOBODY if face is None else likeliest(cast, face, lambda person: person not in ruled_out)
+            return fits or self._writer.found()
+
+        self._writer.notes.change(source)
+        outcome.others = list(dict.fromkeys(self._mover.move(source, groups, choose)))
+        self._mover.rebuild(source, remainder_of(cast, source, correction.remainders))
+        self._tell_apart(outcome, correction.id)
+        if not separately:
+            person = cast.people[outcome.others[0]]
+            # The analyst will look for their card.
+            self._writer.change_person(person.id, seconds=max(person.seconds, cast.tuning.listing.seconds))
+            self._writer.notes.describe(person.id, not_a_face=isinstance(correction, NotAFace))
+
+    def _enrol(self, enrol: Enrol, outcome: Outcome) -> None:
+        cast, photos = self._cast, {photo.id: evidence.of_tracks([photo])[0] for photo in enrol.photos}
+        if any(photos.keys() & notes.photos.keys() for notes in cast.notes.values()):
+            raise RefusedError("impossible", "a photo of that id is enrolled already; give each photo its own id")
+
+        def is_nameless(person: int) -> bool:
+            return not ((said := self._cast.description(person)).name or said.not_a_face)
+
+        if show_several_people(cast.scale, np.array(list(photos.values()))):
+            raise RefusedError("impossible", "the faces are too unlike to be one person; enrol with fewer, clear ones")
+        namesakes, face = named(cast, enrol.name), np.sum(list(photos.values()), axis=0)
+        outcome.person = namesakes[0] if namesakes else likeliest(cast, face, is_nameless) or self._writer.found()
+        outcome.photos = list(photos)
+        self._describe(outcome, name=enrol.name, watched=True)
+        self._mover.give_photos(outcome.person, photos)
+
+    def _erase(self, erase: Erase, outcome: Outcome) -> None:
+        cast = self._cast
+        outcome.person = person = cast.resolve(private_id(erase.person))
+        if not (erase.tracks or erase.captions or erase.is_of_an_earlier_life):
+            self._find(erase.person)
+        is_stale = self._is_stale(erase)
+        if person and is_stale:
+            raise RefusedError("impossible", "another erasure came first; erase this person again, with a new id")
+        for kept in () if is_stale else erase.kept:
+            self._writer.outbox.tagged_again(kept)
+        theirs = sorted(key for key, track in cast.tracks.items() if cast.person_of(track) == person != NOBODY)
+        # A track that has moved to someone else since the correction was written keeps its face.
+        listed = [key for key in erase.tracks if key not in cast.tracks or not cast.person_of(cast.tracks[key])]
+        self._writer.outbox.erased(list(dict.fromkeys(listed + theirs)), erase.captions)
+        if person:
+            self._writer.expire(person)
+
+    def _is_stale(self, erase: Erase) -> bool:
+        """Two erasures that shared a caption, unaware of each other, would each publish the other's name again."""
+        erasures = {key for key, past in self._cast.corrections.items() if past.action == "erase"}
+        return erase.known is not None and not erasures.issubset(erase.known)

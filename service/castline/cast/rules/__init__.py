@@ -1,0 +1,1 @@
+"""Judgements: each function reads the cast, or arrays taken from it, and changes nothing."""

@@ -1,0 +1,68 @@
+"""Writes what analysts have said of people, and the corrections that can still be undone."""
+
+from collections import deque
+
+from msgspec.structs import replace
+
+from castline.cast.rules.names import traces_of
+from castline.cast.state import Cast, State
+from castline.cast.state.records import Notes, PastCorrection
+from castline.cast.state.state import ONLY
+from castline.cast.writer.outbox import Outbox
+from castline.messages.corrections import KEPT_CORRECTIONS
+
+
+class NoteWriter:
+    def __init__(self, state: State, cast: Cast, outbox: Outbox) -> None:
+        self._state, self._cast, self._outbox = state, cast, outbox
+        self._remembered = deque(sorted(cast.corrections, key=lambda key: cast.corrections[key].number))
+
+    def change(self, person: int, **fields: object) -> Notes:
+        """Change some fields of a person's notes, or none. From then on they count as someone an analyst knows."""
+        notes = self._state.notes.add(person, self._cast.notes.get(person) or Notes())
+        self._outbox.may_describe(person, notes.description)
+        self._state.notes.change(person, **fields)
+        return notes
+
+    def describe(self, person: int, **fields: object) -> None:
+        self.change(person, description=replace(self._cast.description(person), **fields))
+
+    def bequeath(self, person: int, heir: int) -> None:
+        if person not in self._cast.notes:
+            return
+        lost, kept = self._state.notes.drop(person), self.change(heir)
+        theirs, own = lost.description, kept.description
+        self.describe(heir, name=own.name or theirs.name, watched=own.watched or theirs.watched)
+        photos, mentions = kept.photos | lost.photos, kept.mentions | lost.mentions
+        self.change(heir, joined=kept.joined or lost.joined, photos=photos, mentions=mentions)
+
+    def forget(self, person: int) -> None:
+        """Let go of a person's photos, and of their names wherever they were published."""
+        if person not in self._cast.notes:
+            return
+        traces, notes = traces_of(self._cast, person), self._state.notes.drop(person)
+        for other, seq in traces.mentions:
+            self.change(
+                other, mentions={key: name for key, name in self._cast.notes[other].mentions.items() if key != seq}
+            )
+        for correction in traces.corrections:
+            self.void(correction)
+        self._outbox.erased(list(notes.photos), sorted([*notes.mentions, *(seq for _, seq in traces.mentions)]))
+
+    def remember(self, correction: str, past: PastCorrection) -> None:
+        self._state.headers.change(ONLY, corrections=past.number)
+        self._state.corrections.add(correction, past)
+        self._remembered.append(correction)
+        if len(self._remembered) > KEPT_CORRECTIONS:
+            self._state.corrections.drop(self._remembered.popleft())
+
+    def void(self, correction: str) -> None:
+        """Keep only enough of a correction to notice a repeat of it."""
+        past = self._cast.corrections[correction]
+        self._state.corrections.add(correction, PastCorrection(past.number, past.action))
+
+    def redirect(self, correction: str, old: int, new: int) -> None:
+        """Have a correction be about another id."""
+        past = self._cast.corrections[correction]
+        person, *others = (new if each == old else each for each in (past.person, *past.others))
+        self._state.corrections.change(correction, person=person, others=others)

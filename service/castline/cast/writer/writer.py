@@ -1,0 +1,232 @@
+"""Writes who is in the cast and which appearances are theirs. Its parts write the rest."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from castline.cast.rules import listing, looks
+from castline.cast.state import Cast, State
+from castline.cast.state.records import NOBODY, RETIRED, UNDESCRIBED, Appearance, Person, Successor, TrackRecord
+from castline.cast.state.state import ONLY
+from castline.cast.writer.arrivals import ArrivalWriter
+from castline.cast.writer.links import LinkWriter
+from castline.cast.writer.notes import NoteWriter
+from castline.cast.writer.outbox import Outbox
+from castline.likeness import calibration
+from castline.likeness.evidence import Array, Indices, as_one_face, mean_quality
+
+
+class Writer:
+    def __init__(self, name: str, state: State, cast: Cast) -> None:
+        self._state, self._cast = state, cast
+        self.outbox = Outbox(name, state, cast)
+        self.arrivals = ArrivalWriter(state, cast, self.outbox)
+        self.links = LinkWriter(state, cast)
+        self.notes = NoteWriter(state, cast, self.outbox)
+        self._merges = deque(sorted(state.successors, key=lambda key: state.successors[key].since))
+        self._unsettled: dict[int, Appearance | None] = {}
+        """The people that this message changed, each with the last appearance to leave them."""
+
+    # The cast as a whole
+
+    def start(self, model: str, epoch: str) -> None:
+        self._state.headers.change(ONLY, model=model)
+        self.outbox.start(model, epoch)
+
+    def learn_dimension(self, dimension: int) -> None:
+        self._state.calibrate(calibration.untaught(self._cast.header.model, dimension, self._cast.tuning))
+
+    def observe(self, appearance: Appearance) -> None:
+        """Count a face that has just been placed towards the next calibration."""
+        cast = self._cast
+        person = cast.people.get(appearance.person)
+        times_seen = person.appearances if person else cast.tuning.centre.unplaced_times_seen
+        more = calibration.moments_of(appearance.evidence, appearance.novelty, times_seen, cast.tuning)
+        self._state.calibrations.change(ONLY, moments=cast.calibration.moments + more)
+
+    def calibrate(self, evidence: Array, apart: Indices) -> None:
+        cast = self._cast
+        fitted = calibration.fitted(cast.calibration, evidence, apart, cast.tuning)
+        self._state.calibrate(replace(fitted, fitted_at=cast.header.tracks, people=len(cast.people)))
+
+    def settle(self) -> None:
+        """Finish a message: let go of people who have no tracks left, and list those who have earned it."""
+        state, cast = self._state, self._cast
+        for key, leaver in list(self._unsettled.items()):
+            if key in cast.people and not cast.people[key].appearances:
+                assert leaver is not None
+                if heir := cast.person_of(cast.tracks[leaver.tracks[0]]):
+                    self._succeed(key, heir)
+                else:
+                    self.expire(key)
+        for key in self._unsettled:
+            if (person := cast.people.get(key)) and listing.belongs(cast, person) != person.listed:
+                state.people.change(key, listed=not person.listed)
+                self.outbox.listed(key, person.listed)
+        self._unsettled.clear()
+        state.people_index.spill()
+        forgotten = cast.header.tracks - 2 * cast.tuning.memory.horizon
+        while self._merges and state.successors[self._merges[0]].since < forgotten:
+            state.successors.drop(self._merges.popleft())
+
+    # Appearances
+
+    def open(self, track: TrackRecord, row: Array) -> None:
+        """Start an appearance, not yet placed, from one new track."""
+        seconds = listing.clear_seconds(track, self._cast.tuning)
+        appearance = Appearance(track.appearance, track.stream, [track.id], row, row, track.end, seconds)
+        self._bring_forward(self._state.appearances.add(appearance.id, appearance))
+        self.outbox.announce(track)
+
+    def absorb(self, appearance: Appearance, other: Appearance) -> None:
+        """Make one appearance of two. It keeps the person of the first."""
+        self.assign(other, NOBODY)
+        self._count(appearance, -1)
+        for key in other.tracks:
+            self.outbox.may_move(self._cast.tracks[key], NOBODY)
+            self._state.tracks.change(key, appearance=appearance.id)
+        pieces = appearance.pieces + other.pieces
+        self._state.appearances.change(
+            appearance.id,
+            tracks=appearance.tracks + other.tracks,
+            pieces=pieces,
+            evidence=as_one_face(pieces, appearance.novelty),
+            seconds=appearance.seconds + other.seconds,
+            end=max(appearance.end, other.end) if other.stream == appearance.stream else appearance.end,
+        )
+        self.links.hand_over(other, appearance)
+        self._close(other)
+        self._bring_forward(appearance)
+        self._count(appearance, +1)
+
+    def discount(self, appearance: Appearance, novelty: float) -> None:
+        """Lower the weight of an appearance that is not yet placed."""
+        self._state.appearances.change(appearance.id, novelty=novelty, evidence=as_one_face(appearance.pieces, novelty))
+        self._state.windows[appearance.stream].changed(appearance)
+
+    def assign(self, appearance: Appearance, person: int) -> None:
+        if person == appearance.person:
+            return
+        for key in appearance.tracks:
+            self.outbox.may_move(self._cast.tracks[key], appearance.person)
+        self._count(appearance, -1)
+        self._state.appearances.change(appearance.id, person=person)
+        self._count(appearance, +1)
+
+    def pin(self, appearance: Appearance) -> None:
+        self._state.appearances.change(appearance.id, pinned=True)
+
+    def retire(self, appearances: Iterable[Appearance]) -> None:
+        """Take appearances out of the window. Their people keep the looks and inherit the links."""
+        rows = defaultdict(list)
+        for appearance in appearances:
+            for key in appearance.tracks:
+                self._state.tracks.change(key, appearance=RETIRED, person=appearance.person)
+            self.links.hand_over(appearance, appearance.person)
+            self._close(appearance)
+            if appearance.person and mean_quality(appearance.evidence) >= self._cast.tuning.quality.poor:
+                rows[appearance.person].append(appearance.evidence)
+        for person, more in rows.items():
+            self.add_looks(person, np.array(more))
+
+    def move_retired(self, track: TrackRecord, person: int) -> None:
+        """Give a retired track to someone else. One from beyond the horizon is only published."""
+        if track.id in self._cast.tracks:
+            self.outbox.may_move(track, track.person)
+            self._state.tracks.change(track.id, person=person)
+        else:
+            self.outbox.may_move(replace(track, person=person), track.person)
+
+    # People
+
+    def found(self) -> int:
+        key, width = self._cast.header.people + 1, self._cast.dimension + 2
+        self._state.headers.change(ONLY, people=key)
+        self._state.people.add(key, Person(key, np.zeros(width), np.empty((0, width), np.float32), 0))
+        return key
+
+    def change_person(self, person: int, **fields: object) -> None:
+        """Change some of a person's totals, or none, and have them searched for and listed anew."""
+        self._state.people.change(person, **fields)
+        self._state.people_index.changed(person)
+        self._unsettled.setdefault(person)
+
+    def add_looks(self, person: int, more: Array) -> None:
+        if len(more):
+            self._state.people.change(
+                person, looks=looks.folded(self._cast.scale, self._cast.people[person].looks, more)
+            )
+
+    def merge(self, people: Sequence[int], into: int = NOBODY) -> int:
+        """Make one person of several. By default the id stays that analysts know, or else that most tracks have."""
+
+        def precedence(person: Person) -> tuple[bool, bool, int, int]:
+            return person.id != into, self._cast.description(person.id) == UNDESCRIBED, -person.appearances, person.id
+
+        heir, *others = sorted((self._cast.people[key] for key in people), key=precedence)
+        for person in others:
+            self.add_looks(heir.id, person.looks)
+            self.links.add_crowds(heir.id, person.crowds)
+            self._succeed(person.id, heir.id)
+            self.change_person(
+                heir.id,
+                evidence=heir.evidence + person.evidence,
+                appearances=heir.appearances + person.appearances,
+                seconds=heir.seconds + person.seconds,
+                last_seen=max(heir.last_seen, person.last_seen),
+            )
+        return heir.id
+
+    def expire(self, person: int) -> None:
+        self.retire(self._cast.members(person))
+        self.notes.forget(person)
+        self._remove(person, NOBODY)
+        self.outbox.expired(person)
+
+    def _count(self, appearance: Appearance, sign: int) -> None:
+        """Add an appearance to its person's totals, or take it off."""
+        if appearance.person == NOBODY:
+            return
+        person = self._cast.people[appearance.person]
+        if sign > 0:
+            evidence, last_seen = person.evidence + appearance.evidence, max(person.last_seen, appearance.clock)
+            self._state.members[person.id].add(appearance.id)
+        else:
+            evidence, last_seen = person.evidence - appearance.evidence, person.last_seen
+            self._state.members[person.id].remove(appearance.id)
+            self._unsettled[person.id] = appearance
+        count, seconds = person.appearances + sign, person.seconds + sign * appearance.seconds
+        self.change_person(person.id, evidence=evidence, appearances=count, seconds=seconds, last_seen=last_seen)
+
+    def _bring_forward(self, appearance: Appearance) -> None:
+        state = self._state
+        state.headers.change(ONLY, sightings=state.header.sightings + 1)
+        state.appearances.change(appearance.id, sighting=state.header.sightings, clock=state.header.clock)
+        state.windows[appearance.stream].put(appearance)
+
+    def _close(self, appearance: Appearance) -> None:
+        self._state.appearances.drop(appearance.id)
+        self._state.windows[appearance.stream].remove(appearance)
+        if members := self._state.members.get(appearance.person):
+            members.discard(appearance.id)
+            if not members:
+                del self._state.members[appearance.person]
+
+    def _succeed(self, person: int, heir: int) -> None:
+        for appearance in self._cast.members(person):
+            self._state.appearances.change(appearance.id, person=heir)
+            self._state.members[heir].add(appearance.id)
+        self.notes.bequeath(person, heir)
+        self._remove(person, heir)
+        self._state.successors.add(person, Successor(heir, self._cast.header.tracks))
+        self._merges.append(person)
+        self.change_person(heir)
+        self.outbox.merged(person)
+
+    def _remove(self, person: int, heir: int) -> None:
+        self.links.bequeath(person, heir)
+        self._state.people.drop(person)
+        self._state.members.pop(person, None)
+        self._state.people_index.discard(person)

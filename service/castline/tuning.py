@@ -1,0 +1,317 @@
+"""Every number that the engine's behaviour depends on, as one value: `Tuning`.
+
+A field declared with `tuned` has a range, which `scripts/tune` searches. The others are limits, or follow from what
+they describe. Two units recur:
+
+- A *similarity* is the dot product of two projected faces, from about 0 for strangers to 1.
+- A *match* is a similarity rescaled for the cast, so that 0 is the least that it accepts (the floor) and 1 is the very
+  same face.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
+
+HOUR = 3600.0
+
+
+def tuned(default: float, low: float, high: float) -> Any:
+    return field(default=default, metadata={"range": (low, high)})
+
+
+@dataclass(frozen=True, slots=True)
+class Quality:
+    """What a face of each quality may do."""
+
+    poor: float = tuned(0.3, 0.15, 0.4)
+    """Under this, a face may join a person, but not found or move one."""
+    clear: float = 0.6
+    """From this, a face may overrule a link or calibrate the cast."""
+    good: float = 0.9
+    """The quality of a clear frontal face, for which the floor is set."""
+
+
+@dataclass(frozen=True, slots=True)
+class Centre:
+    """How the part that all faces share is fitted."""
+
+    balance: float = tuned(0.6, 0.3, 0.9)
+    """A person's n-th appearance weighs n to the minus this, or the centre would be the presenter's face."""
+    unplaced_times_seen: int = 4
+    """A face with no person weighs as much as somebody's appearance of this number."""
+    slope_ridge: float = tuned(0.4, 0.1, 1.5)
+    """Holds the centre's slope in quality near zero until many faces have shown it."""
+    extrapolation_ridge: float = 0.05
+    """The same for finding where a good face lies."""
+    refit_share: int = 16
+    refit_tracks: int = 2000
+    """The fit is renewed when the cast has grown by one part in `refit_share`, or by `refit_tracks`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Floor:
+    """How the least accepted similarity follows from strangers' similarities."""
+
+    prior_spread: float = tuned(0.11, 0.08, 0.15)
+    """Their standard deviation before any pair is seen."""
+    prior_pairs: float = 45.0
+    """How many pairs that belief is worth."""
+    kept_pairs: float = 0.5
+    """The weight that earlier pairs keep at each fit, since they were measured from an older centre."""
+    shown_twice: float = 0.75
+    """A cannot-linked pair this similar is one person, and is left out."""
+    lowest: float = tuned(0.34, 0.28, 0.42)
+    """The floor lies at least this far above strangers' mean."""
+    highest: float = 0.75
+    small_cast: int = 40
+    """The floor keeps out the likeliest of up to so many strangers. The rest count only against absent people."""
+    strictness_range: float = 0.4
+    """The match by which strictness 1 raises the floor over strictness 0."""
+
+
+@dataclass(frozen=True, slots=True)
+class Embedder:
+    """How a cast tells a model that keeps strangers far apart from one that keeps everyone close. By plain cosine."""
+
+    known_to_spread: tuple[str, ...] = ("sface", "mobilefacenet")
+    prior_cosine: float = 0.05
+    """Between strangers, before any are seen."""
+    far_cosine: float = 0.5
+    far_faces: int = 3
+    """Strangers are far apart when so many faces lie under `far_cosine` to a quarter of the rest."""
+    much_closer: float = 0.5
+    """Faces are in one group when their distance is under this share of strangers'."""
+    identical: float = 0.999
+    enough_faces: int = 24
+    """If so many faces form no groups, they are one person."""
+    close_cosine: float = 0.75
+    several_people: float = 3.5
+    """With no cannot-links, groups are taken for people only above `close_cosine` and from this count."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """The score of a face for a person."""
+
+    look_match: float = tuned(0.28, 0.1, 0.45)
+    look_gain: float = tuned(1.3, 0.5, 2.5)
+    """A look that matches better than `look_match` adds to the score, at this rate."""
+    scene_seconds: float = tuned(30.0, 10, 90)
+    """An appearance says that its person is still in the scene, and that fades over these seconds."""
+    scene_gain: float = tuned(0.06, 0.02, 0.1)
+    scene_prior: float = tuned(0.1, 0.03, 0.3)
+    """The score gains `scene_gain * log(presence + scene_prior)`."""
+    poor_allowance: float = tuned(0.3, 0.1, 0.5)
+    """The match that a face needs falls with its quality, at this rate."""
+    least_spreads: float = tuned(1.7, 1.0, 2.5)
+    """Nothing makes up for a likeness within so many standard deviations of strangers'."""
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    switched_match: float = -0.08
+    """Clear faces that match worse than this are two people, whatever the tracker says."""
+    wait_seconds: float = 3 * HOUR
+    """How long a link waits for a track that has not arrived."""
+    awaited_tracks: int = 10_000
+    awaiting_one: int = 100
+    """The most tracks that links wait for, and the most links of each kind that wait for one."""
+    kept_between_people: int = 64
+    """Past so many cannot-links, two people stay apart for good and the links are let go."""
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """Whom a new face is compared with."""
+
+    neighbours: int = 8
+    """The people of so many of the window's closest appearances."""
+    candidates: int = 5
+    candidate_match: float = -0.4
+    """And so many of the closest people, if they match this well."""
+    plain_match: float = tuned(0.45, 0.25, 0.6)
+    """A face that matches one person's recent appearance this well, and nobody else's, joins them unscored."""
+    good_enough_match: float = 0.3
+    """A recent person who matches this well spares a search of the whole cast."""
+    scene_appearances: int = 24
+    """So many of the latest appearances show who is in the scene."""
+    repeat_similarity: float = 0.97
+    repeat_weight: float = 0.001
+    """A face this similar to one of its person's is the same frames again, as in an advert, and weighs this much."""
+
+
+@dataclass(frozen=True, slots=True)
+class Windows:
+    """How many appearances can still change person, and how often they are looked at again."""
+
+    appearances: int = 256
+    pieces: int = 64
+    """A longer appearance retires, and its next piece continues it, so that no record grows without end."""
+    fresh_share: int = 5
+    seconds: float = 120.0
+    """A window is re-partitioned when one part in `fresh_share` of it is new, or after these seconds."""
+    settled_tracks: int = 2000
+    settled_growth: float = 1.5
+    settled_seconds: float = 300.0
+    """Past `settled_tracks` little changes, so a full window waits to grow by that factor, or for these seconds."""
+
+
+@dataclass(frozen=True, slots=True)
+class Partition:
+    floors: tuple[float, ...] = (0.54, 0.39, 0.27, 0.17, 0.07, -0.01, -0.01, -0.01)
+    """The match that a link needs at each level of C1C."""
+    loyalty: float = tuned(0.065, 0.0, 0.12)
+    """What two nodes gain by having one person now, which keeps the answer calm."""
+    scene_gain: float = 0.033
+    scene_cap: float = tuned(2.5, 0.3, 4)
+    """Presence counts up to this: two clusters gain by sharing a scene, not by the length of it."""
+    poor_allowance: float = 0.16
+    near_people: int = 3
+    near_match: float = -0.1
+    """So many people take part for each one in the window, if they match this well."""
+    newcomer_appearances: int = 8
+    """Someone seen no more often than this may be a person from long ago, and is looked for in the whole cast."""
+    gain_to_move: float = tuned(0.035, 0.0, 0.08)
+    """How much better another person must fit an appearance than its present one."""
+    gain_to_leave: float = tuned(0.04, 0.0, 0.1)
+    """How much better another cluster must fit it than the one that C1C chose."""
+
+
+@dataclass(frozen=True, slots=True)
+class Looks:
+    most: int = 16
+    same_match: float = tuned(0.5, 0.3, 0.7)
+    """Two looks that match this well become one."""
+    most_weight: float = 16.0
+    """A look stops growing here, so that it follows a person who changes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Doubles:
+    """When two people who were on screen together are one after all."""
+
+    overrule_match: float = 0.3
+    overrule_spreads: float = 4.0
+    """Overruling a link takes this match, and so many standard deviations above strangers."""
+    overrule_fit: float = 0.85
+    """The smaller half must also lie this far along the larger's mean, where the larger's own faces average 1."""
+    withdraw_match: float = 0.1
+    withdraw_spreads: float = 3.6
+    """What it takes to keep a link and withdraw its poorer face."""
+    surely_one: float = 0.85
+    """This similarity is enough however widely strangers spread."""
+    appearances_per_listed_link: int = 8
+    appearances_per_withdrawal: int = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    seconds: float = 1.5
+    """Of clear faces. A person stays listed down to half of it."""
+    counts_fully: float = 0.8
+    """Time counts fully from this quality."""
+
+
+@dataclass(frozen=True, slots=True)
+class Crowds:
+    on_screen: int = 32
+    pairs: int = 4000
+    """A shot is a crowd if it has more tracks on screen at once, or brings more overlapping pairs."""
+    most_on_screen: int = 1000
+    """A shot with more is refused."""
+    spans: int = 64
+    """Past so many, a person's closest two spans become one, which keeps apart more people and never fewer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    exact_people: int = 1024
+    """The people seen last are searched exactly, and the rest through HNSW."""
+    spill_at_once: int = 4
+    """The graph takes so many people a shot, so that a restored cast builds it while it serves."""
+    degree: int = 24
+    build_effort: int = 48
+    effort: int = 64
+    """HNSW's `M`, `ef_construction` and `ef`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    longest_step: float = HOUR
+    """The most that one shot adds. A shot further than this behind a period is not part of it."""
+    seam_seconds: float = 0.1
+    """Shots this far apart have no gap between them: a producer may end a shot at its last frame's start."""
+    pause_seconds: float = 60.0
+    """A shot that starts so soon after a period's watermark continues it, however near a later period is."""
+    periods: int = 8
+    shots_to_trust: int = 16
+    """An earlier period counts once it has run for the longest step, in so many shots or more."""
+    longest_debt: float = 3 * HOUR
+    """The clock stands for at most this long to make up for a backlog that it took for the present."""
+    file_gap_seconds: float = 300.0
+    """A file's longer gaps count only where they are new to the whole cast."""
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    horizon: int = 50_000
+    """A cast remembers this many tracks, and this many shots."""
+    idle_seconds: float = 3 * HOUR
+    streams: int = 2000
+    """A stream loses its window when it is silent for `idle_seconds`, or is the longest silent of so many."""
+    passer_by_share: float = 1 / 3
+    """Someone who is not listed expires after this share of the retention period."""
+    expire_at_once: int = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Analysts:
+    new_looks: int = 64
+    """The most faces of a correction that are folded into looks."""
+    least_share: float = 1 / 3
+    """After a merge the smaller half weighs this much beside the larger, so that a search finds it."""
+    off_air_seconds: float = 60.0
+    """Someone who is watched is spotted again after so long off a stream."""
+    visits: int = 32
+    """How many of their visits to each stream are kept."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tuning:
+    quality: Quality = Quality()
+    centre: Centre = Centre()
+    floor: Floor = Floor()
+    embedder: Embedder = Embedder()
+    rule: Rule = Rule()
+    links: Links = Links()
+    placement: Placement = Placement()
+    windows: Windows = Windows()
+    partition: Partition = Partition()
+    looks: Looks = Looks()
+    doubles: Doubles = Doubles()
+    listing: Listing = Listing()
+    crowds: Crowds = Crowds()
+    search: Search = Search()
+    clock: Clock = Clock()
+    memory: Memory = Memory()
+    analysts: Analysts = Analysts()
+
+    def but(self, changes: dict[str, Any]) -> Self:
+        """A copy with some fields changed.
+
+        >>> Tuning().but({"windows.appearances": 32}).windows.appearances
+        32
+        """
+        tuning = self
+        for path, value in changes.items():
+            part, name = path.split(".")
+            tuning = replace(tuning, **{part: replace(getattr(tuning, part), **{name: value})})
+        return tuning
+
+    def ranges(self) -> Iterator[tuple[str, float, float, float]]:
+        """Each tuned field's path and value, with the low and high end of its range."""
+        for part in fields(self):
+            for each in fields(values := getattr(self, part.name)):
+                if "range" in each.metadata:
+                    low, high = each.metadata["range"]
+                    yield f"{part.name}.{each.name}", getattr(values, each.name), low, high
