@@ -34,12 +34,13 @@ class Batch:
     """The engines that changed, by cast."""
     shots: int = 0
     tracks: int = 0
+    relabels: int = 0
 
     def count(self) -> None:
         """Add the batch to the metrics, once it is committed."""
         metrics.SHOTS.inc(self.shots)
         metrics.TRACKS.inc(self.tracks)
-        metrics.RELABELS.inc(sum(type(update) is Assigned for update in self.updates) - self.tracks)
+        metrics.RELABELS.inc(self.relabels)
 
 
 class Clusterer:
@@ -88,7 +89,7 @@ class Clusterer:
 
     @staticmethod
     def _handle(engine: Engine, message: Message, batch: Batch) -> None:
-        started, repartitions = time.perf_counter(), engine.repartitions
+        started, repartitions, relabels = time.perf_counter(), engine.repartitions, engine.relabels
         if not (updates := engine.handle(message)):
             return
         if engine.repartitions > repartitions:
@@ -99,6 +100,7 @@ class Clusterer:
         if isinstance(message, Shot):
             batch.shots += 1
             batch.tracks += len(faces)
+        batch.relabels += engine.relabels - relabels
         batch.updates += updates
         batch.faces += faces
         batch.faces += (Face(engine.cast, key) for update in updates if type(update) is Erased for key in update.tracks)

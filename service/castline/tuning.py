@@ -1,7 +1,7 @@
 """Every number that the engine's behaviour depends on, as one value: `Tuning`.
 
-A field declared with `tuned` has a range, which `scripts/tune` searches. The others are limits, or follow from what
-they describe. Two units recur:
+A field declared with `tuned` has a range, which `scripts/tune` searches on the labelled streams or on footage. The
+others are limits, or follow from what they describe. Two units recur:
 
 - A *similarity* is the dot product of two projected faces, from about 0 for strangers to 1.
 - A *match* is a similarity rescaled for the cast, so that 0 is the least that it accepts (the floor) and 1 is the very
@@ -13,17 +13,18 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 HOUR = 3600.0
+STREAMS, FOOTAGE = "streams", "footage"
 
 
-def tuned(default: float, low: float, high: float) -> Any:
-    return field(default=default, metadata={"range": (low, high)})
+def tuned(default: float, low: float, high: float, on: str = STREAMS) -> Any:
+    return field(default=default, metadata={on: (low, high)})
 
 
 @dataclass(frozen=True, slots=True)
 class Quality:
     """What a face of each quality may do."""
 
-    poor: float = tuned(0.3, 0.15, 0.4)
+    poor: float = 0.3
     """Under this, a face may join a person, but not found or move one."""
     clear: float = 0.6
     """From this, a face may overrule a link or calibrate the cast."""
@@ -35,15 +36,15 @@ class Quality:
 class Centre:
     """How the part that all faces share is fitted."""
 
-    balance: float = tuned(0.6, 0.3, 0.9)
-    """A person's n-th appearance weighs n to the minus this, or the centre would be the presenter's face."""
+    balance: float = tuned(0.679, 0.3, 0.9)
+    """Each of a person's n appearances weighs n to the minus this, or the centre would be the presenter's face."""
     unplaced_times_seen: int = 4
-    """A face with no person weighs as much as somebody's appearance of this number."""
-    slope_ridge: float = tuned(0.4, 0.1, 1.5)
+    """A face with no person weighs as one of so many appearances."""
+    slope_ridge: float = tuned(0.235, 0.1, 1.5)
     """Holds the centre's slope in quality near zero until many faces have shown it."""
     extrapolation_ridge: float = 0.05
     """The same for finding where a good face lies."""
-    refit_share: int = 16
+    refit_share: int = 4
     refit_tracks: int = 2000
     """The fit is renewed when the cast has grown by one part in `refit_share`, or by `refit_tracks`."""
 
@@ -52,7 +53,7 @@ class Centre:
 class Floor:
     """How the least accepted similarity follows from strangers' similarities."""
 
-    prior_spread: float = tuned(0.11, 0.08, 0.15)
+    prior_spread: float = tuned(0.116, 0.08, 0.15)
     """Their standard deviation before any pair is seen."""
     prior_pairs: float = 45.0
     """How many pairs that belief is worth."""
@@ -60,8 +61,10 @@ class Floor:
     """The weight that earlier pairs keep at each fit, since they were measured from an older centre."""
     shown_twice: float = 0.75
     """A cannot-linked pair this similar is one person, and is left out."""
-    lowest: float = tuned(0.34, 0.28, 0.42)
+    lowest: float = tuned(0.342, 0.28, 0.42)
     """The floor lies at least this far above strangers' mean."""
+    chance_spreads: float = 2.7
+    """And this many standard deviations of random directions, which matters for embeddings under 64 long."""
     highest: float = 0.75
     small_cast: int = 40
     """The floor keeps out the likeliest of up to so many strangers. The rest count only against absent people."""
@@ -93,18 +96,68 @@ class Embedder:
 class Rule:
     """The score of a face for a person."""
 
-    look_match: float = tuned(0.28, 0.1, 0.45)
-    look_gain: float = tuned(1.3, 0.5, 2.5)
+    look_match: float = tuned(0.155, 0.1, 0.45)
+    look_gain: float = tuned(1.01, 0.5, 2.5)
     """A look that matches better than `look_match` adds to the score, at this rate."""
-    scene_seconds: float = tuned(30.0, 10, 90)
-    """An appearance says that its person is still in the scene, and that fades over these seconds."""
-    scene_gain: float = tuned(0.06, 0.02, 0.1)
-    scene_prior: float = tuned(0.1, 0.03, 0.3)
-    """The score gains `scene_gain * log(presence + scene_prior)`."""
-    poor_allowance: float = tuned(0.3, 0.1, 0.5)
+    absence: float = tuned(0.124, 0.03, 0.2)
+    scene_gain: float = tuned(0.25, 0.1, 0.4)
+    half_presence: float = tuned(1.13, 0.3, 3.0)
+    """Someone who is out of the scene loses `absence`. Presence wins up to `scene_gain`, half of it at this much."""
+    cue_gain: float = tuned(0.685, 0.1, 0.9, FOOTAGE)
+    cue_gain_quality: float = tuned(0.733, 0.65, 0.95, FOOTAGE)
+    full_cue_quality: float = tuned(0.414, 0.2, 0.6, FOOTAGE)
+    """Where cues agree, their log-odds add to the score: at the rate `cue_gain`, times how far the face is under
+    `cue_gain_quality`. Under `full_cue_quality` they count no more."""
+    cue_loss: float = tuned(0.176, 0.1, 0.3, FOOTAGE)
+    cue_loss_quality: float = tuned(1.16, 1.0, 1.5, FOOTAGE)
+    """The same for what they take where they differ."""
+    poor_allowance: float = tuned(0.211, 0.1, 0.5)
     """The match that a face needs falls with its quality, at this rate."""
-    least_spreads: float = tuned(1.7, 1.0, 2.5)
+    least_spreads: float = tuned(1.38, 1.0, 2.5)
     """Nothing makes up for a likeness within so many standard deviations of strangers'."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    appearances: int = 24
+    seconds: float = tuned(34.3, 10, 90)
+    """So many of the latest appearances show who is in the scene, and what they say fades over these seconds."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cues:
+    """Clothes and hair. A distance is one minus their cosine."""
+
+    prior_same: float = tuned(0.137, 0.04, 0.2, FOOTAGE)
+    prior_different: float = tuned(0.524, 0.2, 0.7, FOOTAGE)
+    """The typical distance for one person and for two, before a stream has shown its own."""
+    prior_spread: float = tuned(0.784, 0.5, 1.2, FOOTAGE)
+    """The standard deviation of their logarithms."""
+    prior_pairs: float = tuned(96.3, 10, 200, FOOTAGE)
+    """How many pairs that belief is worth."""
+    remembered_pairs: float = 2000.0
+    """What a stream has shown fades over so many later pairs."""
+    least_nearness: float = 0.3
+    """Only pairs at least so near in time are counted."""
+    most: float = tuned(3.06, 1.5, 4.0, FOOTAGE)
+    """The most log-odds that one cue gives, either way."""
+    hair_weight: float = tuned(0.804, 0.0, 1.0, FOOTAGE)
+    """Hair counts for less beside clothes, since the two share a light and a background."""
+    half_presence: float = tuned(0.332, 0.02, 0.6, FOOTAGE)
+    """The cues of someone who is only so present count half."""
+
+
+@dataclass(frozen=True, slots=True)
+class Confidence:
+    weights: tuple[float, ...] = (-5.13, 0.33, -2.79, 2.19, 0.89, 6.06, 0.32, -1.63, 4.45)
+    """In the order of `cast.rules.confidence.features`."""
+    most_score: float = 0.5
+    most_appearances: int = 30
+    """Past these, a higher score or a better known person says no more."""
+    least_change: float = 0.2
+    sure: float = 0.9
+    least_crossing: float = 0.04
+    """It is published again when it changes by `least_change`, or by `least_crossing` to the other side of `sure`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,17 +177,15 @@ class Links:
 class Placement:
     """Whom a new face is compared with."""
 
-    neighbours: int = 8
+    neighbours: int = 6
     """The people of so many of the window's closest appearances."""
-    candidates: int = 5
+    candidates: int = 4
     candidate_match: float = -0.4
     """And so many of the closest people, if they match this well."""
-    plain_match: float = tuned(0.45, 0.25, 0.6)
-    """A face that matches one person's recent appearance this well, and nobody else's, joins them unscored."""
+    plain_match: float = tuned(0.441, 0.3, 0.5)
+    """A face that matches one person this well, and nobody else at all, joins them unscored."""
     good_enough_match: float = 0.3
     """A recent person who matches this well spares a search of the whole cast."""
-    scene_appearances: int = 24
-    """So many of the latest appearances show who is in the scene."""
     repeat_similarity: float = 0.97
     repeat_weight: float = 0.001
     """A face this similar to one of its person's is the same frames again, as in an advert, and weighs this much."""
@@ -147,40 +198,42 @@ class Windows:
     appearances: int = 256
     pieces: int = 64
     """A longer appearance retires, and its next piece continues it, so that no record grows without end."""
-    fresh_share: int = 5
-    seconds: float = 120.0
-    """A window is re-partitioned when one part in `fresh_share` of it is new, or after these seconds."""
-    settled_tracks: int = 2000
-    settled_growth: float = 1.5
-    settled_seconds: float = 300.0
-    """Past `settled_tracks` little changes, so a full window waits to grow by that factor, or for these seconds."""
+    doubt_share: float = 0.1
+    patience_seconds: float = 300.0
+    """A window is re-partitioned when the expected number of wrong new faces comes to `doubt_share` of it. Half as
+    many will do after these seconds, a third after twice that, and so on."""
+    most_growth: float = 1.5
+    """Or when it has grown to this many times its size."""
+    young_appearances: int = 128
+    """A smaller window needs less doubt still, since it is cheap to look at and its people are little known."""
 
 
 @dataclass(frozen=True, slots=True)
 class Partition:
-    floors: tuple[float, ...] = (0.54, 0.39, 0.27, 0.17, 0.07, -0.01, -0.01, -0.01)
+    floors: tuple[float, ...] = (0.45, 0.27, 0.12, -0.01, -0.01)
     """The match that a link needs at each level of C1C."""
-    loyalty: float = tuned(0.065, 0.0, 0.12)
+    loyalty: float = tuned(0.0744, 0.0, 0.12)
     """What two nodes gain by having one person now, which keeps the answer calm."""
-    scene_gain: float = 0.033
-    scene_cap: float = tuned(2.5, 0.3, 4)
+    floor_shift: float = tuned(-0.0474, -0.15, 0.1)
+    partners: int = 3
+    """How many of the closest clusters are scored for each node."""
+    most_presence: float = tuned(1.73, 0.3, 4)
     """Presence counts up to this: two clusters gain by sharing a scene, not by the length of it."""
-    poor_allowance: float = 0.16
     near_people: int = 3
     near_match: float = -0.1
     """So many people take part for each one in the window, if they match this well."""
     newcomer_appearances: int = 8
     """Someone seen no more often than this may be a person from long ago, and is looked for in the whole cast."""
-    gain_to_move: float = tuned(0.035, 0.0, 0.08)
+    gain_to_move: float = tuned(0.0195, 0.0, 0.08)
     """How much better another person must fit an appearance than its present one."""
-    gain_to_leave: float = tuned(0.04, 0.0, 0.1)
+    gain_to_leave: float = tuned(0.00956, 0.0, 0.1)
     """How much better another cluster must fit it than the one that C1C chose."""
 
 
 @dataclass(frozen=True, slots=True)
 class Looks:
     most: int = 16
-    same_match: float = tuned(0.5, 0.3, 0.7)
+    same_match: float = tuned(0.642, 0.3, 0.7)
     """Two looks that match this well become one."""
     most_weight: float = 16.0
     """A look stops growing here, so that it follows a person who changes."""
@@ -190,6 +243,10 @@ class Looks:
 class Doubles:
     """When two people who were on screen together are one after all."""
 
+    same_picture: float = 0.72
+    same_picture_with_cues: float = tuned(0.5, 0.5, 0.7, FOOTAGE)
+    same_picture_odds: float = 7.0
+    """Two faces this similar at one moment are one picture shown twice. Less will do with these odds from cues."""
     overrule_match: float = 0.3
     overrule_spreads: float = 4.0
     """Overruling a link takes this match, and so many standard deviations above strangers."""
@@ -210,6 +267,10 @@ class Listing:
     """Of clear faces. A person stays listed down to half of it."""
     counts_fully: float = 0.8
     """Time counts fully from this quality."""
+    glimpse_seconds: float = 1.0
+    """So does whatever time a living face stays in view after this long, since junk does not stay."""
+    least_quality: float = tuned(0.197, 0.1, 0.3, FOOTAGE)
+    """Such time counts from this quality, and lets a poor face found a person."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -225,7 +286,7 @@ class Crowds:
 
 @dataclass(frozen=True, slots=True)
 class Search:
-    exact_people: int = 1024
+    exact_people: int = 4096
     """The people seen last are searched exactly, and the rest through HNSW."""
     spill_at_once: int = 4
     """The graph takes so many people a shot, so that a restored cast builds it while it serves."""
@@ -277,12 +338,32 @@ class Analysts:
 
 
 @dataclass(frozen=True, slots=True)
+class Review:
+    """The archive's search for a face, and for people who are listed twice."""
+
+    few_people: int = 4
+    sampled_people: int = 64
+    """A cast of more than a few is calibrated on about so many of its people."""
+    spare_matches: int = 16
+    """A search scores so many more people than were asked for."""
+    people: int = 5000
+    pairs: int = 500
+    pairs_by_look: int = 50
+    """Of the people with most screen time, the closest pairs are scored, and the very closest look by look."""
+    shortfall: float = 0.15
+    """A pair whose score falls short by less is offered as a duplicate."""
+
+
+@dataclass(frozen=True, slots=True)
 class Tuning:
     quality: Quality = Quality()
     centre: Centre = Centre()
     floor: Floor = Floor()
     embedder: Embedder = Embedder()
     rule: Rule = Rule()
+    scene: Scene = Scene()
+    cues: Cues = Cues()
+    confidence: Confidence = Confidence()
     links: Links = Links()
     placement: Placement = Placement()
     windows: Windows = Windows()
@@ -295,6 +376,7 @@ class Tuning:
     clock: Clock = Clock()
     memory: Memory = Memory()
     analysts: Analysts = Analysts()
+    review: Review = Review()
 
     def but(self, changes: dict[str, Any]) -> Self:
         """A copy with some fields changed.
@@ -308,10 +390,10 @@ class Tuning:
             tuning = replace(tuning, **{part: replace(getattr(tuning, part), **{name: value})})
         return tuning
 
-    def ranges(self) -> Iterator[tuple[str, float, float, float]]:
-        """Each tuned field's path and value, with the low and high end of its range."""
+    def ranges(self, on: str) -> Iterator[tuple[str, float, float, float]]:
+        """The path and value of each field that is tuned on this data, with the low and high end of its range."""
         for part in fields(self):
             for each in fields(values := getattr(self, part.name)):
-                if "range" in each.metadata:
-                    low, high = each.metadata["range"]
+                if on in each.metadata:
+                    low, high = each.metadata[on]
                     yield f"{part.name}.{each.name}", getattr(values, each.name), low, high

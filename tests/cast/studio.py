@@ -61,17 +61,21 @@ class Studio(Reader):
         noise = self.random.standard_normal(self.dimension) / self.dimension**0.5
         return self.scale * (self.identity(name) + self.noise * noise + self.common * self.identity("everyone"))
 
-    def shot(self, *names, seconds=2.0, at=None, quality=0.9, faces=None, continues=(), stream="one", **fields):
-        """A shot of these people together, each must-linked to the track that it `continues`."""
+    def shot(self, *names, seconds=2.0, at=None, quality=0.9, faces=None, continues=(), each=None, **fields):
+        """A shot of these people together, each must-linked to the track that it `continues`.
+
+        `each` holds more fields for every track.
+        """
         start = self.time if at is None else at
         self.time = start + seconds if at is None else self.time
         span = {"start": start, "end": start + seconds}
         faces = map(self.face, names) if faces is None else faces
-        tracks = [Track(id=f"t{next(self.numbers)}", embedding=f.tolist(), quality=quality, **span) for f in faces]
+        shared = span | {"quality": quality} | (each or {})
+        tracks = [Track(id=f"t{next(self.numbers)}", embedding=face.tolist(), **shared) for face in faces]
         self.truth |= {track.id: name for track, name in zip(tracks, names, strict=True)}
         links = [(track.id, earlier) for track, earlier in zip(tracks, continues, strict=False)]
-        fields = {"id": f"s{next(self.numbers)}", "model": "made-up", "must_link": links} | fields
-        return Shot(cast="cast", stream=stream, tracks=tracks, **span, **fields)
+        fields = {"id": f"s{next(self.numbers)}", "stream": "one", "model": "made-up", "must_link": links} | fields
+        return Shot(cast="cast", tracks=tracks, **span, **fields)
 
     def send(self, shot):
         self.read(self.engine.handle(shot))

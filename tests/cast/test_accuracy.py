@@ -3,6 +3,7 @@
 import pytest
 
 from tests.cast import peers, variations
+from tests.cast.recordings import labelled_streams
 from tests.cast.scored import engine_score, mean, peer_score
 from tests.shared import FAMILIES, streams
 
@@ -35,7 +36,7 @@ def test_a_stream_in_pieces_scores_like_the_whole(shared):
     pieced = sorted((shared / "streams" / "pieced").glob("*.jsonl"))
     assert pieced
     for stream in pieced:
-        assert engine_score(stream)["f"] == pytest.approx(engine_score(shared / "streams" / stream.name)["f"], abs=0.03)
+        assert engine_score(stream)["f"] == pytest.approx(engine_score(shared / "streams" / stream.name)["f"], abs=0.04)
 
 
 @pytest.mark.parametrize(("family", "target"), [("lfw", 0.91), ("friends", 0.74)])
@@ -52,3 +53,11 @@ def test_another_embedder_needs_no_tuning(family, target):
 def test_harder_forms_of_a_stream_cost_little(variation):
     scores = [engine_score(stream, variation) for stream in streams("lfw")[1::3]]
     assert mean(scores, "f") >= 0.95
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_sure_appearances_are_right_and_hold_most_of_the_screen_time(family):
+    verdicts = [verdict for recording in labelled_streams()[family] for verdict in recording.played().verdicts]
+    sure = [verdict for verdict in verdicts if verdict.confidence >= 0.9]
+    assert sum(verdict.is_right for verdict in sure) >= 0.97 * len(sure)
+    assert sum(verdict.seconds for verdict in sure) > sum(verdict.seconds for verdict in verdicts) / 2

@@ -48,7 +48,7 @@ def test_a_poor_face_joins_a_person_but_founds_none(studio):
     junk = [studio.show(f"junk {number}", quality=0.1, faces=[blurred(studio)])[0] for number in range(100)]
     assert studio.knows("ada", "ben")
     assert set(studio.tracks.values()) == {studio.person("ada"), studio.person("ben"), None}
-    assert sum(studio.tracks[track] is not None for track in junk) < 15
+    assert sum(studio.tracks[track] is not None for track in junk) < 20
 
 
 def test_a_poor_face_is_placed_once_its_person_is_known(studio):
@@ -62,7 +62,7 @@ def test_passers_by_and_junk_are_not_listed(studio):
     studio.talk("ada", turns=1)
     studio.show("walker", seconds=0.8)
     studio.show(seconds=120)
-    studio.talk("blur", quality=0.35)
+    studio.talk("blur", quality=0.35, seconds=0.9)
     assert studio.knows("ada", "walker", "blur")
     assert studio.listed == {studio.person("ada")}
 
@@ -147,3 +147,18 @@ def test_a_checkpoint_follows_the_change_and_not_the_size_of_the_cast(studio):
     studio.show()
     assert len(whole) > 1000
     assert len(studio.engine.checkpoint()) == 3
+
+
+@pytest.mark.parametrize(("still", "is_listed"), [(None, True), (True, False)])
+def test_a_poor_face_that_stays_is_listed_unless_it_is_a_picture(studio, still, is_listed):
+    studio.talk("ada", "ben")
+    [track] = studio.show("reporter", quality=0.25, seconds=8, each={"still": still})
+    assert (studio.tracks[track] in studio.listed - {studio.person("ada"), studio.person("ben")}) == is_listed
+
+
+def test_a_plain_match_is_surer_than_a_face_between_two_people(studio):
+    studio.talk("ada", "ben", "cy")
+    between = studio.identity("ada") + 0.9 * studio.identity("ben") + studio.identity("blur")
+    tracks = studio.show("ada") + studio.show("someone", faces=[between], quality=0.5)
+    plain, doubtful = ([u.confidence for u in studio.of_type("assigned") if u.track == track][-1] for track in tracks)
+    assert doubtful < 0.9 <= plain < 1

@@ -14,7 +14,7 @@ unruly_streams = st.integers(0, 2**32).map(lambda seed: unruly(seed))
 
 
 def small(retention_days=30, **changes):
-    bounds = {"windows__appearances": 12, "windows__pieces": 5, "windows__settled_tracks": 60}
+    bounds = {"windows__appearances": 12, "windows__pieces": 5}
     return Settings(retention_days=retention_days, tuning=tuning(links__kept_between_people=4, **bounds, **changes))
 
 

@@ -2,13 +2,19 @@
 
 import random
 
+from castline.messages.shots import CUES
+
 
 def with_unknown_model(shots):
     return [shot.model_copy(update={"model": "unknown"}) for shot in shots]
 
 
 def without_quality(shots):
-    return [_with_tracks(shot, [track.model_copy(update={"quality": None}) for track in shot.tracks]) for shot in shots]
+    return _without(shots, ["quality"])
+
+
+def without_cues(shots):
+    return _without(shots, CUES)
 
 
 def one_face_at_a_time(shots):
@@ -35,6 +41,11 @@ def out_of_order(shots, seed=0):
     """Each shot up to ten places late."""
     chance = random.Random(seed)
     return [shots[place] for place in sorted(range(len(shots)), key=lambda place: place + 10 * chance.random())]
+
+
+def _without(shots, fields):
+    blanks = dict.fromkeys(fields)
+    return [_with_tracks(shot, [track.model_copy(update=blanks) for track in shot.tracks]) for shot in shots]
 
 
 def _with_tracks(shot, tracks, **fields):

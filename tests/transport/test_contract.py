@@ -57,6 +57,18 @@ def test_bad_messages_are_counted_and_the_stream_goes_on(site):
     eventually(lambda: metric(process, "castline_dead_letters_total", reason="refused") == 1)
 
 
+def moves_in(lines):
+    """How often a track is assigned to someone other than its person, who follows merges."""
+    person_of, moves = {}, 0
+    for update in map(json.loads, lines):
+        if update["type"] == "merged":
+            person_of |= {track: update["into"] for track, person in person_of.items() if person == update["person"]}
+        elif update["type"] == "assigned":
+            moves += person_of.get(update["track"], update["person"]) != update["person"]
+            person_of[update["track"]] = update["person"]
+    return moves
+
+
 def test_metrics_and_log_tell_what_happened_and_hold_no_faces(site):
     process = site.serve()
     site.post(process, SHOTS)
@@ -68,7 +80,7 @@ def test_metrics_and_log_tell_what_happened_and_hold_no_faces(site):
     people = {(update["cast"], update["person"]) for update in assigned if update["person"]} - gone
 
     assert metric(process, "castline_tracks_total") == len(tracks)
-    assert metric(process, "castline_relabels_total") == len(assigned) - len(tracks)
+    assert metric(process, "castline_relabels_total") == sum(map(moves_in, unbroken(SHOTS).values()))
     assert metric(process, "castline_people") == len(people)
     assert metric(process, "castline_casts") == len(CASTS)
     for histogram in "shot_latency", "repartition", "commit", "restore":

@@ -16,7 +16,6 @@ from castline.cast.steps.spot import spot
 from castline.cast.writer import Writer
 from castline.cast.writer.outbox import public_id
 from castline.errors import MessageError
-from castline.likeness import evidence
 from castline.messages import Correction, Enrol, Message, Shot, Update
 from castline.settings import Settings
 
@@ -59,10 +58,9 @@ class Engine:
         overlaps = admission.survey(cast, shot.stream, tracks)
 
         self._begin(shot, shot.model, dimension)
-        tick = clock.tick(cast, shot)
+        tick = clock.tick(cast, shot, len(tracks))
         records = writer.arrivals.add_shot(shot.stream, digest, tick, tracks)
-        for record, row in zip(records, evidence.of_tracks(tracks) if tracks else (), strict=True):
-            writer.open(record, row)
+        writer.open(tracks, records)
         if overlaps.is_crowd:
             unplaced = self._linker.link(shot, records, overlapping=())
             Crowd(cast, writer, overlaps.earlier, records).take_in(unplaced)
@@ -109,6 +107,11 @@ class Engine:
     def record_count(self) -> int:
         """How many records all checkpoints so far come to."""
         return self._state.record_count
+
+    @property
+    def relabels(self) -> int:
+        """How many tracks have been moved after their first answer, since the engine was made."""
+        return self._writer.outbox.relabels
 
     @property
     def headcount(self) -> int:

@@ -37,10 +37,13 @@ def untaught(model: str, dimension: int, tuning: Tuning) -> Calibration:
     return Calibration(moments, centre, tuning.embedder.prior_cosine, strangers_are)
 
 
-def moments_of(evidence: Array, novelty: float, times_seen: int, tuning: Tuning) -> Array:
-    """What a face adds to the moments: less for someone who is often seen."""
-    row = evidence * (novelty * times_seen**-tuning.centre.balance / evidence[WEIGHT])
-    return np.array([row, row * (evidence[QUALITY] / evidence[WEIGHT])])
+def observed(
+    calibration: Calibration, evidence: Array, novelty: Array, times_seen: Array, tuning: Tuning
+) -> Calibration:
+    """Count faces towards the next fit of the centre: less for someone who is often seen."""
+    means = (evidence / evidence[:, WEIGHT:]).astype(float)
+    weights = novelty * times_seen**-tuning.centre.balance
+    return replace(calibration, moments=calibration.moments + np.array([weights, weights * means[:, QUALITY]]) @ means)
 
 
 def is_due(calibration: Calibration, tracks: int, tuning: Tuning) -> bool:
@@ -65,6 +68,17 @@ def fitted(calibration: Calibration, evidence: Array, apart: Indices, tuning: Tu
         squares = kept * squares + float(similarities @ similarities)
     strangers = count, total, squares
     return replace(calibration, centre=centre, stranger_cosine=cosine, strangers_are=strangers_are, strangers=strangers)
+
+
+def of_people(model: str, evidence: Array, tuning: Tuning) -> Calibration:
+    """For a cast whose links are not at hand: one row for each person, most of whom are strangers to each other."""
+    calibration = replace(untaught(model, evidence.shape[1] - 2, tuning), people=len(evidence))
+    if len(evidence) <= tuning.review.few_people:
+        return calibration
+    sample = evidence[:: 1 + len(evidence) // tuning.review.sampled_people]
+    once = np.ones(len(sample), np.float32)
+    calibration = replace(observed(calibration, sample, once, once, tuning), strangers_are="close")
+    return fitted(calibration, sample, np.transpose(np.triu_indices(len(sample), 1)), tuning)
 
 
 def _centre(moments: NDArray[np.float64], stranger_cosine: float, tuning: Tuning) -> Array:

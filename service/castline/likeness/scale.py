@@ -21,13 +21,19 @@ class Scale:
         scatter = squares - total * total / count if count else 0.0
         self._spread = math.sqrt((scatter + limits.prior_pairs * limits.prior_spread**2) / (count + limits.prior_pairs))
         likeliest_stranger = self._spread * _best_of(min(calibration.people, limits.small_cast) + 2)
-        floor = min(self._mean + max(likeliest_stranger, limits.lowest), limits.highest)
+        by_chance = limits.chance_spreads / math.sqrt(self._centre.shape[1] or math.inf)
+        floor = min(self._mean + max(likeliest_stranger, by_chance, limits.lowest), limits.highest)
         self.floor = floor + (strictness - 0.5) * limits.strictness_range * (1 - floor)
         """The least similarity that is a match: what the likeliest of the cast's strangers would reach by chance."""
+        self.look_level = self.level(tuning.rule.look_match)
+        self.least_likeness = self.beyond_strangers(tuning.rule.least_spreads)
 
     def project(self, rows: Array) -> Array:
         """Turn rows of evidence into faces, whose dot product is their similarity."""
         return evidence.project(rows, self._centre)
+
+    def project_one(self, row: Array) -> Array:
+        return evidence.project_one(row, self._centre)
 
     def plainly_alike(self, first: Array, second: Array) -> bool:
         """A quick test that spares the projection: two rows are far closer than strangers."""

@@ -145,6 +145,7 @@ class Companion(BaseModel, frozen=True):
 class Match(BaseModel, frozen=True):
     person: Person
     similarity: float = Field(description="The cosine to the mean of their faces.")
+    accepted: bool = Field(False, description="Whether the rule that clusters faces would take it for theirs.")
 
 
 class Duplicate(BaseModel, frozen=True):
@@ -231,7 +232,7 @@ class Suggestions(BaseModel):
 
 
 class Matches(BaseModel):
-    matches: list[Match] = Field(description="The most alike first, however unlike they are.")
+    matches: list[Match] = Field(description="Those accepted first, then the most alike, however unlike they are.")
 
 
 class RefusedLine(BaseModel):

@@ -47,6 +47,7 @@ class Carried(Span):
     stream: Name
     appearance: Name
     quality: Quality | None = None
+    still: bool | None = None
     embedding: Embedding | None = Field(default=None, repr=False, description="One for each appearance is enough.")
 
     def sample(self) -> Sample:

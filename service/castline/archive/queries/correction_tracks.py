@@ -9,10 +9,10 @@ from castline.archive.database import unscoped
 from castline.archive.faces import UNKNOWN_QUALITY
 from castline.archive.fold.people import MERGED_IDS
 from castline.archive.queries.captions import naming
-from castline.archive.queries.likeness import ASSUMED_QUALITY
 from castline.archive.queries.reading import Reading
 from castline.archive.rows import Appearance
 from castline.errors import InvalidError, NotFoundError
+from castline.likeness.evidence import ASSUMED_QUALITY
 from castline.messages import Carried, Kept, Remainder, Sample
 from castline.messages.api import TrailEntry
 from castline.messages.corrections import MAX_CARRIED_TRACKS, MAX_SAMPLES
@@ -61,17 +61,17 @@ def _carried(reading: Reading, appearances: list[Appearance], also: int | None =
     appearances = [each for each in appearances if each.person in owners]
     for each in appearances:
         pieces = reading.rows(
-            """SELECT tracks.key, start, stop, tracks.quality, vectors.vector FROM tracks
+            """SELECT tracks.key, start, stop, tracks.quality, still, vectors.vector FROM tracks
                LEFT JOIN faces ON faces.key = tracks.key LEFT JOIN vectors ON vectors.key = faces.vector
                WHERE appearance = :key ORDER BY faces.quality DESC NULLS LAST, start""",
             key=each.key,
         )
         fields: dict[str, Any] = {"person": owners[each.person].id, "appearance": unscoped(each.label)}
         fields["stream"] = reading.all_streams[each.stream].name
-        for number, (track, start, stop, quality, vector) in enumerate(pieces):
+        for number, (track, start, stop, quality, still, vector) in enumerate(pieces):
             embedding = _numbers(vector) if vector and not number and faces < MAX_APPEARANCES else None
             faces += bool(embedding)
-            span = {"start": start / 1000, "end": stop / 1000}
+            span = {"start": start / 1000, "end": stop / 1000, "still": bool(still) or None}
             tracks.append(Carried(id=unscoped(track), quality=quality, embedding=embedding, **fields | span))
         if len(tracks) > MAX_CARRIED_TRACKS:
             raise InvalidError(f"that would move over {MAX_CARRIED_TRACKS:,} tracks; split them off in smaller parts")

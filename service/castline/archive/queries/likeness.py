@@ -1,28 +1,23 @@
 """Compares faces: a search for one, and the people who may be listed twice."""
 
-import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
 import numpy as np
-from numpy.typing import NDArray
 
-from castline.archive.faces import UNKNOWN_QUALITY
 from castline.archive.queries import airtime, trail
+from castline.archive.queries.kept_faces import evidence_of, faces_of
 from castline.archive.queries.reading import Reading
 from castline.errors import InvalidError
+from castline.likeness import calibration, rule
+from castline.likeness.evidence import QUALITY, WEIGHT, Array, of_face
+from castline.likeness.scale import Scale
 from castline.messages import plain_name
 from castline.messages.api import Duplicate, Match, Person
-from castline.messages.faces import VECTOR, unit
+from castline.tuning import Tuning
 
-FACES_A_PERSON = 24
-ASSUMED_QUALITY = 0.7
-REVIEWED_PEOPLE, REVIEWED_PAIRS = 5000, 500
-LEAST_GAIN = 0.3
-"""A duplicate is at least this far from the cast's typical pair, towards the very same face."""
-FEW_PEOPLE, FEW_PEOPLES_KINSHIP = 4, 0.1
-"""So few have no typical pair, and this stands in for it."""
+TUNING = Tuning()
+LIMITS = TUNING.review
 
 
 def check_dimension(reading: Reading, embedding: Sequence[float]) -> None:
@@ -36,10 +31,30 @@ def check_dimension(reading: Reading, embedding: Sequence[float]) -> None:
 def search(reading: Reading, embedding: Sequence[float], limit: int) -> list[Match]:
     check_dimension(reading, embedding)
     everyone = reading.column("SELECT key FROM people WHERE cast_key = :cast AND NOT not_a_face AND NOT former")
-    keys, means = _means(reading, sorted(everyone), "search")
-    similarity = dict(zip(keys, (means @ unit(embedding)).tolist(), strict=True)) if keys else {}
-    best = reading.people(sorted(keys, key=lambda key: -similarity[key])[:limit])
-    return [Match(person=person, similarity=round(similarity[key], 3)) for key, person in best.items()]
+    keys, people = evidence_of(reading, sorted(everyone), "search")
+    if not keys:
+        return []
+    scale, row = _scale(reading, people), of_face(embedding, TUNING.quality.good)
+    face = scale.project_one(row)
+    similarity, cosine = scale.project(people) @ face, _directions(people) @ _directions(row[None])[0]
+    closest = np.argsort(-similarity, kind="stable")[: limit + LIMITS.spare_matches].tolist()
+    faces = faces_of(reading, [keys[index] for index in closest])
+    scores = {
+        index: _score(
+            scale,
+            similarity.item(index),
+            TUNING.quality.good,
+            float((scale.project(faces.get(keys[index], people[index, None])) @ face).max()),
+            len(keys),
+        )
+        for index in closest
+    }
+    best = sorted(closest, key=lambda index: (-max(scores[index], 0), -cosine[index]))[:limit]
+    found = reading.people([keys[index] for index in best])
+    return [
+        Match(person=found[keys[index]], similarity=round(cosine.item(index), 3), accepted=scores[index] > 0)
+        for index in best
+    ]
 
 
 def duplicates(reading: Reading, limit: int) -> list[Duplicate]:
@@ -47,22 +62,25 @@ def duplicates(reading: Reading, limit: int) -> list[Duplicate]:
     listed = reading.rows(
         """SELECT key, (SELECT trim(plain) FROM names WHERE names.key = people.name) FROM people
            WHERE cast_key = :cast AND listed AND NOT former ORDER BY screen_time DESC, key LIMIT :most""",
-        most=REVIEWED_PEOPLE,
+        most=LIMITS.people,
     )
-    keys, means = _means(reading, [key for key, _ in listed], "duplicates")
-    similarity, names, apart = means @ means.T, dict(listed), trail.told_apart(reading)
+    keys, people = evidence_of(reading, [key for key, _ in listed], "duplicates")
+    if not keys:
+        return []
+    directions, names, apart = _directions(people), dict(listed), trail.told_apart(reading)
     by_name: dict[str, list[int]] = {}
     for row, key in enumerate(keys):
         by_name.setdefault(names[key], []).append(row)
     namesakes = [pair for name, rows in by_name.items() if name for pair in islice(combinations(rows, 2), limit)]
 
     def offered() -> Iterator[Duplicate]:
-        for longer, briefer in dict.fromkeys(namesakes + _unusually_alike(similarity)):
+        for longer, briefer in dict.fromkeys(namesakes + _near_misses(reading, keys, people)):
             pair = keys[briefer], keys[longer]
             person, into = reading.people(pair).values()
             if not (frozenset(pair) in apart or _differ(person, into) or airtime.were_together(reading, *pair)):
                 person, into = (into, person) if person.name and not into.name else (person, into)
-                yield Duplicate(person=person, into=into, similarity=round(float(similarity[longer, briefer]), 3))
+                cosine = float(directions[longer] @ directions[briefer])
+                yield Duplicate(person=person, into=into, similarity=round(cosine, 3))
 
     return list(islice(offered(), limit))
 
@@ -71,55 +89,38 @@ def _differ(first: Person, second: Person) -> bool:
     return bool(first.name and second.name and plain_name(first.name) != plain_name(second.name))
 
 
-def _unusually_alike(similarity: NDArray[np.float32]) -> list[tuple[int, int]]:
-    count = len(similarity)
-    typical, spread = FEW_PEOPLES_KINSHIP, 0.0
-    if count > FEW_PEOPLE:
-        sample = similarity[np.triu_indices(min(count, 300), 1)]
-        typical = float(np.median(sample))
-        spread = 1.48 * float(np.median(np.abs(sample - typical)))  # A standard deviation that ignores the duplicates.
-    least = typical + max(LEAST_GAIN * (1 - typical), spread * math.sqrt(2 * math.log(count + 1)))
-    rows, columns = np.divmod(np.flatnonzero(similarity > least), count)
+def _near_misses(reading: Reading, keys: list[int], people: Array) -> list[tuple[int, int]]:
+    """The pairs of rows that the rule would join, or nearly, the best first."""
+    scale, count = _scale(reading, people), len(keys)
+    means, quality = scale.project(people), (people[:, QUALITY] / people[:, WEIGHT]).tolist()
+    similarity = means @ means.T
+    rows, columns = np.divmod(np.flatnonzero(similarity > scale.least_likeness + scale.crowding(count)), count)
     rows, columns = rows[rows < columns], columns[rows < columns]
-    order = np.argsort(-similarity[rows, columns], kind="stable")[:REVIEWED_PAIRS]
-    return list(zip(rows[order].tolist(), columns[order].tolist(), strict=True))
+    order = np.argsort(-similarity[rows, columns], kind="stable")[: LIMITS.pairs]
+    pairs = list(zip(rows[order].tolist(), columns[order].tolist(), strict=True))
+    kept = faces_of(reading, sorted({keys[row] for pair in pairs[: LIMITS.pairs_by_look] for row in pair}))
+    faces = {key: scale.project(rows) for key, rows in kept.items()}
+
+    def score(pair: tuple[int, int]) -> float:
+        one, other = (faces.get(keys[row], means[row, None]) for row in pair)
+        poorer = min(quality[row] for row in pair)
+        return _score(scale, similarity.item(pair), poorer, float((one @ other.T).max()), count)
+
+    scores = {pair: score(pair) for pair in pairs}
+    return sorted((pair for pair in pairs if scores[pair] > -LIMITS.shortfall), key=lambda pair: -scores[pair])
 
 
-def _means(reading: Reading, people: list[int], purpose: str) -> tuple[list[int], NDArray[np.float32]]:
-    """Those of the people whose faces are still kept, and the direction of each one's mean.
-
-    A mean is remembered until the person's faces change, or the same question comes without them.
-    """
-    rows = reading.rows(
-        """SELECT key, appearances, (SELECT min(vector) FROM faces WHERE person = people.key),
-           (SELECT max(vector) FROM faces WHERE person = people.key) FROM people WHERE key IN :keys""",
-        keys=people,
-    )
-    stamps = {row[0]: tuple(row) for row in rows if row[2] is not None}
-    known = reading.cache.get((reading.cast, purpose), {})
-    fresh = _means_of(reading, [key for key, stamp in stamps.items() if stamp not in known])
-    means = {key: mean for key in people if (mean := fresh.get(key) or known.get(stamps.get(key)))}
-    reading.cache[reading.cast, purpose] = {stamps[key]: mean for key, mean in means.items()}
-    return list(means), np.frombuffer(b"".join(means.values()), np.float32).reshape(len(means), -1 if means else 0)
+def _score(scale: Scale, similarity: float, quality: float, resemblance: float, headcount: int) -> float:
+    scene = {"presence": rule.NEUTRAL, "cues": 0.0, "crowding": 0.0}
+    score = rule.score(scale, similarity=similarity, quality=quality, resemblance=resemblance, **scene)
+    return score - scale.crowding(headcount)
 
 
-def _means_of(reading: Reading, people: list[int]) -> dict[int, bytes]:
-    """From each one's photos and earliest faces."""
-    rows = reading.rows(
-        """SELECT person, quality, vectors.vector FROM (
-               SELECT person, quality, vector FROM people JOIN faces ON person = people.key AND vector <= coalesce(
-                   (SELECT vector FROM faces WHERE person = people.key ORDER BY vector LIMIT 1 OFFSET :skipped), :all)
-               WHERE people.key IN :keys
-               UNION SELECT photos.person, quality, vector FROM photos JOIN faces ON faces.key = photos.key
-               WHERE photos.person IN :keys
-           ) AS chosen JOIN vectors ON vectors.key = chosen.vector""",
-        keys=people,
-        skipped=FACES_A_PERSON - 1,
-        all=2**62,
-    )
-    totals: defaultdict[int, NDArray[np.float64]] = defaultdict(lambda: np.zeros(reading.dimension))
-    for person, quality, vector in rows:
-        if len(vector) == reading.dimension * VECTOR.itemsize:
-            weight = (ASSUMED_QUALITY if quality == UNKNOWN_QUALITY else quality) ** 2 + 1e-3
-            totals[person] += weight * np.frombuffer(vector, VECTOR).astype(float)
-    return {key: (total / (np.linalg.norm(total) + 1e-9)).astype(np.float32).tobytes() for key, total in totals.items()}
+def _scale(reading: Reading, people: Array) -> Scale:
+    return Scale(calibration.of_people(reading.model, people, TUNING), TUNING)
+
+
+def _directions(evidence: Array) -> Array:
+    sums = evidence[:, :QUALITY]
+    directions: Array = sums / (np.linalg.norm(sums, axis=1, keepdims=True) + np.float32(1e-9))
+    return directions

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from castline.cast.rules import apart, crowd_spans, listing
+from castline.cast.rules.confidence import CERTAIN
 from castline.cast.state import Cast
 from castline.cast.state.records import NOBODY, RETIRED, CannotLink, CrowdSpan, Separation, TrackRecord
 from castline.cast.writer import Writer
@@ -48,7 +49,8 @@ def bundles_of(cast: Cast, carried: Iterable[Carried]) -> dict[int, list[Bundle]
 
 def _record_of(track: Carried) -> TrackRecord:
     span = track.stream, track.start, track.end
-    return TrackRecord(track.id, 0, *span, track.quality, track.appearance, RETIRED, private_id(track.person))
+    whose = track.appearance, RETIRED, private_id(track.person)
+    return TrackRecord(track.id, 0, *span, track.quality, *whose, still=bool(track.still))
 
 
 class Mover:
@@ -81,7 +83,7 @@ class Mover:
                 else:
                     writer.links.add(target, end, [link])
             for track in tracks:
-                writer.move_retired(track, target)
+                writer.move_retired(track, target, CERTAIN)
             self._recount(source, target, group)
         return targets
 
@@ -153,7 +155,7 @@ class Mover:
 
     def _recount(self, source: int, target: int, group: list[Bundle]) -> None:
         loser, gainer, change = self._cast.people[source], self._cast.people[target], self._writer.change_person
-        seconds = sum(listing.clear_seconds(track, self._cast.tuning) for bundle in group for track in bundle.tracks)
+        seconds = sum(listing.counted_seconds(track, self._cast.tuning) for bundle in group for track in bundle.tracks)
         change(source, seconds=max(0.0, loser.seconds - seconds), appearances=max(1, loser.appearances - len(group)))
         change(target, seconds=gainer.seconds + seconds, last_seen=max(gainer.last_seen, loser.last_seen))
         self._add_faces(target, [bundle.face for bundle in group if bundle.face is not None], len(group))

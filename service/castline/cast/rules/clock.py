@@ -32,8 +32,8 @@ def longest_step(cast: Cast) -> float:
     return min(cast.tuning.clock.longest_step, cast.retention / 100)
 
 
-def tick(cast: Cast, shot: Shot) -> Tick:
-    """Count the time that the shot adds to its stream and its cast."""
+def tick(cast: Cast, shot: Shot, tracks: int) -> Tick:
+    """Count the time and the new tracks that the shot adds to its stream and its cast."""
     header, limits, max_step = cast.header, cast.tuning.clock, longest_step(cast)
     stream = cast.streams.get(shot.stream) or Stream(shot.start, header.clock, header.clock, shot.start)
     own, shared = list(stream.periods) or [Period(stream.watermark, stream.since)], list(header.periods)
@@ -53,6 +53,7 @@ def tick(cast: Cast, shot: Shot) -> Tick:
         clock=stream.clock + gained,
         last_seen=clock,
         periods=own,
+        fresh_tracks=stream.fresh_tracks + tracks,
     )
     return Tick(stream, shared, clock, max(0.0, allowance - (clock - header.clock)), since)
 
@@ -60,20 +61,24 @@ def tick(cast: Cast, shot: Shot) -> Tick:
 def _follow(periods: list[Period], shot: Shot, max_step: float, limits: Clock) -> tuple[float, float]:
     """Move the shot's period on, in a list of the caller's own. Returns the seconds gained, and where its run began."""
     period = periods[0]
-    if len(periods) == 1 and shot.start == period.watermark < shot.end and not period.balance:  # As for most shots.
-        periods[0] = replace(period, watermark=shot.end)
-        return min(shot.end - period.watermark, max_step), period.since
+    if len(periods) == 1 and period.watermark < shot.end and not period.balance:  # As for most shots.
+        periods[0] = Period(shot.end, since := _run_since(period, shot, limits))
+        return min(shot.end - period.watermark, max_step), since
     rank = _rank_of(periods, shot, limits)
     period = periods[rank]
     step, gap = shot.end - period.watermark, shot.start - period.watermark
     if step <= 0:
         return 0.0, shot.start
-    since = period.since if period.since <= shot.start <= period.watermark + limits.seam_seconds else shot.start
+    since = _run_since(period, shot, limits)
     periods[rank] = replace(period, watermark=shot.end, since=since)
     while rank and periods[rank - 1].watermark <= shot.end:  # A clock that was set back has passed its old place.
         rank -= 1
         del periods[rank]
     return _count(periods, rank, min(step, max_step), max_step, limits, leaps=gap > limits.longest_step), since
+
+
+def _run_since(period: Period, shot: Shot, limits: Clock) -> float:
+    return period.since if period.since <= shot.start <= period.watermark + limits.seam_seconds else shot.start
 
 
 def _rank_of(periods: list[Period], shot: Shot, limits: Clock) -> int:

@@ -10,10 +10,20 @@ import numpy as np
 
 from castline.cast.rules import apart, crowd_spans
 from castline.cast.rules.overlaps import EDGE_SECONDS, Spans
+from castline.cast.rules.scene import Scene
 from castline.cast.state import Cast
-from castline.cast.state.records import NOBODY, CannotLink, Separation
+from castline.cast.state.records import NOBODY, Appearance, CannotLink, Separation
 from castline.likeness.evidence import Array, assumed, mean_quality
 from castline.likeness.scale import Scale
+
+
+def is_shown_twice(cast: Cast, first: Appearance, second: Appearance) -> bool:
+    """Whether two faces on screen together are one picture, as on a monitor wall or in a mirror, however poor."""
+    limits, similarity = cast.tuning.doubles, float(cast.face_of(first).dot(cast.face_of(second)))
+    if similarity < limits.same_picture_with_cues or not cast.scale.knows_strangers:
+        return False
+    pair = Scene.of(cast, [first, second], np.array([1]), np.array([0]))
+    return similarity >= limits.same_picture or bool(pair.cue_odds(cast, first.stream) >= limits.same_picture_odds)
 
 
 def suspects_among(cast: Cast, people: list[int]) -> list[tuple[int, int]]:

@@ -1,15 +1,23 @@
 """Who belongs on the cast list."""
 
 from castline.cast.state import Cast
-from castline.cast.state.records import Person, TrackRecord
+from castline.cast.state.records import Appearance, Person, TrackRecord
 from castline.tuning import Tuning
 
 
-def clear_seconds(track: TrackRecord, tuning: Tuning) -> float:
-    """Time on screen, as it counts towards being listed."""
-    poor, full = tuning.quality.poor, tuning.listing.counts_fully
-    share = 1.0 if track.quality is None else min(max((track.quality - poor) / (full - poor), 0.0), 1.0)
-    return (track.end - track.start) * share**2
+def counted_seconds(track: TrackRecord, tuning: Tuning, shown_before: float = 0.0) -> float:
+    """Time on screen, as it counts towards being listed: a glimpse counts by its quality, and the rest in full."""
+    limits, poor, seconds = tuning.listing, tuning.quality.poor, track.end - track.start
+    if track.quality is None or track.quality >= limits.counts_fully:
+        return seconds
+    is_steady = track.quality >= limits.least_quality and not track.still
+    glimpse = min(max(limits.glimpse_seconds - shown_before, 0.0), seconds) if is_steady else seconds
+    return seconds - glimpse + glimpse * (max(track.quality - poor, 0.0) / (limits.counts_fully - poor)) ** 2
+
+
+def can_found(appearance: Appearance, tuning: Tuning) -> bool:
+    """Whether it may start a person, or join two up. A poor face may once it has stayed long enough to be listed."""
+    return appearance.quality >= tuning.quality.poor or appearance.seconds >= tuning.listing.seconds
 
 
 def belongs(cast: Cast, person: Person) -> bool:

@@ -32,6 +32,8 @@ class TrackRecord(Record, frozen=True):
     person: int = NOBODY
     """Set when it retires. Until then its appearance knows."""
     still: bool = False
+    confidence: float | None = None
+    """Set when it retires, like `person`."""
 
 
 class CannotLink(Record, frozen=True):
@@ -51,7 +53,7 @@ class Appearance(Record, frozen=True):
     evidence: Array
     end: float
     seconds: float
-    """Time on screen, less for poorer faces."""
+    """Time on screen, as it counts towards being listed."""
     sighting: int = 0
     """Counts up each time that an appearance starts or grows, and so orders the window."""
     clock: float = 0.0
@@ -64,6 +66,14 @@ class Appearance(Record, frozen=True):
     """Cannot-links to other appearances in a window."""
     apart_from_people: dict[int, list[CannotLink]] = {}
     """Cannot-links to retired tracks, by their person."""
+    quality: float = -1.0
+    """That of its evidence. Older stored state has none, and gets it on loading."""
+    shown: float = 0.0
+    """Time on screen, whatever the quality."""
+    cues: dict[str, Array] = {}
+    """The sums of its tracks' clothes and hair. They go when it leaves the window."""
+    confidence: float | None = None
+    """As last published."""
 
 
 class CrowdSpan(Record, frozen=True, order=True):
@@ -181,6 +191,12 @@ class Stream(Record, frozen=True):
     """Tracks since the last re-partition."""
     periods: list[Period] = []
     """The latest first."""
+    doubt: float = 0.0
+    """How many of the faces placed since then are expected to be wrong."""
+    observed: int = 0
+    """Its appearances up to this id have been counted for calibration."""
+    cue_counts: dict[str, Array] = {}
+    """How close each cue has come for one person and for two."""
 
 
 class Header(Record, frozen=True):

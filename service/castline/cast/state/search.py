@@ -5,32 +5,43 @@ from collections.abc import Mapping
 
 import hnswlib
 import numpy as np
+from numpy.typing import NDArray
 
 from castline.cast.state.records import Person
-from castline.likeness.evidence import Array
+from castline.likeness.evidence import QUALITY, Array
 from castline.likeness.scale import Scale
 from castline.tuning import Search
 
 
 class Rows:
-    """Vectors by key, searched exactly. No answer depends on the order in which they were put."""
+    """Faces by key, searched exactly. No answer depends on the order in which they were put."""
 
     def __init__(self) -> None:
         self._keys: list[int] = []
         self._slots: dict[int, int] = {}
         self._vectors = np.empty((0, 0), np.float32)
 
-    def put(self, key: int, vector: Array) -> None:
-        slot = self._slots.setdefault(key, len(self._keys))
-        if slot == len(self._keys):
-            self._keys.append(key)
-            if slot == len(self._vectors):
-                self._vectors = np.resize(self._vectors, (2 * slot + 16, len(vector)))
-        self._vectors[slot] = vector
+    def put(self, scale: Scale, evidence: Mapping[int, NDArray[np.floating]]) -> None:
+        """Keep the face of each row of evidence under its key."""
+        for key, row in evidence.items():
+            if key not in self._slots:
+                if len(self._keys) == len(self._vectors):
+                    self._vectors = np.resize(self._vectors, (2 * len(self._keys) + 16, len(row) - 2))
+                self._slots[key] = len(self._keys)
+                self._keys.append(key)
+        if len(evidence) > 2:
+            faces = scale.project(np.array(list(evidence.values()), np.float32))
+            self._vectors[[self._slots[key] for key in evidence]] = faces
+        else:
+            for key, row in evidence.items():
+                self._vectors[self._slots[key]] = scale.project_one(row.astype(np.float32, copy=False))
 
     def get(self, key: int) -> Array:
         vector: Array = self._vectors[self._slots[key]]
         return vector
+
+    def __contains__(self, key: int) -> bool:
+        return key in self._slots
 
     def discard(self, key: int) -> None:
         if (slot := self._slots.pop(key, None)) is None:
@@ -42,18 +53,18 @@ class Rows:
 
     def nearest(self, vector: Array, count: int, above: float) -> list[tuple[float, int]]:
         """Up to `count` similarities over `above`, with their keys, best first."""
-        if not self._keys:
+        keys = self._keys
+        if not keys:
             return []
-        similarities = np.vecdot(self._vectors[: len(self._keys)], vector)  # Row by row, unlike `@`.
+        similarities = self._vectors[: len(keys)].dot(vector)
         slots = (similarities > above).nonzero()[0]
-        if not len(slots):
-            return []
         found = similarities[slots]
-        if len(slots) > 4 * count:
-            best = found >= np.partition(found, -count)[-count]
-            slots, found = slots[best], found[best]
-        keys = [self._keys[slot] for slot in slots.tolist()]
-        return sorted(zip(found.tolist(), keys, strict=True), reverse=True)[:count]
+        if len(slots) > 3 * count:
+            ranked = found.copy()
+            ranked.sort()
+            slots = (similarities >= ranked[-count]).nonzero()[0]
+            found = similarities[slots]
+        return sorted(zip(found.tolist(), map(keys.__getitem__, slots.tolist()), strict=True), reverse=True)[:count]
 
 
 class Graph:
@@ -102,6 +113,7 @@ class PeopleIndex:
         self._recent: OrderedDict[int, None] = OrderedDict()
         self._graph: Graph | None = None
         self._scale: Scale | None = None
+        self._looks: dict[int, tuple[Scale, Array, Array]] = {}
         self._stale = dict.fromkeys(sorted(people, key=lambda key: people[key].last_seen))
 
     def changed(self, person: int) -> None:
@@ -109,6 +121,7 @@ class PeopleIndex:
 
     def discard(self, person: int) -> None:
         self._stale.pop(person, None)
+        self._looks.pop(person, None)
         self._exact.discard(person)
         self._recent.pop(person, None)
         if self._graph:
@@ -120,29 +133,48 @@ class PeopleIndex:
             face = self._exact.get(person)
             self._graph = self._graph or Graph(len(face), self._search)
             self._graph.put(person, face)
+            self._looks.pop(person, None)
             self._exact.discard(person)
 
-    def nearest(self, scale: Scale, face: Array, count: int, above: float, enough: float) -> list[int]:
+    def nearest(self, scale: Scale, face: Array, count: int, above: float, enough: float) -> dict[int, float]:
         """People near the face. The graph is not asked when a recent person is as similar as `enough`."""
         self._refresh(scale)
         found = self._exact.nearest(face, count, above)
-        people = [person for _, person in found]
-        if self._graph and not (found and found[0][0] >= enough):
-            people += [person for person in self._graph.nearest(face, count) if person not in self._recent]
+        people = {person: similarity for similarity, person in found}
+        if not self._graph or (found and found[0][0] >= enough):
+            return people
+        if away := [person for person in self._graph.nearest(face, count) if person not in self._recent]:
+            people.update(zip(away, self._faces_of(scale, away).dot(face).tolist(), strict=True))
         return people
+
+    def similarity(self, scale: Scale, person: int, face: Array) -> float:
+        self._refresh(scale)
+        own = self._exact.get(person) if person in self._exact else self._faces_of(scale, [person])[0]
+        return float(own.dot(face))
+
+    def looks(self, scale: Scale, person: int) -> Array:
+        """A person's looks as faces. They are kept for the recently seen, until they or the scale change."""
+        looks, kept = self._people[person].looks, self._looks.get(person)
+        if kept and kept[0] is scale and kept[1] is looks:
+            return kept[2]
+        faces = scale.project(looks) if len(looks) else looks[:, :QUALITY]
+        if person in self._recent:
+            self._looks[person] = scale, looks, faces
+        return faces
+
+    def _faces_of(self, scale: Scale, people: list[int]) -> Array:
+        return scale.project(np.array([self._people[person].evidence for person in people], np.float32))
 
     def _refresh(self, scale: Scale) -> None:
         if scale is not self._scale:
             self._scale, self._stale = scale, self._recent | self._stale
         if not self._stale:
             return
-        stale, self._stale = [self._people[key] for key in self._stale], {}
-        for person in stale:
-            if not person.appearances:
-                self.discard(person.id)
-        if seen := [person for person in stale if person.appearances]:
-            faces = scale.project(np.array([person.evidence for person in seen], np.float32))
-            for person, face in zip(seen, faces, strict=True):
-                self._exact.put(person.id, face)
-                self._recent[person.id] = None
-                self._recent.move_to_end(person.id)
+        stale, self._stale = self._stale, {}
+        seen = [person for person in stale if self._people[person].appearances]
+        for person in stale.keys() - seen if len(seen) < len(stale) else ():
+            self.discard(person)
+        self._exact.put(scale, {person: self._people[person].evidence for person in seen})
+        for person in seen:
+            self._recent[person] = None
+            self._recent.move_to_end(person)

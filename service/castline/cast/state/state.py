@@ -22,6 +22,7 @@ from castline.cast.state.search import PeopleIndex
 from castline.cast.state.tables import Table
 from castline.cast.state.window import Window
 from castline.likeness.calibration import Calibration, untaught
+from castline.likeness.evidence import mean_quality
 from castline.likeness.scale import Scale
 from castline.settings import Settings
 
@@ -58,6 +59,8 @@ class State:
         self.members: defaultdict[int, set[int]] = defaultdict(set)
         """Each person's appearances in the windows."""
         for appearance in sorted(self.appearances.values(), key=attrgetter("sighting")):
+            if appearance.quality < 0:
+                self.appearances.change(appearance.id, quality=mean_quality(appearance.evidence))
             self.windows[appearance.stream].put(appearance)
             self.members[appearance.person].add(appearance.id)
         self.separated: defaultdict[int, set[int]] = defaultdict(set)

@@ -51,6 +51,10 @@ class Cast:
         """Zero until the first face."""
         return int(self.calibration.centre.shape[1])
 
+    @property
+    def crowding(self) -> float:
+        return self._state.scale.crowding(len(self.people))
+
     def resolve(self, person: int) -> int:
         """Follow an id through merges. An expired person is nobody."""
         while person in self._successors:
@@ -90,11 +94,22 @@ class Cast:
     def face_of(self, appearance: Appearance) -> Array:
         return self._state.windows[appearance.stream].faces(self.scale).get(appearance.id)
 
-    def nearest_appearances(self, stream: str, face: Array, count: int, above: float) -> list[tuple[float, Appearance]]:
-        found = self._state.windows[stream].faces(self.scale).nearest(face, count, above)
-        return [(similarity, self.appearances[key]) for similarity, key in found]
+    def nearest_appearances(self, appearance: Appearance, count: int, above: float) -> list[tuple[float, int]]:
+        """Similarities and ids from its window, best first. It is among them itself."""
+        faces = self._state.windows[appearance.stream].faces(self._state.scale)
+        return faces.nearest(faces.get(appearance.id), count, above)
 
-    def nearest_people(self, face: Array, count: int, match: float, enough: float) -> list[int]:
-        """People who match at least so well. A recent one who matches well `enough` spares a search of the rest."""
-        scale = self.scale
+    def nearest_people(self, face: Array, count: int, match: float, enough: float) -> dict[int, float]:
+        """The similarities of people who match at least so well. A recent one who matches well `enough` will do."""
+        scale = self._state.scale
         return self._state.people_index.nearest(scale, face, count, scale.level(match), scale.level(enough))
+
+    def similarity_to(self, person: int, face: Array) -> float:
+        return self._state.people_index.similarity(self._state.scale, person, face)
+
+    def looks_of(self, person: int) -> Array:
+        return self._state.people_index.looks(self._state.scale, person)
+
+    def resemblance_to(self, person: int, face: Array) -> float:
+        """The face's similarity to the closest of the person's looks."""
+        return max(self.looks_of(person).dot(face).tolist()) if len(self.people[person].looks) else 0.0

@@ -3,8 +3,6 @@
 from collections import OrderedDict
 from itertools import islice
 
-import numpy as np
-
 from castline.cast.state.records import Appearance
 from castline.cast.state.search import Rows
 from castline.likeness.scale import Scale
@@ -40,8 +38,6 @@ class Window:
             self._scale = scale
             self._stale.update(self.appearances)
         if self._stale:
-            faces = scale.project(np.array([self.appearances[key].evidence for key in self._stale]))
-            for key, face in zip(self._stale, faces, strict=True):
-                self._faces.put(key, face)
+            self._faces.put(scale, {key: self.appearances[key].evidence for key in self._stale})
             self._stale.clear()
         return self._faces

@@ -37,6 +37,8 @@ class Crowd:
         appearances = [self._cast.appearances[key] for key in self._rows]
         unplaced = unplaced + self._displace(appearances)
         doubles = place_apart(self._cast, self._writer, unplaced, self._ruled_out, self._note)
+        stream = self._cast.streams[name := self._tracks[-1].stream]
+        self._writer.observe(name, stream.cue_counts)
         self._calibrate(doubles)
         reunite_in_crowd(self._cast, self._writer, doubles)
         self._people = self._look_up_people()

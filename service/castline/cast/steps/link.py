@@ -6,6 +6,7 @@ Where two links conflict, a listed one outranks one inferred from overlap, and o
 from collections.abc import Iterable
 
 from castline.cast.rules.apart import forbidden
+from castline.cast.rules.doubles import is_shown_twice
 from castline.cast.rules.mismatch import are_two_people
 from castline.cast.state import Cast
 from castline.cast.state.records import NOBODY, Appearance, CannotLink, TrackRecord
@@ -67,6 +68,14 @@ class Linker:
         if isinstance(ends[0], Appearance) and ends[0] is ends[1]:
             self._writer.outbox.override("cannot_link", tracks, "conflict")
             return
+        if (
+            not listed
+            and isinstance(ends[0], Appearance)
+            and isinstance(ends[1], Appearance)
+            and is_shown_twice(self._cast, ends[0], ends[1])
+        ):
+            self._writer.outbox.override("cannot_link", tracks, "same_face")
+            return
         if self._cast.person_of(first) == self._cast.person_of(second) != NOBODY:
             movable = [end for end in ends if isinstance(end, Appearance) and not end.pinned]
             if not movable:
@@ -82,7 +91,7 @@ class Linker:
             case Appearance() as one, Appearance() as other:
                 return None if one is other else self._unite(*sorted((one, other), key=_precedence))
             case (Appearance() as appearance, int(person)) | (int(person), Appearance() as appearance):
-                return self._pin(appearance, person)
+                return self._pin(appearance, person, first.confidence or second.confidence)
             case one, other:
                 return None if one == other else "too_late"
 
@@ -102,7 +111,7 @@ class Linker:
         self._writer.absorb(appearance, other)
         return None
 
-    def _pin(self, appearance: Appearance, person: int) -> Reason | None:
+    def _pin(self, appearance: Appearance, person: int, confidence: float | None) -> Reason | None:
         if person == NOBODY or (appearance.pinned and appearance.person != person):
             return "too_late"
         if person in forbidden(self._cast, appearance):
@@ -111,6 +120,7 @@ class Linker:
             return "different_faces"
         self._writer.pin(appearance)
         self._writer.assign(appearance, person)
+        self._writer.rate(appearance, confidence)
         return None
 
     def _displace(self, appearance: Appearance) -> None:

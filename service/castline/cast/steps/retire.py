@@ -16,7 +16,7 @@ def trim_window(cast: Cast, writer: Writer, stream: str) -> None:
 def forget(cast: Cast, writer: Writer) -> None:
     """Let go of old tracks, idle streams and absent people."""
     header, limits = cast.header, cast.tuning.memory
-    for track in cast.past_horizon(limits.horizon):
+    for track in cast.past_horizon(limits.horizon) if len(cast.tracks) > limits.horizon else ():
         if appearance := cast.appearances.get(track.appearance):
             writer.retire([appearance])
         writer.arrivals.forget_oldest_track()

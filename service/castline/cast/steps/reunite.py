@@ -30,7 +30,7 @@ def _withdraw(cast: Cast, writer: Writer, label: str) -> None:
         if appearance := cast.appearances.get(track.appearance):
             writer.assign(appearance, NOBODY)
             writer.retire([appearance])
-        writer.move_retired(track, NOBODY)
+        writer.move_retired(track, NOBODY, None)
 
 
 def reunite_in_crowd(cast: Cast, writer: Writer, passed_over: dict[int, int]) -> None:

@@ -35,7 +35,6 @@ class ArrivalWriter:
             ONLY, shots=shots, tracks=number, clock=tick.clock, periods=tick.periods, allowance=tick.allowance
         )
         state.streams.add(stream, tick.stream)
-        state.streams.change(stream, fresh_tracks=tick.stream.fresh_tracks + len(tracks))
         return records
 
     def join_labels(self, first: TrackRecord, second: TrackRecord) -> None:
@@ -53,8 +52,11 @@ class ArrivalWriter:
     def forget_oldest_track(self) -> None:
         self._state.tracks.drop(self._state.ledger.remove_oldest().id)
 
+    def add_doubt(self, stream: str, doubt: float) -> None:
+        self._state.streams.change(stream, doubt=self._cast.streams[stream].doubt + doubt)
+
     def mark_partitioned(self, stream: str) -> None:
-        self._state.streams.change(stream, fresh_tracks=0, partitioned_at=self._cast.streams[stream].clock)
+        self._state.streams.change(stream, fresh_tracks=0, doubt=0.0, partitioned_at=self._cast.streams[stream].clock)
 
     def mark_swept(self) -> None:
         self._state.headers.change(ONLY, swept_at=self._cast.header.clock)

@@ -46,12 +46,16 @@ def private_id(person: str) -> int:
 class Outbox:
     def __init__(self, name: str, state: State, cast: Cast) -> None:
         self._name, self._state, self._cast = name, state, cast
+        self.relabels = 0
+        """How many tracks have been published with another person than before."""
         self._empty()
 
     def _empty(self) -> None:
         self._updates: list[Update] = []
-        self._published_people = self._state.header.people
-        self._tracks: dict[str, tuple[TrackRecord, int | None]] = {}
+        self._published_people, self._published_tracks = self._state.header.people, self._state.header.tracks
+        self._tracks: dict[str, TrackRecord] = {}
+        self._announced: set[str] = set()
+        self._published_with: dict[str, int] = {}
         self._overrides: dict[tuple[Link, tuple[str, str]], Reason] = {}
         self._merged: list[int] = []
         self._described: dict[int, Description] = {}
@@ -64,11 +68,14 @@ class Outbox:
 
     def announce(self, track: TrackRecord) -> None:
         """Publish the track, whether or not its person changes."""
-        self._tracks[track.id] = track, None
+        self._tracks[track.id] = track
+        self._announced.add(track.id)
 
     def may_move(self, track: TrackRecord, person: int) -> None:
         """Publish the track unless it ends up with the person that it has now."""
-        self._tracks.setdefault(track.id, (track, person))
+        if track.number <= self._published_tracks:
+            self._tracks.setdefault(track.id, track)
+            self._published_with.setdefault(track.id, person)
 
     def may_describe(self, person: int, said: Description) -> None:
         """Publish whatever ends up differing from what is said of the person now."""
@@ -129,14 +136,16 @@ class Outbox:
     def _publish_changes(self, correction: str | None) -> None:
         for (link, tracks), reason in self._overrides.items():
             self._publish(Overridden, link=link, tracks=tracks, reason=reason)
-        for person in self._published(self._merged):
+        for person in self._published(self._merged) if self._merged else ():
             if into := self._cast.resolve(person):
                 self._publish(Merged, person=public_id(person), into=public_id(into))
             else:
                 self._expired.append(person)
-        for track, before in self._tracks.values():
+        for key, track in self._tracks.items():
             person = self._cast.person_of(track)
-            if before is None or self._cast.resolve(before) != person:
+            has_moved = key in self._published_with and self._cast.resolve(self._published_with[key]) != person
+            self.relabels += has_moved
+            if has_moved or key in self._announced:
                 self._assign(track, person, correction)
         for person, said in self._described.items():
             self._describe(person, said, correction)
@@ -144,7 +153,7 @@ class Outbox:
             self._publish(Listed, person=public_id(person), listed=listed)
         for kind, fields in self._notices:
             self._publish(kind, **fields)
-        for person in self._published(self._expired):
+        for person in self._published(self._expired) if self._expired else ():
             self._publish(Expired, person=public_id(person))
 
     def _published(self, people: list[int]) -> Iterator[int]:
@@ -152,8 +161,9 @@ class Outbox:
         return (person for person in people if person <= self._published_people)
 
     def _assign(self, track: TrackRecord, person: int, correction: str | None) -> None:
-        self._publish(
-            Assigned,
+        update = Assigned(
+            cast=self._name,
+            seq=self._seq + 1,
             track=track.id,
             person=public_id(person),
             stream=track.stream,
@@ -163,7 +173,9 @@ class Outbox:
             quality=track.quality,
             correction=correction,
             still=track.still,
+            confidence=self._cast.appearances.get(track.appearance, track).confidence if person else None,
         )
+        self._updates.append(update)
 
     def _describe(self, person: int, before: Description, correction: str | None) -> None:
         if not (notes := self._cast.notes.get(person)):

@@ -14,8 +14,9 @@ from castline.cast.writer.arrivals import ArrivalWriter
 from castline.cast.writer.links import LinkWriter
 from castline.cast.writer.notes import NoteWriter
 from castline.cast.writer.outbox import Outbox
-from castline.likeness import calibration
-from castline.likeness.evidence import Array, Indices, as_one_face, mean_quality
+from castline.likeness import calibration, cues
+from castline.likeness.evidence import Array, Indices, as_one_face, assumed, mean_quality, of_track
+from castline.messages import Track
 
 
 class Writer:
@@ -38,13 +39,17 @@ class Writer:
     def learn_dimension(self, dimension: int) -> None:
         self._state.calibrate(calibration.untaught(self._cast.header.model, dimension, self._cast.tuning))
 
-    def observe(self, appearance: Appearance) -> None:
-        """Count a face that has just been placed towards the next calibration."""
-        cast = self._cast
-        person = cast.people.get(appearance.person)
-        times_seen = person.appearances if person else cast.tuning.centre.unplaced_times_seen
-        more = calibration.moments_of(appearance.evidence, appearance.novelty, times_seen, cast.tuning)
-        self._state.calibrations.change(ONLY, moments=cast.calibration.moments + more)
+    def observe(self, stream: str, cue_counts: dict[str, Array]) -> None:
+        """Count the stream's new appearances towards the next calibration."""
+        cast, state = self._cast, self._state
+        observed, unplaced = cast.streams[stream].observed, cast.tuning.centre.unplaced_times_seen
+        if new := [appearance for appearance in cast.window(stream) if appearance.id > observed]:
+            evidence, novelty = np.array([each.evidence for each in new]), np.array([each.novelty for each in new])
+            times_seen = np.array([cast.people[each.person].appearances if each.person else unplaced for each in new])
+            state.calibrations.add(
+                ONLY, calibration.observed(cast.calibration, evidence, novelty, times_seen, cast.tuning)
+            )
+        state.streams.change(stream, observed=cast.header.tracks, cue_counts=cue_counts)
 
     def calibrate(self, evidence: Array, apart: Indices) -> None:
         cast = self._cast
@@ -73,19 +78,30 @@ class Writer:
 
     # Appearances
 
-    def open(self, track: TrackRecord, row: Array) -> None:
-        """Start an appearance, not yet placed, from one new track."""
-        seconds = listing.clear_seconds(track, self._cast.tuning)
-        appearance = Appearance(track.appearance, track.stream, [track.id], row, row, track.end, seconds)
-        self._bring_forward(self._state.appearances.add(appearance.id, appearance))
-        self.outbox.announce(track)
+    def open(self, tracks: list[Track], records: list[TrackRecord]) -> None:
+        """Start an appearance, not yet placed, from each new track."""
+        state, header = self._state, self._cast.header
+        for sighting, (track, record) in enumerate(zip(tracks, records, strict=True), header.sightings + 1):
+            row, seconds = of_track(track), listing.counted_seconds(record, self._cast.tuning)
+            appearance = Appearance(
+                *(record.appearance, record.stream, [record.id], row, row, record.end, seconds, sighting, header.clock),
+                quality=assumed(record.quality),
+                shown=record.end - record.start,
+                cues=cues.of_track(track),
+            )
+            state.windows[record.stream].put(state.appearances.add(appearance.id, appearance))
+            self.outbox.announce(record)
+        state.headers.change(ONLY, sightings=header.sightings + len(tracks))
 
     def absorb(self, appearance: Appearance, other: Appearance) -> None:
         """Make one appearance of two. It keeps the person of the first."""
         self.assign(other, NOBODY)
         self._count(appearance, -1)
+        seconds, shown = appearance.seconds, appearance.shown
         for key in other.tracks:
-            self.outbox.may_move(self._cast.tracks[key], NOBODY)
+            self.outbox.may_move(track := self._cast.tracks[key], NOBODY)
+            seconds += listing.counted_seconds(track, self._cast.tuning, shown)
+            shown += track.end - track.start
             self._state.tracks.change(key, appearance=appearance.id)
         pieces = appearance.pieces + other.pieces
         self._state.appearances.change(
@@ -93,7 +109,10 @@ class Writer:
             tracks=appearance.tracks + other.tracks,
             pieces=pieces,
             evidence=as_one_face(pieces, appearance.novelty),
-            seconds=appearance.seconds + other.seconds,
+            quality=mean_quality(pieces),
+            seconds=seconds,
+            shown=shown,
+            cues=cues.added(appearance.cues, other.cues),
             end=max(appearance.end, other.end) if other.stream == appearance.stream else appearance.end,
         )
         self.links.hand_over(other, appearance)
@@ -111,9 +130,15 @@ class Writer:
             return
         for key in appearance.tracks:
             self.outbox.may_move(self._cast.tracks[key], appearance.person)
-        self._count(appearance, -1)
+        if appearance.person:
+            self._count(appearance, -1)
         self._state.appearances.change(appearance.id, person=person)
         self._count(appearance, +1)
+
+    def rate(self, appearance: Appearance, confidence: float | None) -> None:
+        """Publish a confidence for the whole appearance, on its latest track."""
+        self._state.appearances.change(appearance.id, confidence=confidence)
+        self.outbox.announce(self._cast.tracks[appearance.tracks[-1]])
 
     def pin(self, appearance: Appearance) -> None:
         self._state.appearances.change(appearance.id, pinned=True)
@@ -123,21 +148,23 @@ class Writer:
         rows = defaultdict(list)
         for appearance in appearances:
             for key in appearance.tracks:
-                self._state.tracks.change(key, appearance=RETIRED, person=appearance.person)
+                self._state.tracks.change(
+                    key, appearance=RETIRED, person=appearance.person, confidence=appearance.confidence
+                )
             self.links.hand_over(appearance, appearance.person)
             self._close(appearance)
-            if appearance.person and mean_quality(appearance.evidence) >= self._cast.tuning.quality.poor:
+            if appearance.person and appearance.quality >= self._cast.tuning.quality.poor:
                 rows[appearance.person].append(appearance.evidence)
         for person, more in rows.items():
             self.add_looks(person, np.array(more))
 
-    def move_retired(self, track: TrackRecord, person: int) -> None:
+    def move_retired(self, track: TrackRecord, person: int, confidence: float | None) -> None:
         """Give a retired track to someone else. One from beyond the horizon is only published."""
         if track.id in self._cast.tracks:
             self.outbox.may_move(track, track.person)
-            self._state.tracks.change(track.id, person=person)
+            self._state.tracks.change(track.id, person=person, confidence=confidence)
         else:
-            self.outbox.may_move(replace(track, person=person), track.person)
+            self.outbox.may_move(replace(track, person=person, confidence=confidence), track.person)
 
     # People
 
