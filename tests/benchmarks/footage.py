@@ -50,15 +50,13 @@ def confidence():
     with plots.panels("confidence", 2) as (truth, time):
         truth.plot([0, 1], [0, 1], color="#cccccc", linestyle=":")
         for name, colour in zip(["footage", *FAMILIES], [plots.OURS, *plots.OTHERS], strict=False):
-            confidences, rights, _, seconds = verdicts[name]
+            confidences, _, mains, seconds = verdicts[name]
             bands = [np.digitize(confidences, BANDS) == band for band in range(1, len(BANDS))]
-            points = [
-                (confidences[each].mean(), rights[each].mean()) for each in bands if each.sum() >= LEAST_IN_A_BAND
-            ]
+            points = [(confidences[each].mean(), mains[each].mean()) for each in bands if each.sum() >= LEAST_IN_A_BAND]
             truth.plot(*np.transpose(points), marker="o", color=colour, label=name)
             least = np.linspace(0, 1, 101)
             time.plot(least, (confidences >= least[:, None]) @ seconds / seconds.sum(), color=colour)
-        truth.set(title="Share that is right", xlabel="confidence")
+        truth.set(title="Share right, and in the main part", xlabel="confidence")
         time.set(title="Share of screen time kept", xlabel="min_confidence")
         truth.legend(frameon=False)
 
