@@ -39,6 +39,8 @@ def test_the_lines_around_a_bad_one_count(bad):
         (GOOD.replace('"model"', '"Model"'), "model: Field required; add the field"),
         (json.dumps(shot(v=2)), "v: .*reads shots and corrections of version 1"),
         (with_track(embedding=[0.123456, float("nan")]), r"tracks\[0\].embedding\[1\]: .*NaN or infinite"),
+        (with_track(hair=[0.123456, float("nan")]), r"tracks\[0\].hair\[1\]: .*send the track without it"),
+        (with_track(clothes=[]), r"tracks\[0\].clothes: .*send the track without it"),
         (with_track(embedding=[0, 0]), r"tracks\[0\].embedding is all zeros"),
         (with_track(embedding=[0.123456, "1"]), r"embedding\[1\]: Input should be a valid number"),
         (with_track(start=5), r"tracks\[0\] ends at 1.0, before its start at 5.0"),

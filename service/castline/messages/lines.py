@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from castline.errors import CastlineError, MessageError
 from castline.messages.corrections import CORRECTION, Correction
-from castline.messages.shots import MAX_SECONDS, Shot
+from castline.messages.shots import CUES, MAX_SECONDS, Shot
 
 Message = Shot | Correction
 T = TypeVar("T")
@@ -98,4 +98,6 @@ def _explain(problem: ErrorDetails) -> str:
         return f"{place} is past {MAX_SECONDS:.0e}; give times in seconds, not milliseconds"
     cause = problem["msg"].replace("at line 1 column", "at column")
     remedy = _REMEDIES.get(problem["type"], "correct that field")
+    if any(part in CUES for part in problem["loc"]):
+        remedy = "correct that cue, or leave it out and send the track without it"
     return f"{place}: {cause}; {remedy}" if place else f"{cause}; {remedy}"
