@@ -268,7 +268,9 @@ class Listing:
     counts_fully: float = 0.8
     """Time counts fully from this quality."""
     glimpse_seconds: float = 1.0
-    """So does whatever time a living face stays in view after this long, since junk does not stay."""
+    steady_share: float = 1 / 3
+    """Once a living face has been in view for `glimpse_seconds`, at least this share of its time counts, since junk
+    does not stay. With more, a few seconds of someone's profile would be listed as another person."""
     least_quality: float = tuned(0.197, 0.1, 0.3, FOOTAGE)
     """Such time counts from this quality, and lets a poor face found a person."""
 

@@ -25,7 +25,7 @@ CASES = {
     "twice": lambda x, y: [(x / 2, y), (0.5 + x / 2, y)],
     "mirror": lambda x, y: [(x / 2, y), (1 - x / 2, y)],
     "inset": lambda x, y: [((100 + 426 * x) / 1920, (100 + 240 * y) / 1080)],
-    "poster": lambda x, y: [(x, y)],
+    "poster": lambda x, y: [] if x < 170 / 854 and y < 170 / 480 else [(x, y)],  # The photograph hides that corner.
 }
 """Each is made from the first seconds of `dinner`, and shows a point of it at these places."""
 CASE_SECONDS = 25

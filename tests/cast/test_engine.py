@@ -149,10 +149,10 @@ def test_a_checkpoint_follows_the_change_and_not_the_size_of_the_cast(studio):
     assert len(studio.engine.checkpoint()) == 3
 
 
-@pytest.mark.parametrize(("still", "is_listed"), [(None, True), (True, False)])
-def test_a_poor_face_that_stays_is_listed_unless_it_is_a_picture(studio, still, is_listed):
+@pytest.mark.parametrize(("seconds", "still", "is_listed"), [(8, None, True), (4, None, False), (8, True, False)])
+def test_a_poor_face_that_stays_is_listed_unless_it_is_a_picture(studio, seconds, still, is_listed):
     studio.talk("ada", "ben")
-    [track] = studio.show("reporter", quality=0.25, seconds=8, each={"still": still})
+    [track] = studio.show("reporter", quality=0.25, seconds=seconds, each={"still": still})
     assert (studio.tracks[track] in studio.listed - {studio.person("ada"), studio.person("ben")}) == is_listed
 
 

@@ -100,6 +100,14 @@ def test_a_monitor_wall_founds_no_twin(studio, pictures):
     assert set(studio.reasons()) == {("cannot_link", "same_face")}
 
 
+@pytest.mark.parametrize(("seconds", "is_listed"), [(1.0, False), (2.0, True)])
+def test_a_picture_shown_three_times_is_listed_no_sooner(studio, seconds, is_listed):
+    studio.talk("ada", "ben")
+    face = studio.face("walker")
+    studio.show(*["walker"] * 3, faces=[face] * 3, seconds=seconds)
+    assert (studio.person("walker") in studio.listed) == is_listed
+
+
 def test_siblings_who_were_on_screen_together_stay_two_people(studio):
     def sibling(name):
         return studio.identity("family") + studio.face(name)

@@ -6,18 +6,20 @@ from castline.tuning import Tuning
 
 
 def counted_seconds(track: TrackRecord, tuning: Tuning, shown_before: float = 0.0) -> float:
-    """Time on screen, as it counts towards being listed: a glimpse counts by its quality, and the rest in full."""
+    """Time on screen, as it counts towards being listed: by its quality, but for more once a poor face has stayed."""
     limits, poor, seconds = tuning.listing, tuning.quality.poor, track.end - track.start
     if track.quality is None or track.quality >= limits.counts_fully:
         return seconds
+    share = (max(track.quality - poor, 0.0) / (limits.counts_fully - poor)) ** 2
     is_steady = track.quality >= limits.least_quality and not track.still
     glimpse = min(max(limits.glimpse_seconds - shown_before, 0.0), seconds) if is_steady else seconds
-    return seconds - glimpse + glimpse * (max(track.quality - poor, 0.0) / (limits.counts_fully - poor)) ** 2
+    return glimpse * share + (seconds - glimpse) * max(share, limits.steady_share)
 
 
 def can_found(appearance: Appearance, tuning: Tuning) -> bool:
-    """Whether it may start a person, or join two up. A poor face may once it has stayed long enough to be listed."""
-    return appearance.quality >= tuning.quality.poor or appearance.seconds >= tuning.listing.seconds
+    """Whether it may start a person, or join two up. A poor face may once it has stayed a while."""
+    has_stayed = appearance.seconds >= tuning.listing.seconds * tuning.listing.steady_share
+    return appearance.quality >= tuning.quality.poor or has_stayed
 
 
 def belongs(cast: Cast, person: Person) -> bool:

@@ -75,6 +75,7 @@ class Linker:
             and is_shown_twice(self._cast, ends[0], ends[1])
         ):
             self._writer.outbox.override("cannot_link", tracks, "same_face")
+            self._writer.count_once(ends[0], ends[1])
             return
         if self._cast.person_of(first) == self._cast.person_of(second) != NOBODY:
             movable = [end for end in ends if isinstance(end, Appearance) and not end.pinned]

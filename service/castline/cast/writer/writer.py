@@ -125,6 +125,13 @@ class Writer:
         self._state.appearances.change(appearance.id, novelty=novelty, evidence=as_one_face(appearance.pieces, novelty))
         self._state.windows[appearance.stream].changed(appearance)
 
+    def count_once(self, first: Appearance, second: Appearance) -> None:
+        """Of two appearances of one picture, only the longer counts towards being listed."""
+        copy = min(first, second, key=lambda appearance: (appearance.seconds, -appearance.id))
+        self._count(copy, -1)
+        self._state.appearances.change(copy.id, seconds=0.0)
+        self._count(copy, +1)
+
     def assign(self, appearance: Appearance, person: int) -> None:
         if person == appearance.person:
             return
