@@ -6,6 +6,7 @@ import re
 import signal
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from tests.cli.command import eventually
@@ -64,7 +65,8 @@ class Forked:
 
     def signal(self, number):
         if self.running:
-            os.kill(self.pid, number)
+            with suppress(ProcessLookupError):  # The fork server reaps a process before it tells us.
+                os.kill(self.pid, number)
 
     def stop(self):
         self.signal(signal.SIGTERM)
