@@ -18,7 +18,7 @@ from castline.simulator import Broadcast
 from castline.transport.kafka import log
 from castline.transport.kafka.state import StateLog
 from tests.benchmarks import plots
-from tests.benchmarks.speed import engine_seconds
+from tests.benchmarks.stopwatch import engine_seconds
 from tests.cli.command import eventually, serving
 from tests.transport.broker import Apache
 from tests.transport.sites import KafkaSite, metric

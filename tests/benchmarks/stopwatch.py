@@ -12,8 +12,7 @@ from castline.cast import Engine
 from castline.messages import parse_shot
 
 
-def seconds_of(path):
-    shots = [parse_shot(line) for line in path.read_text().splitlines()]
+def engine_seconds(shots):
     engine, seconds = Engine(shots[0].cast_name), []
     for shot in shots:
         started = time.thread_time()
@@ -24,4 +23,5 @@ def seconds_of(path):
 
 if __name__ == "__main__":
     for name in sys.stdin:
-        print(json.dumps(seconds_of(Path(name.strip()))), flush=True)
+        lines = Path(name.strip()).read_text().splitlines()
+        print(json.dumps(engine_seconds(list(map(parse_shot, lines)))), flush=True)
