@@ -128,6 +128,8 @@ class Writer:
     def count_once(self, first: Appearance, second: Appearance) -> None:
         """Of two appearances of one picture, only the longer counts towards being listed."""
         copy = min(first, second, key=lambda appearance: (appearance.seconds, -appearance.id))
+        if not copy.seconds:  # A monitor wall brings each copy here once for every other.
+            return
         self._count(copy, -1)
         self._state.appearances.change(copy.id, seconds=0.0)
         self._count(copy, +1)
