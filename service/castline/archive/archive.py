@@ -5,7 +5,7 @@ import time
 import uuid
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import repeat
 from pathlib import Path
@@ -253,6 +253,14 @@ class Archive:
             if not (found := session.rows(f"{_CASTS} AND name = :cast", cast=cast)):
                 raise NotFoundError(f"there is no cast {cast!r}; send it a shot, or choose one from /v1/casts")
             yield Reading(session, rows.Cast(*found[0]), self._clock(), self._cache)
+
+    def looking(self) -> AbstractContextManager[Session]:
+        """Hold the whole archive still."""
+        return self._session()
+
+    def writing(self) -> AbstractContextManager[Session]:
+        """One transaction of a role that keeps tables of its own here."""
+        return self._database.writing()
 
     def _mark(self) -> str | None:
         """The name of the object by which the archive knows its own media store."""

@@ -69,6 +69,8 @@ class Person(BaseModel, frozen=True):
     former: bool = Field(default=False, description="They expired or the cast was reset, so only their record is left.")
     still_time: float = Field(default=0, description="The part of `screen_time` in which they were only a still.")
     on_air_as_still: bool = Field(default=False, description="They are on air, but only as a still.")
+    identity: str | None = Field(default=None, description="Who they are across casts, once they are linked.")
+    shared_name: bool = Field(default=False, description="The name is their identity's, and was not given here.")
 
     @property
     def time_in_person(self) -> float:

@@ -9,24 +9,9 @@ and erased by overwriting them at the same length. SQLite then never moves one, 
 
 from alembic import op
 
-revision, down_revision = "1", None
+from castline.archive.migrations.dialects import run_statements
 
-_TYPES = {
-    "sqlite": {
-        "KEY": "INTEGER PRIMARY KEY",
-        "COUNTER": "INTEGER PRIMARY KEY AUTOINCREMENT",
-        "BYTES": "BLOB",
-        "NAME": "TEXT",
-        "CLUSTERED": "WITHOUT ROWID",
-    },
-    "postgresql": {
-        "KEY": "BIGINT PRIMARY KEY",
-        "COUNTER": "BIGSERIAL PRIMARY KEY",
-        "BYTES": "BYTEA",
-        "NAME": 'TEXT COLLATE "C"',
-        "CLUSTERED": "",
-    },
-}
+revision, down_revision = "1", None
 
 _SCHEMA = """
 CREATE TABLE about (name {NAME} PRIMARY KEY, value TEXT);
@@ -125,6 +110,4 @@ CREATE TABLE sightings (
 
 
 def upgrade() -> None:
-    connection = op.get_bind()
-    for statement in _SCHEMA.format(**_TYPES[connection.dialect.name]).split(";\n"):
-        connection.exec_driver_sql(statement)
+    run_statements(op.get_bind(), _SCHEMA)

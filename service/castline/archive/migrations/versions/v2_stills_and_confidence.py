@@ -2,6 +2,8 @@
 
 from alembic import op
 
+from castline.archive.migrations.dialects import run_statements
+
 revision, down_revision = "2", "1"
 
 _CHANGES = """
@@ -23,6 +25,4 @@ CREATE INDEX people_by_time_in_person ON people (cast_key, (screen_time - still_
 
 
 def upgrade() -> None:
-    connection = op.get_bind()
-    for statement in _CHANGES.split(";\n"):
-        connection.exec_driver_sql(statement)
+    run_statements(op.get_bind(), _CHANGES)
