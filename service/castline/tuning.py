@@ -340,6 +340,19 @@ class Analysts:
 
 
 @dataclass(frozen=True, slots=True)
+class Portraits:
+    """What a cast tells the directory."""
+
+    change: float = 0.4
+    """A person is portrayed again when their summed evidence has moved by this share of its length."""
+    unlisted_quality: float = 0.5
+    """Someone who is not listed is portrayed if their faces are this good."""
+    most_apart: int = 64
+    backlog_at_once: int = 64
+    """A cast that was stored before there were portraits goes through so many of its people a message."""
+
+
+@dataclass(frozen=True, slots=True)
 class Review:
     """The archive's search for a face, and for people who are listed twice."""
 
@@ -378,6 +391,7 @@ class Tuning:
     clock: Clock = Clock()
     memory: Memory = Memory()
     analysts: Analysts = Analysts()
+    portraits: Portraits = Portraits()
     review: Review = Review()
 
     def but(self, changes: dict[str, Any]) -> Self:

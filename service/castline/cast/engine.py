@@ -11,12 +11,14 @@ from castline.cast.steps import retire
 from castline.cast.steps.crowd import Crowd
 from castline.cast.steps.link import Linker
 from castline.cast.steps.place import place
+from castline.cast.steps.portray import portray
 from castline.cast.steps.repartition import is_due, repartition
 from castline.cast.steps.spot import spot
 from castline.cast.writer import Writer
 from castline.cast.writer.outbox import public_id
 from castline.errors import MessageError
 from castline.messages import Correction, Enrol, Message, Shot, Update
+from castline.messages.portraits import FromCast
 from castline.settings import Settings
 
 
@@ -44,6 +46,7 @@ class Engine:
 
     def handle(self, message: Message) -> list[Update]:
         """Take one message in. A repeat gives no updates, and a `MessageError` leaves the engine as it was."""
+        self._writer.portraits.take()
         if message.cast_name != self.cast:
             raise MessageError(f"the message is of cast {message.cast_name!r}, not {self.cast!r}; use one engine each")
         return self._shot(message) if isinstance(message, Shot) else self._correction(message)
@@ -66,7 +69,7 @@ class Engine:
             Crowd(cast, writer, overlaps.earlier, records).take_in(unplaced)
         else:
             place(cast, writer, self._linker.link(shot, records, overlaps.pairs(records)))
-        if is_due(cast, shot.stream):
+        if repartitions := is_due(cast, shot.stream):
             repartition(cast, writer, shot.stream)
             self.repartitions += 1
             retire.trim_window(cast, writer, shot.stream)
@@ -74,7 +77,9 @@ class Engine:
         if cast.notes:
             spot(cast, writer, records)
         retire.forget(cast, writer)
-        return writer.outbox.close(shot, tick.since)
+        updates = writer.outbox.close(shot, tick.since)
+        portray(cast, writer, updates, records, moved=repartitions)
+        return updates
 
     def _correction(self, correction: Correction) -> list[Update]:
         model = correction.model if isinstance(correction, Enrol) else self._view.header.model
@@ -86,7 +91,9 @@ class Engine:
         if correction.id in self._view.corrections:
             return []
         self._begin(correction, model, dimension if isinstance(correction, Enrol) else 0)
-        return self._corrector.handle(correction)
+        updates = self._corrector.handle(correction)
+        portray(self._view, self._writer, updates)
+        return updates
 
     def _begin(self, message: Message, model: str, dimension: int) -> None:
         """A cast learns its model from its first message, and its dimension from its first face."""
@@ -94,6 +101,10 @@ class Engine:
             self._writer.start(model, epoch=blake2b(message.to_json().encode(), digest_size=8).hexdigest())
         if dimension and not self._view.dimension:
             self._writer.learn_dimension(dimension)
+
+    def take_bulletins(self) -> list[FromCast]:
+        """What the latest message has to tell the directory. The next message drops any that were not taken."""
+        return self._writer.portraits.take()
 
     def assignments(self) -> dict[str, str | None]:
         """The person of each track within the horizon."""

@@ -86,6 +86,17 @@ class CrowdSpan(Record, frozen=True, order=True):
     """Its number tells whether all of the span's tracks are still within the horizon."""
 
 
+class Portrayal(Record, frozen=True):
+    """What the directory was last told of a person."""
+
+    evidence: Array
+    apart: list[int]
+    listed: bool
+    name: str | None
+    watched: bool
+    withdrawn: bool = False
+
+
 class Person(Record, frozen=True):
     id: int
     evidence: NDArray[np.float64]
@@ -96,6 +107,7 @@ class Person(Record, frozen=True):
     seconds: float = 0.0
     listed: bool = False
     crowds: list[CrowdSpan] = []
+    portrayal: Portrayal | None = None
 
 
 class Successor(Record, frozen=True):
@@ -214,3 +226,6 @@ class Header(Record, frozen=True):
     """Of all streams' shots together, the latest first."""
     allowance: float = 60.0
     """How far the clock may still run on the time that those show. It starts with room for streams that differ."""
+    bulletins: int = 0
+    considered: int = 0
+    """Everyone up to this id has been considered for a portrait."""

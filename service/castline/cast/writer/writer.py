@@ -14,6 +14,7 @@ from castline.cast.writer.arrivals import ArrivalWriter
 from castline.cast.writer.links import LinkWriter
 from castline.cast.writer.notes import NoteWriter
 from castline.cast.writer.outbox import Outbox
+from castline.cast.writer.portraits import PortraitWriter
 from castline.likeness import calibration, cues
 from castline.likeness.evidence import Array, Indices, as_one_face, assumed, mean_quality, of_track
 from castline.messages import Track
@@ -26,6 +27,7 @@ class Writer:
         self.arrivals = ArrivalWriter(state, cast, self.outbox)
         self.links = LinkWriter(state, cast)
         self.notes = NoteWriter(state, cast, self.outbox)
+        self.portraits = PortraitWriter(name, state, cast)
         self._merges = deque(sorted(state.successors, key=lambda key: state.successors[key].since))
         self._unsettled: dict[int, Appearance | None] = {}
         """The people that this message changed, each with the last appearance to leave them."""
@@ -70,6 +72,7 @@ class Writer:
             if (person := cast.people.get(key)) and listing.belongs(cast, person) != person.listed:
                 state.people.change(key, listed=not person.listed)
                 self.outbox.listed(key, person.listed)
+        self.portraits.changed.update(self._unsettled)
         self._unsettled.clear()
         state.people_index.spill()
         forgotten = cast.header.tracks - 2 * cast.tuning.memory.horizon
@@ -263,6 +266,7 @@ class Writer:
 
     def _remove(self, person: int, heir: int) -> None:
         self.links.bequeath(person, heir)
-        self._state.people.drop(person)
+        if self._state.people.drop(person).portrayal:
+            self.portraits.gone.append(person)
         self._state.members.pop(person, None)
         self._state.people_index.discard(person)
