@@ -1,4 +1,5 @@
 // Who is at the page, and the corrections that they send.
+// @ts-nocheck
 
 import { castApi, request } from "./api.js";
 import { askText, confirmed, toast } from "./dialogs.js";

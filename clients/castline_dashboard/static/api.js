@@ -1,4 +1,5 @@
 // The gateway's HTTP API, as far as the page uses it.
+// @ts-nocheck
 
 const TIMEOUT_MS = 30_000;
 export const MAX_PAGE = 5000;

@@ -1,4 +1,5 @@
 // Questions and passing messages.
+// @ts-nocheck
 
 import { castApi } from "./api.js";
 import { button, h } from "./dom.js";

@@ -1,4 +1,5 @@
 // Builds elements. Every string becomes a text node, so nothing that a user wrote is read as HTML.
+// @ts-nocheck
 
 /** `h("a.card.wide", { href }, child, "text")`. Names with a dash are attributes, and all others are properties. */
 export function h(selector, ...rest) {

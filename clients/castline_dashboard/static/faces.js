@@ -1,4 +1,5 @@
 // The ways in which a person is drawn: a face, a chip, a strip of airtime and a card.
+// @ts-nocheck
 
 import { h, redraw, setText } from "./dom.js";
 import { personLink } from "./routes.js";

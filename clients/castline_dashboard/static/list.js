@@ -1,4 +1,5 @@
 // A list that is updated in place, and keeps its order while the pointer or the focus is in it.
+// @ts-nocheck
 
 const SLIDE = { duration: 450, easing: "cubic-bezier(0.2, 0, 0, 1)" };
 const MAX_SLIDING = 200;

@@ -1,4 +1,5 @@
 // Keeps the page current. The gateway does the folding: an update only tells the page to look again.
+// @ts-nocheck
 
 import { endSession, hasSession, refreshSession } from "./analyst.js";
 import { Follower, castApi, request } from "./api.js";

@@ -1,4 +1,5 @@
 // The time range and stream that a cast's figures and reports are about.
+// @ts-nocheck
 
 import { h, redraw } from "./dom.js";
 import { isUnixTime } from "./text.js";

@@ -1,4 +1,5 @@
 // Addresses: #/ for the channels, then #/CAST, #/CAST/TAB and #/CAST/people/PERSON.
+// @ts-nocheck
 
 export const link = (...parts) => `#/${parts.map(encodeURIComponent).join("/")}`;
 

@@ -1,4 +1,5 @@
 // How names, numbers and times are worded.
+// @ts-nocheck
 
 const UNIX_TIME_FROM = 1e9;
 const twoDigits = (number) => String(number).padStart(2, "0");

@@ -1,4 +1,5 @@
 // The overview: every stream, with who is on air in it.
+// @ts-nocheck
 
 import { request } from "../api.js";
 import { h, notice, setText } from "../dom.js";

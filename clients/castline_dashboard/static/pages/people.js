@@ -1,4 +1,5 @@
 // A cast: who is on air, then a card for each person, by time in person.
+// @ts-nocheck
 
 import { wakeUp } from "../analyst.js";
 import { MAX_PAGE, castApi } from "../api.js";

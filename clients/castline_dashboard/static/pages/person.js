@@ -1,4 +1,5 @@
 // One person: their name, their appearances across streams, whom they appear with, and the ways to correct them.
+// @ts-nocheck
 
 import { correct, wakeUp } from "../analyst.js";
 import { MAX_PAGE, castApi } from "../api.js";

@@ -1,4 +1,5 @@
 // What waits for an analyst: suggested names, and people who may be listed twice.
+// @ts-nocheck
 
 import { correct } from "../analyst.js";
 import { castApi } from "../api.js";

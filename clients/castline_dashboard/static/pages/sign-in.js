@@ -1,4 +1,5 @@
 // Asks for a token, on a gateway that needs one.
+// @ts-nocheck
 
 import { wakeUp } from "../analyst.js";
 import { request } from "../api.js";

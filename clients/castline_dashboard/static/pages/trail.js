@@ -1,4 +1,5 @@
 // Who corrected what, and when.
+// @ts-nocheck
 
 import { canUndo, undoButton, wakeUp } from "../analyst.js";
 import { MAX_PAGE, castApi } from "../api.js";

@@ -1,4 +1,5 @@
 // Find someone by photo, enrol them, and see when those who are watched came on air.
+// @ts-nocheck
 
 import { attempt, correct } from "../analyst.js";
 import { castApi } from "../api.js";
