@@ -2,23 +2,18 @@
 
 import hashlib
 import hmac
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import TypeAdapter, ValidationError
-
 from castline.errors import CastlineError
-from castline.messages.shots import Name
+from castline.toml_tables import casts_of, is_name, read_tables
 
 MIN_SECRET, MAX_SECRET = 16, 512
-MAX_FILE_BYTES = 2**20
 
 Role = Literal["read", "write"]
 
-_NAME: TypeAdapter[str] = TypeAdapter(Name)
 _KEYS = {"name", "secret", "role", "casts"}
 
 
@@ -46,7 +41,7 @@ class Tokens:
     @classmethod
     def read(cls, path: Path) -> "Tokens":
         callers: dict[str, Caller] = {}
-        for number, table in enumerate(_tables(path), 1):
+        for number, table in enumerate(read_tables(path, "token", "a name, a role and a secret"), 1):
             try:
                 secret, caller = _token(table)
             except CastlineError as error:
@@ -80,33 +75,11 @@ def _signed(key: bytes, until: str) -> str:
     return f"{until}.{hmac.digest(key, until.encode(), 'sha256').hex()}"
 
 
-def _tables(path: Path) -> list[dict[str, Any]]:
-    """No error quotes the file, since a secret may stand anywhere in a broken one."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise CastlineError(f"{path} is over {MAX_FILE_BYTES >> 20} MiB; name a TOML file of tokens")
-        document = tomllib.loads(content.decode("utf-8-sig"))
-    except OSError as error:
-        # The path is left out, in case it is a secret that was given in a path's place.
-        raise CastlineError(f"cannot read the tokens: {error.strerror}; give --tokens a TOML file's path") from None
-    except UnicodeDecodeError:
-        raise CastlineError(f"{path} is not UTF-8; save it in that encoding") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        place = str(error).rpartition("(at ")[2].removesuffix(")")
-        raise CastlineError(f'{path} is not TOML ({place}); write each setting once, as key = "value"') from None
-    match document:
-        case {"token": [_, *_] as tables, **rest} if not rest and all(isinstance(table, dict) for table in tables):
-            return list(tables)
-    raise CastlineError(f"{path} must hold [[token]] tables and nothing else; give each a name, a role and a secret")
-
-
 def _token(table: dict[str, Any]) -> tuple[str, Caller]:
-    name, secret, role, casts = (table.get(key) for key in ("name", "secret", "role", "casts"))
+    name, secret, role = (table.get(key) for key in ("name", "secret", "role"))
     if table.keys() - _KEYS:  # A misspelt `casts` would open every cast.
         raise CastlineError("has an unknown key; use only name, secret, role and casts, in lower case")
-    if not _is_name(name):
+    if not is_name(name):
         raise CastlineError("needs a name of 1 to 200 characters; it signs the token's corrections")
     if not (
         isinstance(secret, str) and MIN_SECRET <= len(secret) <= MAX_SECRET and all(" " < c <= "~" for c in secret)
@@ -117,14 +90,4 @@ def _token(table: dict[str, Any]) -> tuple[str, Caller]:
         )
     if role not in ("read", "write"):
         raise CastlineError('needs a role; write role = "read" or role = "write"')
-    if not (casts is None or (isinstance(casts, list) and casts and all(map(_is_name, casts)))):
-        raise CastlineError('needs its casts as a list, such as casts = ["news"]; leave the key out to allow all')
-    return secret, Caller(name, role, None if casts is None else frozenset(casts))
-
-
-def _is_name(value: object) -> bool:
-    try:
-        _NAME.validate_python(value)
-    except ValidationError:
-        return False
-    return True
+    return secret, Caller(name, role, casts_of(table))
