@@ -370,6 +370,16 @@ class Review:
 
 
 @dataclass(frozen=True, slots=True)
+class Linking:
+    """How the directory links people across casts."""
+
+    link: float = 0.5
+    doubtful: float = 0.1
+    sure: float = 0.99
+    stranger: float = 0.002
+
+
+@dataclass(frozen=True, slots=True)
 class Tuning:
     quality: Quality = Quality()
     centre: Centre = Centre()
@@ -393,6 +403,7 @@ class Tuning:
     analysts: Analysts = Analysts()
     portraits: Portraits = Portraits()
     review: Review = Review()
+    linking: Linking = Linking()
 
     def but(self, changes: dict[str, Any]) -> Self:
         """A copy with some fields changed.

@@ -1,4 +1,4 @@
-"""What an analyst tells the directory. These travel with the shots too, so they keep their order and survive a replay."""
+"""What an analyst tells the directory. Like a cast's corrections, these travel with the shots."""
 
 from typing import Annotated, Literal
 
@@ -55,7 +55,7 @@ class EnrolIdentity(Instruction):
     identity: Name | None = None
     model: Name | None = None
     photos: list[Photo] = Field(default=[], max_length=MAX_PHOTOS)
-    attributes: Attributes = {}
+    attributes: Attributes = Field(default={})
     watch: bool = False
     force: bool = Field(default=False, description="Go by the name, whatever the faces say.")
 

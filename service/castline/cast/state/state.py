@@ -19,12 +19,12 @@ from castline.cast.state.records import (
     WaitingLinks,
 )
 from castline.cast.state.search import PeopleIndex
-from castline.cast.state.tables import Table
 from castline.cast.state.window import Window
 from castline.likeness.calibration import Calibration, untaught
 from castline.likeness.evidence import mean_quality
 from castline.likeness.scale import Scale
 from castline.settings import Settings
+from castline.tables import Table
 
 ONLY = 0
 """The key in a table of one record."""

@@ -20,20 +20,23 @@ CREATE INDEX erasing_letters ON letters (key) WHERE erases;
 -- The directory's own records. It holds the `awake` ones in memory, and reads another when it needs it.
 CREATE TABLE directory (key {NAME} PRIMARY KEY, slot BIGINT, awake BOOLEAN, revision BIGINT) {CLUSTERED};
 CREATE INDEX directory_awake ON directory (key) WHERE awake;
+CREATE INDEX directory_by_revision ON directory (revision);
 
--- `name` is a key of `names`. If a cast gave it, `named_as` is that person.
+-- `name` is a key of `names`, and `attributes` a slot. If a cast gave it, `named_as` is that person.
 CREATE TABLE identities (
-    id {NAME} PRIMARY KEY, name BIGINT, named_as BIGINT, watched_since FLOAT, successor {NAME}
+    id {NAME} PRIMARY KEY, name BIGINT, named_as BIGINT, attributes BIGINT, watched_since FLOAT, successor {NAME}
 ) {CLUSTERED};
 CREATE INDEX identities_by_name ON identities (name) WHERE name IS NOT NULL;
+CREATE INDEX identities_by_successor ON identities (successor) WHERE successor IS NOT NULL;
 CREATE INDEX identities_watched ON identities (id) WHERE watched_since IS NOT NULL;
 -- `doubt` is an identity that the person may belong to instead. `overruled` is a name of theirs that gave way.
 CREATE TABLE members (
     key {NAME} PRIMARY KEY, identity {NAME}, cast_key BIGINT, person BIGINT, confidence FLOAT, confirmed BOOLEAN,
-    doubt {NAME}, doubt_confidence FLOAT, overruled BIGINT
+    doubt {NAME}, doubt_confidence FLOAT, overruled BIGINT, has_face BOOLEAN
 ) {CLUSTERED};
 CREATE INDEX members_by_identity ON members (identity);
 CREATE INDEX members_by_person ON members (person);
+CREATE INDEX members_with_faces ON members (key) WHERE has_face;
 CREATE INDEX members_by_cast ON members (cast_key);
 CREATE INDEX members_by_doubt ON members (doubt) WHERE doubt IS NOT NULL;
 -- Enrolled photos, and crops from the broadcast. A crop has the `member` and the `face` that it was copied from.
@@ -44,6 +47,7 @@ CREATE TABLE directory_trail (
     key {COUNTER}, id {NAME} UNIQUE, action TEXT, author TEXT, at FLOAT, identity {NAME}, other {NAME}, changed BOOLEAN,
     undoes {NAME}, refused TEXT, reason TEXT
 );
+CREATE INDEX directory_trail_by_identity ON directory_trail (identity);
 CREATE INDEX directory_trail_by_undone ON directory_trail (undoes) WHERE undoes IS NOT NULL;
 
 -- When a stream's shots came long after their time.

@@ -57,9 +57,16 @@ class Table(dict[K, V], Generic[K, V]):
             self._changed.add(key)
         return self.pop(key)
 
+    @property
+    def changed(self) -> frozenset[K]:
+        return frozenset(self._changed)
+
+    def stored_key(self, key: K) -> bytes:
+        return self.prefix + _pack(key)
+
     def take_changes(self) -> Iterator[tuple[bytes, bytes | None]]:
         for key in self._changed:
-            yield self.prefix + _pack(key), _pack(self[key]) if key in self else None
+            yield self.stored_key(key), _pack(self[key]) if key in self else None
         self._changed.clear()
         self._never_saved.clear()
 
