@@ -133,8 +133,18 @@ class CastClient:
     def undo(self, correction: str) -> TrailEntry:
         return self._correct(action="undo", correction=correction)
 
-    def enrol(self, name: str, faces: Sequence[Face], model: str | None = None) -> TrailEntry:
-        return self._correct("watchlist", name=name, faces=list(map(_given, faces)), model=model)
+    def enrol(
+        self,
+        name: str,
+        faces: Sequence[Face],
+        model: str | None = None,
+        *,
+        force: bool = False,
+        person: str | None = None,
+    ) -> TrailEntry:
+        """If the face and the name plainly disagree, the error's code is `confirm`: give `force` or `person`."""
+        answers = {key: value for key, value in {"force": force, "person": person}.items() if value}
+        return self._correct("watchlist", name=name, faces=list(map(_given, faces)), model=model, **answers)
 
     def _get(self, answer: type[M], route: str, **query: Any) -> M:
         return answer.model_validate_json(self._http.get(f"{self._path}/{route}", **query).content)

@@ -337,6 +337,9 @@ class Analysts:
     """Someone who is watched is spotted again after so long off a stream."""
     visits: int = 32
     """How many of their visits to each stream are kept."""
+    clear_match: float = 0.15
+    clear_mismatch: float = -0.2
+    """An enrolment is questioned if it matches someone of another name so well, or the name's bearer so badly."""
 
 
 @dataclass(frozen=True, slots=True)

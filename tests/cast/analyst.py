@@ -59,12 +59,14 @@ class Analyst(Studio):
     def undo(self, done):
         return self.correct("undo", correction=done.correction)
 
-    def enrol(self, name, *faces):
+    def enrol(self, name, *faces, **answers):
         key = f"c{next(self.numbers)}"
         photos = [
             Photo(id=f"{key}-{n}", embedding=self.face(each).tolist(), quality=1.0) for n, each in enumerate(faces)
         ]
-        return self.take(Enrol(cast="cast", id=key, by="ann", at=0, name=name, model="made-up", photos=photos))
+        return self.take(
+            Enrol(cast="cast", id=key, by="ann", at=0, name=name, model="made-up", photos=photos, **answers)
+        )
 
     def identity(self, name):
         """`ada~2` looks much like `ada`, and `ada+2` somewhat."""

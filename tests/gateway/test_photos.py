@@ -55,6 +55,15 @@ async def test_a_photo_finds_and_enrols_its_person(shared):
                     cast.enrol("Bo", [photo])
             with pytest.raises(ApiError, match="dimension 128, not 2"):
                 cast.search([1, 0])
+            with pytest.raises(ApiError, match=f"that of {enrolled}, who has another name") as asked:
+                cast.enrol("A. L.", [encoded(face)])
+            assert asked.value.code == "confirm"
+            assert cast.enrol("A. L.", [encoded(face)], person=enrolled).person == enrolled
+            assert cast.person(enrolled).name == "Ada"
+            cast.name(stranger := others[-1].person.id, "Bo")
+            with pytest.raises(ApiError, match="confirm with"):
+                cast.enrol("Bo", [encoded(face)])
+            assert cast.enrol("Bo", [encoded(face)], force=True).person == stranger
 
     async with service(photos=lambda: worker) as running:
         await asyncio.to_thread(analyse, running.url)

@@ -74,8 +74,7 @@ class Engine:
             self.repartitions += 1
             retire.trim_window(cast, writer, shot.stream)
         writer.settle()
-        if cast.notes:
-            spot(cast, writer, records)
+        spot(cast, writer, records)
         retire.forget(cast, writer)
         updates = writer.outbox.close(shot, tick.since)
         portray(cast, writer, updates, records, moved=repartitions)
@@ -91,7 +90,10 @@ class Engine:
         if correction.id in self._view.corrections:
             return []
         self._begin(correction, model, dimension if isinstance(correction, Enrol) else 0)
-        updates = self._corrector.handle(correction)
+        outcome = self._corrector.handle(correction)
+        self._writer.settle()
+        spot(self._view, self._writer)
+        updates = self._writer.outbox.close_correction(correction, **outcome)
         portray(self._view, self._writer, updates)
         return updates
 

@@ -172,6 +172,8 @@ class Enrol(BaseCorrection):
     name: PersonName
     model: Name
     photos: list[Photo] = Field(min_length=1, max_length=MAX_PHOTOS)
+    force: bool = Field(default=False, description="Go by the name, even if the face plainly disagrees with it.")
+    person: Name | None = Field(default=None, description="The photos show this person, who keeps any name they have.")
 
     def _embeddings(self) -> Iterator[list[float]]:
         return (photo.embedding for photo in self.photos)

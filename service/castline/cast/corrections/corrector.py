@@ -7,7 +7,7 @@ import numpy as np
 from castline.cast.corrections.moves import Bundle, Mover, bundles_of
 from castline.cast.corrections.outcome import DESCRIBES, Outcome, RefusedError, is_emptied, remainder_of
 from castline.cast.corrections.undo import Undoer
-from castline.cast.rules import apart
+from castline.cast.rules import apart, enrolling
 from castline.cast.rules.candidates import likeliest
 from castline.cast.rules.mismatch import show_several_people
 from castline.cast.rules.names import named
@@ -28,7 +28,6 @@ from castline.messages import (
     Rename,
     Split,
     Undo,
-    Update,
     Watch,
 )
 
@@ -38,7 +37,8 @@ class Corrector:
         self._cast, self._writer = cast, writer
         self._mover, self._undoer = Mover(cast, writer), Undoer(cast, writer)
 
-    def handle(self, correction: Correction) -> list[Update]:
+    def handle(self, correction: Correction) -> dict[str, Any]:
+        """Returns what its `corrected` update says of the outcome."""
         outcome, refusal = Outcome(), None
         undone = self._cast.corrections.get(correction.correction) if isinstance(correction, Undo) else None
         try:
@@ -48,19 +48,17 @@ class Corrector:
         stands = not (refusal or isinstance(correction, Erase | Undo))
         past = outcome.as_past(self._cast.header.corrections + 1, correction.action, stands=stands)
         self._writer.notes.remember(correction.id, past)
-        self._writer.settle()
-        return self._writer.outbox.close_correction(
-            correction,
+        return {
             # The archive still has someone whom the engine has forgotten, and needs to hear whom to erase.
-            person=public_id(outcome.person)
+            "person": public_id(outcome.person)
             or (correction.person if type(correction) is Erase and not refusal else None),
-            others=[public_id(other) for other in outcome.others],
-            on=getattr(correction, "hidden", getattr(correction, "watched", None)),
-            restores=public_id(undone.person) if undone and undone.action == "merge" and not refusal else None,
-            undoes=correction.correction if isinstance(correction, Undo) else None,
-            refused=refusal and refusal.kind,
-            reason=refusal and str(refusal),
-        )
+            "others": [public_id(other) for other in outcome.others],
+            "on": getattr(correction, "hidden", getattr(correction, "watched", None)),
+            "restores": public_id(undone.person) if undone and undone.action == "merge" and not refusal else None,
+            "undoes": correction.correction if isinstance(correction, Undo) else None,
+            "refused": refusal and refusal.kind,
+            "reason": refusal and str(refusal),
+        }
 
     def _carry_out(self, correction: Correction, outcome: Outcome) -> None:
         match correction:
@@ -150,17 +148,37 @@ class Corrector:
         cast, photos = self._cast, {photo.id: evidence.of_tracks([photo])[0] for photo in enrol.photos}
         if any(photos.keys() & notes.photos.keys() for notes in cast.notes.values()):
             raise RefusedError("impossible", "a photo of that id is enrolled already; give each photo its own id")
-
-        def is_nameless(person: int) -> bool:
-            return not ((said := self._cast.description(person)).name or said.not_a_face)
-
         if show_several_people(cast.scale, np.array(list(photos.values()))):
             raise RefusedError("impossible", "the faces are too unlike to be one person; enrol with fewer, clear ones")
-        namesakes, face = named(cast, enrol.name), np.sum(list(photos.values()), axis=0)
-        outcome.person = namesakes[0] if namesakes else likeliest(cast, face, is_nameless) or self._writer.found()
+        if enrol.person:
+            outcome.person = self._find(enrol.person)
+            name = cast.description(outcome.person).name or enrol.name
+        else:
+            outcome.person, name = self._shown_by(enrol, np.sum(list(photos.values()), axis=0), outcome), enrol.name
         outcome.photos = list(photos)
-        self._describe(outcome, name=enrol.name, watched=True)
+        self._describe(outcome, name=name, watched=True)
         self._mover.give_photos(outcome.person, photos)
+
+    def _shown_by(self, enrol: Enrol, face: evidence.Array, outcome: Outcome) -> int:
+        """The bearer of the name, else the nameless person who matches, else someone new."""
+        cast, namesakes = self._cast, named(self._cast, enrol.name)
+        namesake = likeliest(cast, face, namesakes.__contains__) if namesakes else NOBODY
+        if not (enrol.force or namesake):
+            if (other := enrolling.clear_named_match(cast, face)) and other not in namesakes:
+                outcome.others = [other]
+                raise RefusedError(
+                    "confirm",
+                    f"the face is that of {public_id(other)}, who has another name; "
+                    "confirm with `person` that it is they, or with `force` that it is someone else",
+                )
+            if namesakes and all(enrolling.is_clear_stranger(cast, face, each) for each in namesakes):
+                outcome.others = namesakes[:1]
+                raise RefusedError(
+                    "confirm",
+                    f"the face does not match {public_id(namesakes[0])}, who has that name; "
+                    "confirm with `force` that it is they, or give another name",
+                )
+        return namesake or next(iter(namesakes), NOBODY) or enrolling.nameless_match(cast, face) or self._writer.found()
 
     def _erase(self, erase: Erase, outcome: Outcome) -> None:
         cast = self._cast

@@ -140,6 +140,15 @@ class Description(Record, frozen=True):
 UNDESCRIBED = Description()
 
 
+class Announcements(Record, frozen=True):
+    """What has been announced of a watched person in one stream."""
+
+    tracks: list[str] = []
+    """Those of the latest `spotted` updates."""
+    forgotten_until: float | None = None
+    """The end of the latest visit that is no longer kept."""
+
+
 class Notes(Record, frozen=True):
     """What analysts have added to a person. Only those whom a correction has been about have any."""
 
@@ -154,6 +163,10 @@ class Notes(Record, frozen=True):
     """An analyst merged them, so their looks may lie further apart than a re-partition would allow."""
     visits: dict[str, list[tuple[float, float]]] = {}
     """When they were lately on air while watched, by stream. The one that grew last comes last."""
+    watched_after: int | None = None
+    """How many tracks had arrived when the watch began. Older stored state has none, and gets it on loading."""
+    announced: dict[str, Announcements] = {}
+    """By stream."""
 
 
 class PastCorrection(Record, frozen=True):

@@ -63,6 +63,9 @@ class State:
                 self.appearances.change(appearance.id, quality=mean_quality(appearance.evidence))
             self.windows[appearance.stream].put(appearance)
             self.members[appearance.person].add(appearance.id)
+        for person, notes in self.notes.items():
+            if notes.description.watched and notes.watched_after is None:
+                self.notes.change(person, watched_after=self.header.tracks)
         self.separated: defaultdict[int, set[int]] = defaultdict(set)
         """For each person, those with whom they have a separation."""
         for first, second in self.separations:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from castline.cast.rules.names import traces_of
 from castline.cast.state import Cast, State
-from castline.cast.state.records import Notes, PastCorrection
+from castline.cast.state.records import Announcements, Notes, PastCorrection
 from castline.cast.state.state import ONLY
 from castline.cast.writer.outbox import Outbox
 from castline.messages.corrections import KEPT_CORRECTIONS
@@ -21,7 +21,10 @@ class NoteWriter:
         """Change some fields of a person's notes, or none. From then on they count as someone an analyst knows."""
         notes = self._state.notes.add(person, self._cast.notes.get(person) or Notes())
         self._outbox.may_describe(person, notes.description)
+        was_watched = notes.description.watched
         self._state.notes.change(person, **fields)
+        if notes.description.watched != was_watched:
+            self._state.notes.change(person, watched_after=None if was_watched else self._cast.header.tracks)
         return notes
 
     def describe(self, person: int, **fields: object) -> None:
@@ -32,9 +35,19 @@ class NoteWriter:
             return
         lost, kept = self._state.notes.drop(person), self.change(heir)
         theirs, own = lost.description, kept.description
+        watches = [each.watched_after for each in (lost, kept) if each.watched_after is not None]
         self.describe(heir, name=own.name or theirs.name, watched=own.watched or theirs.watched)
         photos, mentions = kept.photos | lost.photos, kept.mentions | lost.mentions
         self.change(heir, joined=kept.joined or lost.joined, photos=photos, mentions=mentions)
+        self.change(heir, watched_after=min(watches, default=None), on_air_until=lost.on_air_until | kept.on_air_until)
+        for stream, visits in lost.visits.items():  # What was announced of either must not be announced again.
+            both = [each.announced.get(stream, Announcements()) for each in (lost, kept)]
+            forgotten = max((each.forgotten_until for each in both if each.forgotten_until is not None), default=None)
+            self.change(
+                heir,
+                visits=kept.visits | {stream: visits + kept.visits.get(stream, [])},
+                announced=kept.announced | {stream: Announcements(both[0].tracks + both[1].tracks, forgotten)},
+            )
 
     def forget(self, person: int) -> None:
         """Let go of a person's photos, and of their names wherever they were published."""

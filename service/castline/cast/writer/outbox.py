@@ -108,6 +108,16 @@ class Outbox:
     def expired(self, person: int) -> None:
         self._expired.append(person)
 
+    def moves(self) -> Iterator[tuple[TrackRecord, int, int]]:
+        """The published tracks that have another person by now, each with the former and the present one."""
+        for key, published in self._published_with.items():
+            if (former := self._cast.resolve(published)) != (person := self._cast.person_of(self._tracks[key])):
+                yield self._tracks[key], former, person
+
+    def heirs(self) -> Iterator[int]:
+        """Those into whom someone published has been merged."""
+        return map(self._cast.resolve, self._published(self._merged))
+
     def close(self, shot: Shot, since: float) -> list[Update]:
         self._publish_changes(None)
         for first in range(0, len(shot.tags), TAGS_AT_ONCE):

@@ -61,6 +61,8 @@ class EnrolRequest(Signed):
     name: PersonName
     faces: list[GivenFace] = Field(min_length=1, max_length=MAX_PHOTOS)
     model: Name | None = Field(default=None, description="Needed with embeddings, if the cast has had no shot yet.")
+    force: bool = Field(default=False, description="Go by the name, even if the face plainly disagrees with it.")
+    person: Name | None = Field(default=None, description="The faces show this person, who keeps any name they have.")
 
 
 class Embedder:
@@ -127,7 +129,8 @@ def photo_routes(archive: Archive, desk: Desk, embedder: Embedder) -> APIRouter:
             raise InvalidError(f"cast {cast!r} has had no shot yet; say which `model` the embeddings come from")
         with suppress(NotFoundError), archive.reading(cast) as reading:
             likeness.check_dimension(reading, photos[0].embedding)
-        return Enrol(cast=cast, id=request.id, by=by, at=time.time(), name=request.name, model=model, photos=photos)
+        asked = request.model_dump(include={"id", "name", "force", "person"})
+        return Enrol(cast=cast, by=by, at=time.time(), model=model, photos=photos, **asked)
 
     @router.post("/watchlist", **ANSWERED)
     async def enrol(cast: PathName, request: EnrolRequest, caller: Writer) -> Answer:
