@@ -133,6 +133,21 @@ services:
     networks: [default, archive]
     tmpfs: [/tmp]
 
+  directory:
+    <<: *castline
+    container_name: castline-directory # Rules out --scale, since a second would take no work off the first.
+    command: [serve, --role, directory]
+    environment:
+      <<: [*settings, *archive]
+      CASTLINE_FACE_DAYS: ${CASTLINE_FACE_DAYS:-}
+      CASTLINE_WEBHOOKS: /run/secrets/webhooks.toml
+    env_file: [secrets/archiver.env]
+    secrets: [webhooks.toml]
+    depends_on:
+      archiver: {condition: service_started}
+    networks: [default, archive] # The default one leads to the webhooks.
+    tmpfs: [/tmp]
+
   gateway:
     <<: *castline
     command: [serve, --role, gateway]
@@ -181,6 +196,7 @@ services:
 secrets:
   tokens.toml: {file: secrets/tokens.toml}
   sources.txt: {file: secrets/sources.txt}
+  webhooks.toml: {file: secrets/webhooks.toml}
   grafana-password: {file: secrets/grafana-password}
   postgres-password: {file: secrets/postgres-password}
   archiver.env: {file: secrets/archiver.env}

@@ -215,6 +215,7 @@ tests:
       - {series: 'up{job="castline", role="clusterer", instance="c1"}', values: 1x10}
       - {series: 'up{job="castline", role="gateway", instance="g1"}', values: 1x10}
       - {series: 'up{job="castline", role="archiver", instance="a1"}', values: 1x4 stale}
+      - {series: 'up{job="castline", role="directory", instance="d1"}', values: 1x10}
       - {series: 'castline_archive_fold_seconds_count{role="gateway", instance="g1"}', values: 0x10}
     alert_rule_test:
       - {alertname: CastlineRoleDown, eval_time: 6m}
@@ -257,3 +258,52 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, role: archiver, instance: a1}
             exp_annotations: {summary: The archiver a1 cannot write to the archive.}
+
+  - name: gateways on a database miss the directory, but not while it is replaced
+    interval: 1m
+    input_series:
+      - {series: 'up{job="castline", role="clusterer", instance="c1"}', values: 1x10}
+      - {series: 'up{job="castline", role="gateway", instance="g1"}', values: 1x10}
+      - {series: 'up{job="castline", role="archiver", instance="a1"}', values: 1x10}
+      - {series: 'up{job="castline", role="directory", instance="d1"}', values: 1 1 stale}
+      - {series: 'up{job="castline", role="directory", instance="d2"}', values: _x3 1 1 stale}
+      - {series: 'castline_archive_fold_seconds_count{role="gateway", instance="g1"}', values: 0x10}
+    alert_rule_test:
+      - {alertname: CastlineRoleDown, eval_time: 4m}
+      - alertname: CastlineRoleDown
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: critical, role: directory}
+            exp_annotations: {summary: No directory answers.}
+
+  - name: the directory may catch up after a restart, and may not stay behind
+    interval: 1m
+    input_series:
+      - {series: 'castline_directory_lag_seconds{role="directory", instance="d1"}', values: 0 90 40 0 120x6}
+    alert_rule_test:
+      - {alertname: CastlineDirectoryBehind, eval_time: 8m}
+      - alertname: CastlineDirectoryBehind
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {severity: critical, role: directory, instance: d1}
+            exp_annotations: {summary: The directory on d1 is 2m 0s behind.}
+
+  - name: a receiver's restart passes, and its outage does not
+    interval: 1m
+    input_series:
+      - {series: 'castline_webhook_lag_seconds{webhook="desk"}', values: 0 60 120 0+60x10}
+      - {series: 'castline_webhook_lag_seconds{webhook="sport"}', values: 0x13}
+      - {series: 'castline_webhook_abandoned_total{webhook="desk"}', values: 0x10 1x2}
+    alert_rule_test:
+      - {alertname: CastlineWebhookBehind, eval_time: 8m}
+      - alertname: CastlineWebhookBehind
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {severity: critical, webhook: desk}
+            exp_annotations: {summary: An alert has waited 6m 0s for the webhook desk.}
+      - {alertname: CastlineWebhookAbandoned, eval_time: 10m}
+      - alertname: CastlineWebhookAbandoned
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, webhook: desk}
+            exp_annotations: {summary: Alerts for the webhook desk were given up.}

@@ -4,11 +4,14 @@ groups:
     rules:
       - alert: CastlineRoleDown
         # A site needs an archiver if it has one among its targets, or if its gateways fold nothing themselves.
+        # The same goes for the directory.
         expr: |
           label_replace(absent(up{job="castline", role="clusterer"} == 1), "role", "clusterer", "", "")
             or label_replace(absent(up{job="castline", role="gateway"} == 1), "role", "gateway", "", "")
             or label_replace(absent(up{job="castline", role="archiver"} == 1), "role", "archiver", "", "")
               and on () (up{job="castline", role="archiver"} or max(castline_archive_fold_seconds_count{role="gateway"}) == 0)
+            or label_replace(absent(up{job="castline", role="directory"} == 1), "role", "directory", "", "")
+              and on () (up{job="castline", role="directory"} or max(castline_archive_fold_seconds_count{role="gateway"}) == 0)
         for: 2m
         labels: {severity: critical}
         annotations: {summary: "No {{ $labels.role }} answers."}
@@ -87,6 +90,25 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations: {summary: "The {{ $labels.role }} {{ $labels.instance }} cannot write to the archive."}
+
+  - name: castline-directory
+    rules:
+      - alert: CastlineDirectoryBehind
+        expr: castline_directory_lag_seconds > 30
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: "The directory on {{ $labels.instance }} is {{ $value | humanizeDuration }} behind."}
+
+      - alert: CastlineWebhookBehind
+        # The gauge is an age, so the threshold is the wait. By then the first five retries have failed.
+        expr: max by (webhook) (castline_webhook_lag_seconds) > 300
+        labels: {severity: critical}
+        annotations: {summary: "An alert has waited {{ $value | humanizeDuration }} for the webhook {{ $labels.webhook }}."}
+
+      - alert: CastlineWebhookAbandoned
+        expr: sum by (webhook) (increase(castline_webhook_abandoned_total[1h])) > 0
+        labels: {severity: warning}
+        annotations: {summary: "Alerts for the webhook {{ $labels.webhook }} were given up."}
 
   - name: castline-gateways
     rules:

@@ -11,7 +11,9 @@ from tests.shared import ROOT
 
 DEPLOY, K8S = ROOT / "deploy", ROOT / "k8s"
 SITES = ["base", *sorted(f"overlays/{path.name}" for path in (K8S / "overlays").iterdir())]
-ROLES = "archiver", "clusterer", "gateway", "worker"
+ROLES = "archiver", "clusterer", "directory", "gateway", "worker"
+LOGINS = {"archiver": "archiver", "directory": "archiver", "gateway": "gateway"}
+"""Whose login each role has for the database and the media store."""
 
 
 @cache

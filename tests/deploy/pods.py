@@ -12,13 +12,17 @@ from tests.transport.broker import new_broker
 
 
 @contextmanager
-def running_pods(folder, sources=None, models="", site="base", **addresses):
+def running_pods(folder, sources=None, models="", site="base", webhooks="", **addresses):
     """Yield the processes by role. Only the addresses, the topics' names and the paths differ from the pods'.
 
-    Without `sources` there is no worker. `addresses` replace variables in the pods that have them.
+    Without `sources` there is no worker. `addresses` replace variables in the pods that have them. `webhooks` is the
+    text of that optional Secret, and goes to whichever process runs the directory.
     """
     run(DEPLOY / "make-secrets", folder)
     (folder / "sources.txt").write_text(sources or "")
+    (folder / "webhooks").mkdir()
+    if webhooks:
+        (folder / "webhooks" / "webhooks.toml").write_text(webhooks)
     with ExitStack() as stack:
         here = {
             "CASTLINE_KAFKA": stack.enter_context(new_broker(folder / "broker")).hosts,
@@ -27,6 +31,7 @@ def running_pods(folder, sources=None, models="", site="base", **addresses):
             "CASTLINE_PORT": "0",
             "CASTLINE_MODELS": str(models),
             "ORT_DISABLE_TELEMETRY": "1",  # As in the images.
+            "no_proxy": "127.0.0.1",
         }
 
         def start(workload, container):
@@ -34,6 +39,8 @@ def running_pods(folder, sources=None, models="", site="base", **addresses):
             arguments = [paths.get(word, word) for word in container["args"]]
             told = {name: paths.get(value, value) for name, value in variables(site, workload, container).items()}
             told |= {name: value for name, value in addresses.items() if name in told}
+            if "CASTLINE_WEBHOOKS" in told or ("gateway" in arguments and "CASTLINE_DATABASE" not in told):
+                told["CASTLINE_WEBHOOKS"] = str(folder / "webhooks")
             for secret in needed_secrets(container):
                 told |= login(folder, secret.removeprefix("castline-"))
             process = Forked(folder, *arguments, **told | here)

@@ -1,5 +1,6 @@
 """The archive's pods, on a database that roles.sql made and an S3 store that runs as in the compose file."""
 
+import json
 import os
 import subprocess
 from contextlib import suppress
@@ -14,11 +15,12 @@ from obstore.store import S3Store
 from castline.simulator import Broadcast
 from tests.archive.servers import postgres_program
 from tests.cli.command import eventually, fetch, lines_of
-from tests.deploy.files import DEPLOY, containers, services, variables, workloads
+from tests.deploy.files import DEPLOY, LOGINS, containers, services, variables, workloads
 from tests.deploy.pods import as_editor, login, running_pods
 from tests.deploy.programs import attempt, need, run
 from tests.transport.broker import free_ports
 from tests.transport.sites import metric, status_of
+from tests.webhooks.receivers import Receiver
 
 SITE = "overlays/archive"
 
@@ -78,30 +80,45 @@ def test_no_role_is_made_without_its_password(postgres, tmp_path):
         assert connection.execute("SELECT 1 FROM pg_roles WHERE rolname LIKE 'castline%'").fetchall() == []
 
 
-@pytest.mark.parametrize("role", ["archiver", "gateway"])
+@pytest.mark.parametrize("role", LOGINS)
 def test_compose_tells_a_role_what_its_pod_is_told(role):
     service, workload = services("compose.yaml")[role], workloads(SITE)[role]
     [main] = containers(workload)
     assert service["command"] == main["args"]
     assert variables(SITE, workload, main).keys() - service["environment"].keys() == {"CASTLINE_PARTITIONS"}
-    assert [file["path"] for file in service["env_file"]] == [str(DEPLOY / f"secrets/{role}.env")]
+    assert [file["path"] for file in service["env_file"]] == [str(DEPLOY / f"secrets/{LOGINS[role]}.env")]
 
 
-def test_the_archiver_writes_and_the_gateway_may_only_read(secrets, database, s3):
-    with running_pods(secrets, site=SITE, CASTLINE_DATABASE=database, AWS_ENDPOINT=s3) as pods:
+def test_the_archiver_and_the_directory_write_and_the_gateway_may_only_read(secrets, database, s3):
+    stores = {"CASTLINE_DATABASE": database, "AWS_ENDPOINT": s3}
+    with Receiver() as desk, running_pods(secrets, site=SITE, webhooks=desk.table(), **stores) as pods:
         for role, process in pods.items():
             main = containers(workloads(SITE)[role])[-1]
             for probe in "startupProbe", "readinessProbe", "livenessProbe":
                 eventually(lambda url=process.url + main[probe]["httpGet"]["path"]: status_of(url) == 200)
 
         def ask(route, body=None):
-            return fetch(as_editor(pods["gateway"].url + route, secrets), body)
+            request = as_editor(pods["gateway"].url + route, secrets)
+            if isinstance(body, dict):
+                request.add_header("Content-Type", "application/json")
+                body = json.dumps(body).encode()
+            return fetch(request, body)
 
-        assert ask("/v1/shots", lines_of(islice(Broadcast("news", seed=1), 20)).encode())["accepted"] == 20
+        broadcast = iter(Broadcast("news", seed=1))
+        assert ask("/v1/shots", lines_of(islice(broadcast, 20)).encode())["accepted"] == 20
         eventually(lambda: ask("/v1/casts")["casts"])
         people = "/v1/casts/news/people"
         [picture, *_] = eventually(lambda: [each["thumbnail"] for each in ask(people)["people"] if each["thumbnail"]])
         assert ask(picture).startswith(b"\xff\xd8")
+
+        for person in ask(people)["people"]:
+            ask("/v1/casts/news/corrections", {"action": "watch", "person": person["id"]})
+        eventually(lambda: ask("/v1/identities?watched=true")["identities"])
+        ask("/v1/shots", lines_of(islice(broadcast, 20)).encode())
+        desk.wait_for(1)
+        assert desk.ids()[0] in [alert["id"] for alert in ask("/v1/alerts")["alerts"]]
+        eventually(lambda: metric(pods["directory"], "castline_alerts_total"))
+        eventually(lambda: metric(pods["directory"], "castline_directory_identities"))
 
         # By this the alerts know a site that needs an archiver.
         assert metric(pods["gateway"], "castline_archive_fold_seconds_count") == 0

@@ -55,7 +55,7 @@ def test_compose_runs_real_commands(parse):
     found = services("compose.yaml", "compose.gpu.yaml").values()
     ours = [service for service in found if service["image"].startswith("castline")]
     names = sorted(parse(service["command"], service["environment"]).name for service in ours)
-    assert names == ["serve", "serve", "serve", "topics", "worker"]
+    assert names == ["serve", "serve", "serve", "serve", "topics", "worker"]
 
 
 @pytest.mark.parametrize("site", SITES)

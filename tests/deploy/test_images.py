@@ -9,7 +9,8 @@ from pathlib import Path
 
 import yaml
 
-from tests.deploy.files import DEPLOY, ROLES, containers, instructions, services, workloads
+from castline.runtime.webhooks import Webhooks
+from tests.deploy.files import DEPLOY, LOGINS, ROLES, containers, instructions, services, workloads
 from tests.deploy.pods import login
 from tests.deploy.programs import run
 from tests.shared import ROOT
@@ -77,6 +78,7 @@ def test_make_secrets_makes_each_secret_once(tmp_path):
     assert [token["role"] for token in tokens] == ["read", "write"]
     made = {before["grafana-password"], *(token["secret"] for token in tokens)}
     assert [len(secret) for secret in made] == [48] * 3
+    assert list(Webhooks.read(secrets / "webhooks.toml")) == []
     run(DEPLOY / "make-secrets", secrets)
     assert {path.name: path.read_text() for path in secrets.iterdir()} == before
 
@@ -90,7 +92,7 @@ def test_make_secrets_adds_the_archives_to_an_older_folder(tmp_path):
     assert [len(secret) for secret in {*made, (tmp_path / "postgres-password").read_text()}] == [48] * 5
 
 
-def test_only_the_archiver_and_the_gateway_reach_the_stores_in_compose():
+def test_only_the_roles_with_a_login_reach_the_stores_in_compose():
     networks = {name: set(service["networks"]) for name, service in services("compose.yaml").items()}
-    assert {name for name in networks if "archive" in networks[name]} == {"archiver", "gateway", "postgres", "s3"}
+    assert {name for name in networks if "archive" in networks[name]} == {*LOGINS, "postgres", "s3"}
     assert networks["postgres"] == networks["s3"] == {"archive"}

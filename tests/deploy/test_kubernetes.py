@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from tests.deploy.apiserver import api_server
-from tests.deploy.files import K8S, SITES, containers, manifests, resources, variables, workloads
+from tests.deploy.files import K8S, LOGINS, SITES, containers, manifests, resources, variables, workloads
 from tests.deploy.pods import needed_secrets
 
 APPLY = "apply", "--filename=-"
@@ -107,7 +107,7 @@ def test_each_selector_picks_the_role_in_its_name(site):
             assert rule["operator"] == "In"
             picked = {role for role in picked if labels[role][rule["key"]] in rule["values"]}
         name = resource["metadata"]["name"].partition("-")[2]
-        assert picked == {"": set(labels), "archive": {"archiver", "gateway"}}.get(name, {name})
+        assert picked == {"": set(labels), "archive": set(LOGINS)}.get(name, {name})
 
 
 @pytest.mark.parametrize("site", SITES)
@@ -125,17 +125,17 @@ def test_no_overlay_loses_what_the_pods_share(site):
 
 
 @pytest.mark.parametrize("site", SITES)
-def test_only_a_site_with_an_archiver_has_a_database_and_each_role_has_its_own_login(site):
+def test_only_a_site_with_an_archiver_has_a_database_and_a_directory(site):
     found = workloads(site)
-    assert ("archiver" in found) == (site in ("overlays/archive", "overlays/example"))
+    assert ("archiver" in found) == ("directory" in found) == (site in ("overlays/archive", "overlays/example"))
     for role, workload in found.items():
-        main, uses = containers(workload)[-1], "archiver" in found and role in ("archiver", "gateway")
+        main, uses = containers(workload)[-1], "archiver" in found and role in LOGINS
         assert ("CASTLINE_DATABASE" in variables(site, workload, main)) == uses
-        assert needed_secrets(main) == [f"castline-{role}"] * uses
+        assert needed_secrets(main) == [f"castline-{LOGINS.get(role)}"] * uses
 
 
 def test_the_archive_leaves_the_other_roles_as_they_were():
     for role in "clusterer", "worker":
         assert workloads("overlays/archive")[role] == workloads("base")[role]
     images = {role: containers(found)[-1]["image"] for role, found in workloads("overlays/example").items()}
-    assert images["archiver"] == images["gateway"] != images["worker"]
+    assert images["archiver"] == images["directory"] == images["gateway"] != images["worker"]

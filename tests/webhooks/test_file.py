@@ -56,3 +56,13 @@ def test_a_url_given_in_place_of_the_file_is_not_quoted(tmp_path):
     with pytest.raises(CastlineError, match="give --webhooks a TOML file's path") as error:
         Webhooks.read(tmp_path / "https://user:hunter2@desk.example")
     assert "hunter2" not in str(error.value)
+
+
+def test_a_folder_is_empty_or_holds_the_file(tmp_path):
+    (tmp_path / "..data").mkdir()
+    assert not Webhooks.read(tmp_path).are_given
+    (misnamed := tmp_path / "hooks.toml").write_text(DESK)
+    with pytest.raises(CastlineError, match="No such file"):
+        Webhooks.read(tmp_path)
+    misnamed.rename(tmp_path / "webhooks.toml")
+    assert Webhooks.read(tmp_path).names_for("news") == ["desk"]

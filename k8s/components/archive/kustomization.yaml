@@ -1,14 +1,16 @@
-# A lasting archive in PostgreSQL, which an archiver writes and the gateways read. The site brings the database, any S3
-# store, the ConfigMap castline-archive, and the Secrets castline-archiver and castline-gateway: see docs/deployment.md.
+# A lasting archive in PostgreSQL, which an archiver and the directory write and the gateways read. The site brings the
+# database, any S3 store, the ConfigMap castline-archive, and the Secrets castline-archiver and castline-gateway: see
+# docs/deployment.md.
 # The ConfigMap has no default here, since an overlay's generators run before its components and could not change one.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:
   - archiver
+  - directory
   - network.yaml
 
 patches:
-  - target: {kind: Deployment, name: castline-archiver}
+  - target: {kind: Deployment, name: castline-(archiver|directory)}
     patch: |
       - {op: add, path: /spec/template/spec/containers/0/envFrom/-, value: {configMapRef: {name: castline-archive}}}
       - {op: add, path: /spec/template/spec/containers/0/envFrom/-, value: {secretRef: {name: castline-archiver}}}
@@ -16,6 +18,6 @@ patches:
     patch: |
       - {op: add, path: /spec/template/spec/containers/0/envFrom/-, value: {configMapRef: {name: castline-archive}}}
       - {op: add, path: /spec/template/spec/containers/0/envFrom/-, value: {secretRef: {name: castline-gateway}}}
-  - target: {kind: Deployment, name: castline-(archiver|gateway)}
+  - target: {kind: Deployment, name: castline-(archiver|directory|gateway)}
     path: tls.yaml
   - path: gateway.yaml

@@ -2,7 +2,7 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: archiver-and-gateway
+  name: users-of-the-database
 spec:
   template:
     spec:

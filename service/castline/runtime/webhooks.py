@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,11 @@ class Webhooks:
 
     @classmethod
     def read(cls, path: Path) -> "Webhooks":
+        """A folder stands for the webhooks.toml in it. An empty one is how Kubernetes mounts an absent Secret."""
+        with suppress(OSError):  # It is no folder. Any other fault is explained when the file is read.
+            if all(entry.name.startswith(".") for entry in path.iterdir()):
+                return cls()
+            path /= "webhooks.toml"
         webhooks: dict[str, Webhook] = {}
         for number, table in enumerate(
             read_tables(path, "webhook", "a name, a url and a secret", may_be_empty=True), 1
