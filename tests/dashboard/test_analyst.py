@@ -94,20 +94,18 @@ async def test_a_suggested_name_is_accepted_in_one_click(page):
         assert name in [person.name for person in running.archive.people("news").people]
 
 
-async def test_someone_who_is_watched_raises_an_alarm(page):
+async def test_someone_who_is_watched_raises_an_alert(page):
     shots = scene()
     async with service(shots[:-1]) as running:
         await page.goto(f"{running.url}/#/cast/people/p3")
         await press(page, "Watch")
         await expect(page.get_by_role("button", name="Stop watching")).to_be_focused()
-        await page.get_by_role("link", name="Watchlist").click()
-        await expect(page.locator(".chip.watched")).to_have_count(1)
         await running.send(shots[-1:])
-        await expect(page.locator(".toast.alarm")).to_contain_text("Person 3 is on air on one")
-        await expect(page.locator(".chip.watched")).to_have_count(2)
+        await expect(page.get_by_label("Unread alerts")).to_contain_text("one in cast")
+        await page.get_by_role("link", name="Search").click()
         photo = {"name": "face.png", "mimeType": "image/png", "buffer": b"no image"}
-        await page.get_by_label("Photo to search for").set_input_files(photo)
-        await expect(page.locator(".toast.fault")).to_contain_text("has no face models")
+        await page.get_by_label("A photo of one person").set_input_files(photo)
+        await expect(page.locator("main .fault")).to_contain_text("has no face models")
 
 
 async def test_a_token_signs_in_and_a_reader_is_offered_no_correction(page):

@@ -187,7 +187,7 @@ async def test_the_demo_is_marked_and_fits_a_phone(page):
         await expect(page.locator(".card img[src]")).to_have_count(archive.cast(script.cast).people)
         first, second = [await page.locator(".card").nth(at).bounding_box() for at in (0, 1)]
         assert first["y"] == second["y"]
-        for name in "People", "Person 1", "Review", "Watchlist", "Corrections", "Channels":
+        for name in "People", "Person 1", "Review", "Corrections", "Channels":
             await page.get_by_role("link", name=name).first.click()
             await page.wait_for_timeout(400)
             assert await page.evaluate("document.documentElement.scrollWidth") <= 360, name

@@ -20,17 +20,11 @@ async def test_a_photograph_ranks_last_and_does_not_look_on_air(page):
         await expect(page.locator(".now .chip .seen")).to_have_text(["Shown as a still"])
         await expect(page.locator(".on-air")).to_have_count(0)
 
-        script.show("p1", 50, 52, still=True).spot("p1", "p1@50", 50).play(archive)
+        script.show("p1", 50, 52, still=True).play(archive)
         await expect(card(page, "p1").locator(".tally")).to_have_text("On as a still")
-        await expect(page.locator(".toast")).to_contain_text("A still of Person 1 is shown on one.")
         script.show("p2", 52, 72).play(archive)
         await expect_cards(page, 2, 1)
         await expect(card(page, "p2")).to_contain_text("On air Person 2 0:20 in person")
-
-        await page.get_by_role("link", name="Watchlist").click()
-        await expect(page.locator(".chip .seen")).to_have_text(
-            ["As a still · 0:50 · one", "As a still · 0:20 · one", "0:00 · one"]
-        )
 
 
 async def test_on_air_now_puts_stills_last_unless_another_stream_has_them_in_person(page):

@@ -6,6 +6,8 @@ import { askText, confirmed, toast } from "./dialogs.js";
 import { button, setText } from "./dom.js";
 import { isFromBeforeReset } from "./text.js";
 
+export const PENDING = "Saved, but not complete yet. Castline will finish it by itself.";
+
 const badge = document.getElementById("analyst");
 let session = null;
 
@@ -14,6 +16,7 @@ export const wakeUp = () => dispatchEvent(new Event("castline:wake"));
 export async function refreshSession() {
   session = await request("GET", "/v1/session");
   document.body.dataset.role = session.role;
+  document.body.dataset.casts = session.casts ? "some" : "all";
   badge.hidden = false;
   setText(badge, session.tokens ? `Sign out ${session.name}` : localStorage.analyst || "Your name");
 }
@@ -24,6 +27,11 @@ export function endSession() {
 }
 
 export const hasSession = () => session !== null;
+
+/** @returns {string[] | null} The only casts that the token is for, or null for all. */
+export const castsOfToken = () => session?.casts ?? null;
+
+export const signature = () => localStorage.analyst || null;
 
 badge.onclick = async () => {
   if (session.tokens) await request("DELETE", "/v1/session");
@@ -46,17 +54,21 @@ export function attempt(work) {
 }
 
 /** Sends a correction, and says `done` with a way to undo it. Resolves to its entry in the trail, or to null. */
-export async function correct(cast, correction, done, route = "corrections") {
-  const send = (more) => castApi(cast).post(route, { ...correction, ...more, by: localStorage.analyst || null });
+export async function correct(cast, correction, done) {
+  const send = (more) => castApi(cast).post("corrections", { ...correction, ...more, by: signature() });
   const askFirst = async (error) => {
     if (error.code !== "confirm") throw error;
     return (await confirmed("Merge these two?", error.message, "Merge anyway")) ? send({ force: true }) : null;
   };
   const entry = await attempt(send().catch(askFirst));
   wakeUp();
-  if (entry && !entry.seq) toast("Saved, but not complete yet. Castline will finish it by itself.");
-  else if (entry) toast(done, { action: canUndo(entry) ? undoButton(cast, entry) : undefined });
+  if (entry) confirmSent(cast, entry, done);
   return entry;
+}
+
+export function confirmSent(cast, entry, done) {
+  if (entry.seq) toast(done, { action: canUndo(entry) ? undoButton(cast, entry) : undefined });
+  else toast(PENDING);
 }
 
 export const canUndo = (entry) =>

@@ -17,11 +17,13 @@ export function withQuery(path, query = {}) {
   return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
 }
 
+/** A CSV file is sent as it is, and any other body as JSON. */
 export async function request(method, path, body) {
+  const isFile = body instanceof Blob;
   const response = await fetch(path, {
     method,
-    body: JSON.stringify(body),
-    headers: { "Content-Type": "application/json" },
+    body: isFile ? body : JSON.stringify(body),
+    headers: { "Content-Type": isFile ? "text/csv" : "application/json" },
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
   const answer = response.status === 204 ? null : await response.json();
@@ -38,7 +40,7 @@ export function castApi(cast) {
   };
 }
 
-/** Calls back with each update of the followed cast, and with nothing when the stream breaks. */
+/** Calls back at each update of the followed cast, and when the stream breaks. */
 export class Follower {
   #onChange;
   #cast = null;
@@ -53,7 +55,7 @@ export class Follower {
     this.stop();
     this.#cast = name;
     this.#source = new EventSource(castApi(name).url("events", { epoch, after: seq }));
-    this.#source.addEventListener("message", ({ data }) => this.#onChange(JSON.parse(data)));
+    this.#source.addEventListener("message", () => this.#onChange());
     for (const end of ["resync", "error"]) {
       this.#source.addEventListener(end, () => {
         this.stop();

@@ -10,12 +10,13 @@ const TOAST_MS = 8000;
 const MAX_TOASTS = 3;
 
 addEventListener("keydown", (event) => {
-  const typing = event.target.matches?.("input:not([type=checkbox])");
+  const typing = event.target.matches?.("textarea, input:not([type=checkbox], [type=file])");
   if (event.key === "z" && (event.ctrlKey || event.metaKey) && !typing) {
     Array.from(document.querySelectorAll(".toast button")).at(-1)?.click();
   }
 });
 
+/** @type {(text: string, options?: { kind?: string, action?: HTMLElement }) => void} */
 export function toast(text, { kind = "", action } = {}) {
   const toasts = document.getElementById("toasts");
   const element = h(`p.toast${kind}`, h("span", text), action);
@@ -25,9 +26,9 @@ export function toast(text, { kind = "", action } = {}) {
 }
 
 /** Resolves to the `value` of the button that was pressed, which is empty for Cancel and Escape. */
-function ask(title, content, confirm) {
+export function ask(title, content, ...answers) {
   const cancel = button("Cancel", () => dialog.close());
-  const form = h("form", { method: "dialog" }, h("h2", title), content, h("div.actions", cancel, confirm));
+  const form = h("form", { method: "dialog" }, h("h2", title), content, h("div.actions", cancel, answers));
   const dialog = h("dialog", { "aria-label": title }, form);
   document.body.append(dialog);
   dialog.showModal();
@@ -42,28 +43,42 @@ export async function askText(title, label, value) {
   return saved ? input.value.trim() : null;
 }
 
-/** Resolves to the id of one of the cast's other people. */
-export function choosePerson(title, cast, except) {
+/** Resolves to the id of one of those whom `search(text)` offers. A change of the `filter` searches again. */
+export function choose(title, search, filter) {
   const choices = h("div.choices");
-  const input = h("input", { type: "search", placeholder: "Search by name", "aria-label": "Search by name" });
+  const input = h("input", { type: "search", placeholder: "Search by name", "aria-label": "Search by name", maxLength: 200 });
+  let searches = 0;
   input.oninput = async () => {
-    const q = input.value;
-    const { people, fault } = await castApi(cast)
-      .get("people", { q, limit: 24, unlisted: q !== "" })
-      .catch((error) => ({ people: [], fault: error.code ? error.message : "Castline did not answer." }));
-    const offered = people.filter((person) => person.id !== except).map(choice);
-    if (q === input.value) choices.replaceChildren(...(offered.length ? offered : [h("p.muted", fault ?? "Nobody matches.")]));
+    const number = ++searches;
+    const offered = await search(input.value).then(
+      (found) => (found.length ? found.map(choice) : [h("p.muted", "Nobody matches.")]),
+      (error) => [h("p.muted", error.code ? error.message : "Castline did not answer.")],
+    );
+    if (number === searches) choices.replaceChildren(...offered);
   };
+  filter?.addEventListener("change", () => {
+    choices.replaceChildren();
+    input.oninput();
+  });
   input.oninput();
   input.onkeydown = (event) => {
     if (event.key !== "Enter") return;
     event.preventDefault(); // It would press the first choice.
     choices.querySelector("button")?.focus();
   };
-  return ask(title, [input, choices]);
+  return ask(title, [input, filter, choices]);
 }
 
-function choice(person) {
-  const words = h("span.words", h("span.name", nameOf(person)), " ", h("span.seen", duration(person.screen_time)));
-  return h("button.chip", { value: person.id }, face(person.thumbnail), words);
+function choice({ id, name, picture, detail }) {
+  return h("button.chip", { value: id }, face(picture), h("span.words", h("span.name", name), " ", h("span.seen", detail)));
 }
+
+/** Resolves to the id of one of the cast's other people. */
+export function choosePerson(title, cast, except) {
+  return choose(title, async (q) => {
+    const { people } = await castApi(cast).get("people", { q, limit: 24, unlisted: q !== "" });
+    return people.filter(({ id }) => id !== except).map(personChoice);
+  });
+}
+
+export const personChoice = (person) => ({ id: person.id, name: nameOf(person), picture: person.thumbnail, detail: duration(person.screen_time) });

@@ -1,7 +1,13 @@
 // Builds elements. Every string becomes a text node, so nothing that a user wrote is read as HTML.
 // @ts-nocheck
 
-/** `h("a.card.wide", { href }, child, "text")`. Names with a dash are attributes, and all others are properties. */
+/**
+ * `h("a.card.wide", { href }, child, "text")`. Names with a dash are attributes, and all others are properties.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag | `${Tag}.${string}`} selector
+ * @param {...unknown} rest
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
 export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
@@ -15,6 +21,7 @@ export function h(selector, ...rest) {
   return element;
 }
 
+/** @returns {HTMLButtonElement} */
 export const button = (label, onclick, kind = "") => h(`button${kind}`, { type: "button", onclick }, label);
 
 /** Leaves unchanged text alone, so that a selection survives and a screen reader does not repeat it. */
@@ -33,7 +40,10 @@ export function redraw(element, facts, build) {
   if (focused >= 0) (controls()[focused] ?? controls().at(-1))?.focus();
 }
 
-/** An empty state. Its `show(title, text)` hides it when there is no title. */
+/**
+ * An empty state. Its `show(title, text)` hides it when there is no title.
+ * @returns {HTMLElement & { show(title: string | false, text?: string): void }}
+ */
 export function notice() {
   const [title, text] = [h("h2"), h("p")];
   const element = h("section.notice", { hidden: true }, h("span.face"), title, text);

@@ -5,7 +5,11 @@ import { h, redraw, setText } from "./dom.js";
 import { personLink } from "./routes.js";
 import { counted, isOnAirInPerson, isOnlyAStill, lastSeen, nameOf, timesOf } from "./text.js";
 
-/** The browser keeps the old face until the new one has loaded. One that fails is asked for again next time. */
+/**
+ * The browser keeps the old face until the new one has loaded. One that fails is asked for again next time.
+ * @param {string | null} url
+ * @returns {HTMLElement & { show(url: string | null): void }}
+ */
 export function face(url = null) {
   const image = h("img", { alt: "", loading: "lazy", onerror: () => image.removeAttribute("src") });
   const element = h("span.face", image);
@@ -17,6 +21,7 @@ export function face(url = null) {
   return element;
 }
 
+/** @returns {HTMLElement & { fill(person: object, detail?: string): void }} */
 export function chip(cast, person, detail = lastSeen(person)) {
   const [portrait, name, seen] = [face(), h("span.name"), h("span.seen")];
   const element = h("a.chip", { href: personLink(cast, person.id) }, portrait, h("span.words", name, seen));
@@ -32,7 +37,10 @@ export function chip(cast, person, detail = lastSeen(person)) {
   return element;
 }
 
-/** When someone was on screen, across a timeline's range. A still is grey, and a gap in the feed is hatched. */
+/**
+ * When someone was on screen, across a timeline's range. A still is grey, and a gap in the feed is hatched.
+ * @returns {HTMLElement & { show(timeline: object, id: string): void }}
+ */
 export function strip() {
   const element = h("span.strip", { "aria-hidden": "true" });
   element.show = ({ start, end, people, stills, gaps }, id) => {

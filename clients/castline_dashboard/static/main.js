@@ -1,30 +1,41 @@
 // Keeps the page current. The gateway does the folding: an update only tells the page to look again.
 // @ts-nocheck
 
+import { keepAlertsIn } from "./alerts/bar.js";
 import { endSession, hasSession, refreshSession } from "./analyst.js";
 import { Follower, castApi, request } from "./api.js";
-import { toast } from "./dialogs.js";
+import { forgetCasts, orNull, recentCasts } from "./directory/api.js";
 import { h, notice, redraw, setText } from "./dom.js";
+import { alertsPage } from "./pages/alerts.js";
 import { channelsPage } from "./pages/channels.js";
+import { directoryTrailPage } from "./pages/directory-trail.js";
+import { everyonePage } from "./pages/everyone.js";
+import { galleryPage } from "./pages/gallery.js";
+import { identityPage } from "./pages/identity.js";
 import { peoplePage } from "./pages/people.js";
 import { personPage } from "./pages/person.js";
 import { reviewPage } from "./pages/review.js";
+import { searchPage } from "./pages/search.js";
 import { signInPage } from "./pages/sign-in.js";
 import { trailPage } from "./pages/trail.js";
-import { watchlistPage } from "./pages/watchlist.js";
-import { currentRoute, link, personLink } from "./routes.js";
-import { nameOf } from "./text.js";
+import { currentRoute, link, siteLink } from "./routes.js";
+import { setPlaceInTitle } from "./title.js";
 
 const LEAST_PAUSE_MS = 300;
 const LONGEST_PAUSE_MS = 1000; // New casts, stalled streams and a server that is back send no update.
 const SLOW_PAUSE_MS = 5000;
 const PAUSE_PER_WORK = 3; // A page that is costly to refresh leaves the gateway and the browser mostly idle.
-const LATEST_SIGHTINGS = 40;
 const STATUS = { live: "Live", idle: "No video", lost: "Offline", away: "Archive away" };
-const TABS = {
+const SITE_TABS = {
+  everyone: ["Everyone", everyonePage],
+  gallery: ["Gallery", galleryPage],
+  search: ["Search", searchPage],
+  alerts: ["Alerts", alertsPage],
+};
+const SITE_PAGES = { ...SITE_TABS, corrections: ["Corrections", directoryTrailPage] };
+const CAST_TABS = {
   people: ["People", peoplePage],
   review: ["Review", reviewPage],
-  watchlist: ["Watchlist", watchlistPage],
   corrections: ["Corrections", trailPage],
 };
 
@@ -32,21 +43,9 @@ const $ = (id) => document.getElementById(id);
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 
 let [shown, kept] = [{}, {}]; // The list of people keeps its filters while one of them is open.
+const sitePages = new Map(); // These keep their filters, results and imports until the session ends.
 let [hear, wake] = [() => {}, () => {}];
-const follower = new Follower((update) => {
-  if (update?.type === "spotted") announce(update);
-  hear();
-});
-
-async function announce({ cast, seq, person, stream }) {
-  const [named, { sightings }] = await Promise.all([
-    castApi(cast).get(`people/${person}`).catch(() => ({ id: person })),
-    castApi(cast).get("sightings", { limit: LATEST_SIGHTINGS }).catch(() => ({ sightings: [] })),
-  ]);
-  const isStill = sightings.find((each) => each.seq === seq)?.still;
-  const text = isStill ? `A still of ${nameOf(named)} is shown on ${stream}.` : `${nameOf(named)} is on air on ${stream}.`;
-  toast(text, { kind: ".alarm", action: h("a.button", { href: personLink(cast, person) }, "Open") });
-}
+const follower = new Follower(() => hear());
 
 /** A new page is filled before it is shown, so that it never flashes empty. */
 async function show(key, build, cast) {
@@ -78,36 +77,58 @@ async function start() {
 }
 
 async function refresh() {
+  if (!hasSession()) forgetPages();
   if (!hasSession() || !location.hash) await Promise.all([refreshSession(), start()]);
+  if (currentRoute()?.tab === "watchlist") history.replaceState(null, "", siteLink("gallery")); // The released address.
   const route = currentRoute() ?? {};
-  showTabs(route);
-  document.title = [route.cast, "Castline"].filter(Boolean).join(" · ");
+  const isSitePage = Object.hasOwn(SITE_PAGES, route.page);
+  showTabs(isSitePage ? route : { ...route, page: null });
+  setPlaceInTitle(isSitePage ? SITE_PAGES[route.page][0] : (route.cast ?? ""));
   if (!route.cast) {
     follower.stop();
-    return show("channels", channelsPage);
+    return isSitePage ? showSitePage(route) : show("channels", channelsPage);
   }
   const cast = await castApi(route.cast).get().catch(orNull);
   if (!cast) return showProblem(`No cast named “${route.cast}”`, "It will appear here when its first shot arrives.");
   follower.follow(cast);
   // Ids mean other people after a reset.
   const key = JSON.stringify([route.cast, route.tab, route.person, cast.epoch]);
-  const [, build] = route.person ? [null, personPage] : (TABS[route.tab] ?? TABS.people);
-  await show(key, () => build(cast.name, route.person), cast).catch((error) => {
-    orNull(error);
-    return showProblem("Nobody by that id", "They were erased, or their record has aged out.");
-  });
-  return cast.streams.some((stream) => stream.live);
+  const [, build] = route.person ? [null, personPage] : (CAST_TABS[route.tab] ?? CAST_TABS.people);
+  await show(key, () => build(cast.name, route.person), cast).catch(showGone);
+  return isLive(cast);
 }
 
-function orNull(error) {
-  if (error.code !== "not_found") throw error;
-  return null;
+async function showSitePage({ page, identity }) {
+  if (identity) await show(`identity ${identity}`, () => identityPage(identity)).catch(showGone);
+  else {
+    if (!sitePages.has(page)) sitePages.set(page, SITE_PAGES[page][1]());
+    await show(page, () => sitePages.get(page));
+  }
+  return (await recentCasts()).some(isLive);
 }
 
-function showTabs({ cast, tab }) {
-  const tabs = cast ? Object.entries(TABS).map(([name, [label]]) => [label, link(cast, name), name === tab]) : [];
-  const all = [["Channels", "#/", !cast], ...tabs];
-  redraw($("tabs"), all, () => all.map(([label, href, on]) => h("a", { href, "aria-current": on ? "page" : "false" }, label)));
+const isLive = (cast) => cast.streams.some((stream) => stream.live);
+
+function showGone(error) {
+  orNull(error);
+  return showProblem("Nobody by that id", "They were erased, or their record has aged out.");
+}
+
+/** The next token may be for other casts. */
+function forgetPages() {
+  sitePages.clear();
+  forgetCasts();
+  kept = {};
+}
+
+function showTabs({ page, cast, tab }) {
+  const site = Object.entries(SITE_TABS).map(([name, [label]]) => [label, siteLink(name), name === page]);
+  const ofCast = cast ? Object.entries(CAST_TABS).map(([name, [label]]) => [label, link(cast, name), name === tab]) : [];
+  const anchors = (tabs) => tabs.map(([label, href, on]) => h("a", { href, "aria-current": on ? "page" : "false" }, label));
+  const all = [["Channels", "#/", !cast && !page], ...site];
+  redraw($("tabs"), all, () => anchors(all));
+  redraw($("cast-tabs"), ofCast, () => [h("span.name", cast), ...anchors(ofCast)]);
+  $("cast-tabs").hidden = !cast;
 }
 
 async function failed(error) {
@@ -135,6 +156,8 @@ function showStatus(status) {
 }
 
 for (const event of ["hashchange", "castline:wake", "visibilitychange"]) addEventListener(event, () => wake());
+
+keepAlertsIn($("alerts"));
 
 for (;;) {
   const [heard, woken] = [new Promise((done) => (hear = done)), new Promise((done) => (wake = done))];

@@ -6,6 +6,7 @@ import { isUnixTime } from "./text.js";
 
 const RECENT = { "Last 15 minutes": 900, "Last hour": 3600, "Last 24 hours": 86_400, "Last 7 days": 604_800 };
 
+/** @returns {HTMLElement & { query(cast: object): { start: number | null, end: number | null } }} */
 export function rangePicker(onChange) {
   const presets = ["All time", ...Object.keys(RECENT), "From … to"].map((name) => new Option(name));
   const preset = h("select", { "aria-label": "Time range" }, presets);
@@ -31,6 +32,11 @@ export function rangePicker(onChange) {
     return { start, end, stream: stream.value || null };
   };
   return element;
+}
+
+export function rangeFault({ start, end }) {
+  if ([start, end].some(Number.isNaN)) return ["That is not a time", "Give a whole date, or a position such as 12:30."];
+  return end !== null && end < start ? ["The range ends before it starts", "Swap the two times."] : null;
 }
 
 const POSITION = String.raw`\s*\d+(:\d{1,2}){0,2}(\.\d+)?\s*`;

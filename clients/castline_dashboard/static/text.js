@@ -1,6 +1,7 @@
 // How names, numbers and times are worded.
 // @ts-nocheck
 
+export const SURE = 0.9; // An appearance with less confidence is called doubtful.
 const UNIX_TIME_FROM = 1e9;
 const twoDigits = (number) => String(number).padStart(2, "0");
 

@@ -6,7 +6,7 @@ import { MAX_PAGE, castApi } from "../api.js";
 import { button, h, notice, redraw, setText } from "../dom.js";
 import { card, chip } from "../faces.js";
 import { LiveList } from "../list.js";
-import { rangePicker } from "../range.js";
+import { rangeFault, rangePicker } from "../range.js";
 import { moment, onAirIn } from "../text.js";
 
 const PAGE = 60;
@@ -76,11 +76,6 @@ export function peoplePage(name) {
       showDownloads(downloads, api, cast, query);
     },
   };
-}
-
-function rangeFault({ start, end }) {
-  if ([start, end].some(Number.isNaN)) return ["That is not a time", "Give a whole date, or a position such as 12:30."];
-  return end !== null && end < start ? ["The range ends before it starts", "Swap the two times."] : null;
 }
 
 function whyEmpty(cast, filters, withFormer) {

@@ -3,16 +3,18 @@
 
 import { correct, wakeUp } from "../analyst.js";
 import { MAX_PAGE, castApi } from "../api.js";
-import { choosePerson, confirmed } from "../dialogs.js";
+import { choosePerson } from "../dialogs.js";
 import { button, h, redraw, section, setText } from "../dom.js";
+import { erasePerson } from "../erase.js";
 import { chip, face, presenceOf, strip } from "../faces.js";
+import { identityNote } from "../identity/note.js";
 import { LiveList } from "../list.js";
+import { nameForm } from "../name-form.js";
 import { link, personLink } from "../routes.js";
-import { counted, duration, howSure, isFromBeforeReset, isOnAirInPerson, lastSeen, moment, nameOf, percent, timesOf } from "../text.js";
+import { SURE, counted, duration, howSure, isFromBeforeReset, isOnAirInPerson, lastSeen, moment, nameOf, percent, timesOf } from "../text.js";
 
 const PAGE = 48;
 const SLOW_PARTS_MS = 10_000;
-const SURE = 0.9; // An appearance with less confidence is called doubtful.
 
 export function personPage(cast, id) {
   const api = castApi(cast);
@@ -20,11 +22,12 @@ export function personPage(cast, id) {
   const [portrait, title, state, facts, actions] = [face(), h("h1"), h("span.tally"), h("p.muted"), h("div.actions.write")];
   const [airtime, from, to, hint, company] = [strip(), h("span"), h("span"), h("div"), h("div.chips.wrap")];
   const legend = h("span.legend", h("span.key.in-person", "In person"), h("span.key.still", "As a still"));
-  const name = nameForm(cast, id);
+  const name = nameForm((given, done) => correct(cast, { action: "name", person: id, name: given }, done));
+  const identity = identityNote(cast);
   const shown = appearancesPart(cast, id);
   const together = section("Appears with", company);
   const fate = h("p.muted", `${isFromBeforeReset(id) ? "They were in the cast before a reset" : "They expired"}, so only their record is left.`);
-  const about = h("div.about", h("div.title", title, state), facts, fate, name, hint, actions);
+  const about = h("div.about", h("div.title", title, state), facts, fate, name, hint, actions, identity.element);
   let slowPartsAt = -Infinity;
 
   async function refreshSlowParts() {
@@ -49,7 +52,8 @@ export function personPage(cast, id) {
       const person = await api.get(route);
       if (person.id !== id) return location.replace(personLink(cast, person.id));
       const end = person.former ? person.last_seen : null; // The latest hours would have nothing of them.
-      const [timeline] = await Promise.all([api.get("timeline", { person: id, end }), shown.refresh(streams.length > 1, person.former)]);
+      const parts = [shown.refresh(streams.length > 1, person.former), identity.refresh(person)];
+      const [timeline] = await Promise.all([api.get("timeline", { person: id, end }), ...parts]);
       portrait.show(person.thumbnail);
       setText(title, nameOf(person));
       setText(state, stateOf(person));
@@ -59,7 +63,7 @@ export function personPage(cast, id) {
       name.fill(person);
       [fate.hidden, name.hidden] = [!person.former, person.former];
       hint.hidden = Boolean(person.name) || person.former;
-      redraw(actions, [person.name, person.hidden, person.watched, person.not_a_face, person.former], () => actionsFor(cast, person));
+      redraw(actions, [person.name, person.hidden, person.watched, person.not_a_face, person.former, person.identity], () => actionsFor(cast, person));
       airtime.show(timeline, id);
       legend.hidden = !timeline.stills[id];
       setText(from, moment(timeline.start));
@@ -82,21 +86,6 @@ export function suggestedName(cast, { person, name, confidence, mentions, captio
   return h("p.suggestion", h("span.words", h("strong", name), " ", h("span.seen", why)), button("Accept", accept, ".primary.write"));
 }
 
-function nameForm(cast, id) {
-  const input = h("input", { placeholder: "Give a name", "aria-label": "Name", maxLength: 200 });
-  const form = h("form.inline.write", input, h("button.primary", "Save name"));
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    const name = input.value.trim() || null;
-    correct(cast, { action: "name", person: id, name }, name ? `Named ${name}.` : "Name removed.");
-  };
-  // Typing is overwritten only when the name itself changes.
-  form.fill = ({ name }) => {
-    if (input.defaultValue !== (name ?? "")) input.value = input.defaultValue = name ?? "";
-  };
-  return form;
-}
-
 function actionsFor(cast, person) {
   const name = nameOf(person);
   const send = (fields, done) => correct(cast, { ...fields, person: person.id }, done);
@@ -106,16 +95,13 @@ function actionsFor(cast, person) {
     if (into) send({ action: "merge", into }, "Merged.");
   };
   const erase = async () => {
-    const warning = "Their faces, name and screen time are deleted for good. This cannot be undone.";
-    if ((await confirmed(`Erase ${name}?`, warning, "Erase for good")) && (await send({ action: "erase" }, "Erased."))) {
-      location.replace(link(cast));
-    }
+    if (await erasePerson(cast, person)) location.replace(link(cast));
   };
   const eraser = button("Erase…", erase, ".danger");
   if (person.former) return [eraser];
   return [
     button("Merge into…", merge),
-    button(watched ? "Watch" : "Stop watching", () => send({ action: "watch", watched }, "Watchlist changed.")),
+    button(watched ? "Watch" : "Stop watching", () => send({ action: "watch", watched }, watched ? "Watched." : "No longer watched.")),
     button(hidden ? "Hide" : "Show again", () => send({ action: "hide", hidden }, hidden ? "Hidden." : "Shown again.")),
     !person.not_a_face && button("Not a face", () => send({ action: "not_a_face" }, "Marked as not a face.")),
     eraser,

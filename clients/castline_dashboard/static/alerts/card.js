@@ -1,0 +1,52 @@
+// One alert, as the bar and the list of all alerts show it.
+
+import { attempt, signature, wakeUp } from "../analyst.js";
+import { directoryPost } from "../directory/api.js";
+import { channelName, labelOf } from "../directory/views.js";
+import { button, h, redraw, setText } from "../dom.js";
+import { face } from "../faces.js";
+import { identityLink } from "../routes.js";
+import { howSure, moment } from "../text.js";
+
+/** @import { Alert } from "../models" */
+
+/**
+ * Whether it calls for attention now.
+ * @param {Alert} alert
+ */
+export const isUrgent = (alert) => !alert.late && !alert.retracted && alert.acknowledged_at === null;
+
+/** @param {Alert[]} alerts */
+export async function acknowledge(alerts) {
+  if (alerts.length) await directoryPost("alerts/acknowledge", { alerts: alerts.map(({ id }) => id), by: signature() });
+  wakeUp();
+}
+
+/** @param {Alert} first */
+export function alertCard(first) {
+  const [picture, name, where, when] = [face(), h("span.name"), h("span.seen"), h("span.seen")];
+  const link = h("a.chip", picture, h("span.words", name, " ", where, " ", when));
+  const [marks, reader] = [h("span.marks"), h("span.muted.reader")];
+  const read = button("Acknowledge", () => attempt(acknowledge([first])), ".write");
+  const element = h("li.alert", link, " ", marks, " ", reader, read);
+  /** @param {Alert} alert */
+  const fill = (alert) => {
+    const [label, readAt] = [labelOf({ id: alert.identity, name: alert.name }), alert.acknowledged_at];
+    element.classList.toggle("urgent", isUrgent(alert));
+    link.classList.toggle("still", alert.still);
+    link.href = identityLink(alert.identity);
+    picture.show(alert.thumbnail);
+    setText(name, label);
+    setText(where, channelName(alert));
+    setText(when, `${moment(alert.start)} · ${howSure(alert.confidence)}`);
+    redraw(marks, [alert.late, alert.still, alert.retracted], () => [
+      alert.late && h("span.mark.late", { title: "It is about old footage, so it rang nobody." }, "Late"),
+      alert.still && h("span.mark", { title: "It was a photograph, a poster or a graphic of them." }, "Still"),
+      alert.retracted && h("span.mark", { title: "The face has since been given to someone else." }, "Retracted"),
+    ]);
+    setText(reader, readAt === null ? "" : `Acknowledged by ${alert.acknowledged_by}, ${moment(readAt)}`);
+    read.hidden = readAt !== null;
+    read.ariaLabel = `Acknowledge ${label} on ${channelName(alert)}`;
+  };
+  return Object.assign(element, { fill });
+}

@@ -1,0 +1,39 @@
+// Sends the directory's corrections, and offers to undo them.
+
+import { PENDING, attempt, signature, wakeUp } from "../analyst.js";
+import { confirmed, toast } from "../dialogs.js";
+import { button } from "../dom.js";
+import { directoryPost } from "./api.js";
+
+/** @import { DirectoryEntry } from "../models" */
+
+const FINAL = ["undo", "erase", "remove_photo"];
+
+/**
+ * Says `done` with a way to undo it, or else what went wrong. Resolves to whether the correction was taken.
+ * @param {{ action: string } & Record<string, unknown>} correction
+ * @param {string} done
+ */
+export async function correctDirectory(correction, done) {
+  /** @type {(more?: object) => Promise<DirectoryEntry>} */
+  const send = (more) => directoryPost("corrections", { ...correction, ...more, by: signature() });
+  /** @param {Error & { code?: string }} error */
+  const askFirst = async (error) => {
+    if (error.code !== "confirm") throw error;
+    return (await confirmed("Link these two?", error.message, "Link anyway")) ? send({ force: true }) : null;
+  };
+  /** @type {DirectoryEntry | null} */
+  const entry = await attempt(send().catch(askFirst));
+  wakeUp();
+  if (!entry) return false;
+  if (!entry.action) toast(PENDING);
+  else toast(done, { action: canUndo(entry) ? undoButton(entry.id) : undefined });
+  return true;
+}
+
+/** @param {DirectoryEntry} entry */
+export const canUndo = (entry) => entry.changed && !entry.refused && !entry.undone && !FINAL.includes(entry.action);
+
+/** @param {string} correction */
+export const undoButton = (correction) =>
+  button("Undo", () => correctDirectory({ action: "undo", correction }, "Undone."), ".write.all-casts");

@@ -1,0 +1,82 @@
+// Erases a cast's person or an identity, with those of their look-alikes whom the analyst ticks.
+
+import { attempt, correct, signature } from "./analyst.js";
+import { castApi } from "./api.js";
+import { ask } from "./dialogs.js";
+import { directoryGet, identityRoute, orNull } from "./directory/api.js";
+import { correctDirectory } from "./directory/corrections.js";
+import { labelOf } from "./directory/views.js";
+import { h } from "./dom.js";
+import { face } from "./faces.js";
+import { duration, nameOf } from "./text.js";
+
+/** @import { Identity, LookAlike, Person } from "./models" */
+
+/**
+ * Resolves to whether they were erased.
+ * @param {string} cast
+ * @param {Person} person
+ */
+export async function erasePerson(cast, person) {
+  const elsewhere = person.identity ? " Their faces in other casts stay; erase their identity to delete those too." : "";
+  const warning = `Their faces, name and screen time in this cast are deleted for good.${elsewhere}`;
+  const lookAlikes = castApi(cast).get(`people/${encodeURIComponent(person.id)}/look-alikes`);
+  const also = await askToErase(nameOf(person), warning, lookAlikes);
+  if (!also) return false;
+  // The look-alikes go first: after a failure, the person's page is still there to try again from.
+  return Boolean((await attempt(eraseEach(also))) && (await correct(cast, { action: "erase", person: person.id }, "Erased.")));
+}
+
+/** @param {LookAlike[]} lookAlikes */
+async function eraseEach(lookAlikes) {
+  for (const { cast, person } of lookAlikes) {
+    await castApi(cast).post("corrections", { action: "erase", person: person.id, by: signature() }).catch(orNull);
+  }
+  return true;
+}
+
+/**
+ * Resolves to whether they were erased.
+ * @param {Identity} identity
+ */
+export async function eraseIdentity(identity) {
+  const warning = "Their faces, name, photos and screen time are deleted for good, in every cast and in the gallery.";
+  const chosen = await askToErase(labelOf(identity), warning, directoryGet(identityRoute(identity.id, "look-alikes")));
+  if (!chosen) return false;
+  const also = chosen.map(({ cast, person }) => ({ cast, person: person.id }));
+  return correctDirectory({ action: "erase", identity: identity.id, also }, "Erased.");
+}
+
+/**
+ * Resolves to the look-alikes to erase too, or to null if nobody is to be erased.
+ * @param {string} name
+ * @param {string} warning
+ * @param {Promise<{ look_alikes: LookAlike[] }>} search
+ */
+async function askToErase(name, warning, search) {
+  const found = h("div.look-alikes", h("p.muted", "Looking for other parts of them…"));
+  const confirm = h("button.danger", { value: "yes", disabled: true }, "Erase for good");
+  /** @type {ReturnType<typeof choiceOf>[]} */
+  let choices = [];
+  search
+    .then(({ look_alikes }) => {
+      choices = look_alikes.map(choiceOf);
+      const advice = choices.length ? "These look like them. Those that you tick are erased too." : "Nobody else looks like them.";
+      found.replaceChildren(h("p.muted", advice), h("div.choices", choices.map(({ element }) => element)));
+    })
+    .catch(() => found.replaceChildren(h("p.fault", "Castline could not look for other parts of them, so some may remain.")))
+    .finally(() => (confirm.disabled = false));
+  const answer = await ask(`Erase ${name}?`, [h("p", warning, " This cannot be undone."), found], confirm);
+  return answer ? choices.filter(({ box }) => box.checked).map(({ lookAlike }) => lookAlike) : null;
+}
+
+/** @param {LookAlike} lookAlike */
+function choiceOf(lookAlike) {
+  const { cast, person, accepted } = lookAlike;
+  // There is no undo, so only what is surely a stray part of them comes ticked.
+  const box = h("input", { type: "checkbox", checked: accepted && !person.listed && !person.name });
+  const verdict = `${accepted ? "Match" : "Near miss"}${person.listed ? "" : " · unlisted"}`;
+  const where = `${cast} · ${duration(person.screen_time)}`;
+  const words = h("span.words", h("span.name", nameOf(person)), " ", h("span.seen", verdict), " ", h("span.seen", where));
+  return { lookAlike, box, element: h("label.chip.check", box, face(person.thumbnail), words) };
+}

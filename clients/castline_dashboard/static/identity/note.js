@@ -1,0 +1,28 @@
+// The line on a cast's person that leads to their identity.
+
+import { getIdentity, orNull } from "../directory/api.js";
+import { castsOf } from "../directory/views.js";
+import { h, redraw } from "../dom.js";
+import { identityLink } from "../routes.js";
+import { counted } from "../text.js";
+
+/** @import { Person } from "../models" */
+
+/** @param {string} cast */
+export function identityNote(cast) {
+  const element = h("p.identity-note.muted", { hidden: true });
+  /** @param {Person} person */
+  async function refresh(person) {
+    const identity = person.identity ? await getIdentity(person.identity).catch(orNull) : null;
+    element.hidden = !identity;
+    if (!identity) return;
+    const others = castsOf(identity).filter((name) => name !== cast).length;
+    const facts = [
+      person.shared_name && "The name is shared from their identity.",
+      others > 0 && `Also on ${counted(others, "other channel")}.`,
+      identity.watched && "Watched on every channel.",
+    ].filter(Boolean);
+    redraw(element, [identity.id, facts], () => [facts.join(" "), " ", h("a", { href: identityLink(identity.id) }, "Open their identity")]);
+  }
+  return { element, refresh };
+}

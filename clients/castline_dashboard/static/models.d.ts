@@ -1,0 +1,168 @@
+// The API's answers, as far as the typed files read them. A test holds the fields to those of /openapi.json.
+
+export type Span = [start: number, end: number];
+
+export interface Person {
+  id: string;
+  name: string | null;
+  listed: boolean;
+  former: boolean;
+  screen_time: number;
+  on_air: boolean;
+  on_air_as_still: boolean;
+  thumbnail: string | null;
+  identity: string | null;
+  shared_name: boolean;
+}
+
+export interface Stream {
+  live: boolean;
+}
+
+export interface Cast {
+  name: string;
+  streams: Stream[];
+}
+
+export interface TrailEntry {
+  id: string;
+  person: string | null;
+  others: string[];
+}
+
+export interface Member {
+  cast: string;
+  person: Person;
+  confidence: number;
+  confirmed: boolean;
+}
+
+export interface GalleryPhoto {
+  id: string;
+  url: string | null;
+  from_video: boolean;
+}
+
+export interface Identity {
+  id: string;
+  name: string | null;
+  attributes: Record<string, string>;
+  watched: boolean;
+  screen_time: number;
+  appearances: number;
+  last_seen: number | null;
+  on_air: boolean;
+  thumbnail: string | null;
+  people: Member[];
+  photos: GalleryPhoto[];
+}
+
+export interface Identities {
+  total: number;
+  identities: Identity[];
+}
+
+export interface CastAppearance {
+  id: string;
+  cast: string;
+  person: string;
+  stream: string;
+  start: number;
+  end: number;
+  thumbnail: string | null;
+  confidence: number | null;
+  still: boolean;
+}
+
+export interface CastAppearances {
+  total: number;
+  appearances: CastAppearance[];
+}
+
+export interface Channel {
+  cast: string;
+  stream: string;
+  spans: Span[];
+  stills: Span[];
+  screen_time: number;
+}
+
+export interface IdentityTimeline {
+  start: number;
+  end: number;
+  channels: Channel[];
+}
+
+export interface Doubt {
+  cast: string;
+  person: Person;
+  linked: boolean;
+  confidence: number;
+}
+
+export interface LookAlike {
+  cast: string;
+  person: Person;
+  accepted: boolean;
+}
+
+export interface IdentityMatch {
+  identity: Identity;
+  confidence: number;
+}
+
+export interface SearchedFace {
+  box: [left: number, top: number, width: number, height: number] | null;
+  matches: IdentityMatch[];
+  near_misses: IdentityMatch[];
+}
+
+export interface DirectoryEntry {
+  id: string;
+  action: string;
+  by: string;
+  at: number;
+  identity: string | null;
+  other: string | null;
+  labels: Record<string, string>;
+  changed: boolean;
+  undone: boolean;
+  refused: string | null;
+}
+
+export interface DirectoryTrail {
+  total: number;
+  corrections: DirectoryEntry[];
+}
+
+export interface Enrolment {
+  name: string;
+  result: "changed" | "unchanged" | "confirm" | "refused" | "pending";
+  identity: string | null;
+  correction: string | null;
+  reason: string | null;
+  bad_faces: Record<string, string>;
+}
+
+export interface Alert {
+  id: string;
+  identity: string;
+  name: string | null;
+  cast: string;
+  stream: string;
+  start: number;
+  at: number;
+  confidence: number;
+  thumbnail: string | null;
+  still: boolean;
+  late: boolean;
+  retracted: boolean;
+  acknowledged_by: string | null;
+  acknowledged_at: number | null;
+}
+
+export interface Alerts {
+  total: number;
+  unread: number;
+  alerts: Alert[];
+}

@@ -1,0 +1,63 @@
+// Moves through a long list a page at a time, so that its last page costs no more than its first.
+
+import { wakeUp } from "./analyst.js";
+import { button, h, setText } from "./dom.js";
+
+export class Pager {
+  #size;
+  #offset = 0;
+  #place = h("span", { tabIndex: -1 });
+  #previous = button("Previous", () => this.#turn(-1));
+  #next = button("Next", () => this.#turn(1));
+  element = h("p.more", { hidden: true }, this.#previous, this.#place, this.#next);
+
+  /** @param {number} size */
+  constructor(size) {
+    this.#size = size;
+  }
+
+  /** Goes to the first page, as when a filter has changed. */
+  startOver = () => {
+    this.#offset = 0;
+    wakeUp();
+  };
+
+  /**
+   * Fetches the present page, or the last one if the list no longer reaches so far.
+   * @template {{ total: number }} P
+   * @param {(paging: { offset: number, limit: number }) => Promise<P>} fetchPage
+   * @returns {Promise<P>}
+   */
+  async load(fetchPage) {
+    const offset = this.#offset;
+    const page = await fetchPage({ offset, limit: this.#size });
+    if (offset > 0 && offset >= page.total) {
+      this.#offset = this.#size * Math.max(0, Math.ceil(page.total / this.#size) - 1);
+      return this.load(fetchPage);
+    }
+    const end = Math.min(offset + this.#size, page.total);
+    const [first, last, total] = [offset + 1, end, page.total].map((count) => count.toLocaleString("en"));
+    setText(this.#place, `${first}–${last} of ${total}`);
+    this.#enable(this.#previous, offset > 0);
+    this.#enable(this.#next, end < page.total);
+    this.element.hidden = page.total <= this.#size;
+    return page;
+  }
+
+  /** @param {number} pages */
+  #turn(pages) {
+    this.#offset = Math.max(0, this.#offset + pages * this.#size);
+    const list = this.element.parentElement;
+    if (list && list.getBoundingClientRect().top < 0) list.scrollIntoView();
+    wakeUp();
+  }
+
+  /**
+   * @param {HTMLButtonElement} control
+   * @param {boolean} enabled
+   */
+  #enable(control, enabled) {
+    if (!enabled && document.activeElement === control) this.#place.focus({ preventScroll: true });
+    control.disabled = !enabled;
+  }
+}

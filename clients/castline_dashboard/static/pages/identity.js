@@ -1,0 +1,70 @@
+// One human across channels: who they are, where and when they were on, and the ways to correct that.
+
+import { getIdentity } from "../directory/api.js";
+import { correctDirectory } from "../directory/corrections.js";
+import { castsOf, isOnInPerson, labelOf, pictureOf, presenceOf, whenSeen } from "../directory/views.js";
+import { button, h, redraw, setText } from "../dom.js";
+import { eraseIdentity } from "../erase.js";
+import { face } from "../faces.js";
+import { airtimePart } from "../identity/airtime.js";
+import { attributeList, editAttributes } from "../identity/attributes.js";
+import { linkSomeone } from "../identity/link-dialog.js";
+import { doubtsPart, membersPart } from "../identity/links.js";
+import { photosPart } from "../identity/photos.js";
+import { nameForm } from "../name-form.js";
+import { identityLink, siteLink } from "../routes.js";
+import { counted, duration } from "../text.js";
+
+/** @import { Identity } from "../models" */
+
+/** @param {string} id */
+export function identityPage(id) {
+  const [portrait, title, state, facts] = [face(), h("h1"), h("span.tally"), h("p.muted")];
+  const [attributes, actions] = [h("dl.attributes"), h("div.actions.write.all-casts")];
+  const name = nameForm((given, done) => correctDirectory({ action: "name", identity: id, name: given }, done));
+  name.classList.add("all-casts");
+  const [airtime, members, doubts, photos] = [airtimePart(id), membersPart(id), doubtsPart(id), photosPart()];
+  const about = h("div.about", h("div.title", title, state), facts, attributes, name, actions);
+  const parts = [airtime.timeline, doubts.element, members.element, photos.element, airtime.appearances];
+  return {
+    element: h("div", h("section.profile", portrait, about), parts),
+    async refresh() {
+      const identity = await getIdentity(id);
+      if (identity.id !== id) return location.replace(identityLink(identity.id));
+      await Promise.all([airtime.refresh(identity), doubts.refresh(identity)]);
+      portrait.show(pictureOf(identity));
+      setText(title, labelOf(identity));
+      title.classList.toggle("watched", identity.watched);
+      setText(state, presenceOf(identity) || (identity.watched ? "Watched" : ""));
+      state.classList.toggle("off", !isOnInPerson(identity));
+      setText(facts, [...totalsOf(identity), whenSeen(identity)].join(" · "));
+      redraw(attributes, identity.attributes, () => attributeList(identity));
+      name.fill(identity);
+      redraw(actions, [identity.name, identity.watched, identity.attributes], () => actionsFor(identity));
+      members.fill(identity);
+      photos.fill(identity);
+    },
+  };
+}
+
+/** @param {Identity} identity */
+function totalsOf(identity) {
+  if (!identity.appearances) return [];
+  const channels = counted(castsOf(identity).length, "channel");
+  return [`${duration(identity.screen_time)} on screen`, `${counted(identity.appearances, "appearance")} on ${channels}`];
+}
+
+/** @param {Identity} identity */
+function actionsFor(identity) {
+  const watched = !identity.watched;
+  const done = watched ? "Watched on every channel." : "No longer watched.";
+  const erase = async () => {
+    if (await eraseIdentity(identity)) location.replace(siteLink("everyone"));
+  };
+  return [
+    button(watched ? "Watch" : "Stop watching", () => correctDirectory({ action: "watch", identity: identity.id, watched }, done)),
+    button("Attributes…", () => editAttributes(identity)),
+    button("Link someone…", () => linkSomeone(identity)),
+    button("Erase…", erase, ".danger"),
+  ];
+}
