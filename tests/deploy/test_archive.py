@@ -31,6 +31,13 @@ def make_roles(postgres, secrets):
     return attempt(postgres_program("psql"), "--no-psqlrc", script, postgres.url("postgres"), env=environment)
 
 
+def read(database, secrets, query):
+    """One column, with the gateway's login."""
+    reader = login(secrets, "gateway")
+    with psycopg.connect(database, user=reader["PGUSER"], password=reader["PGPASSWORD"]) as connection:
+        return [value for [value] in connection.execute(query)]
+
+
 def is_healthy(url):
     with suppress(OSError), urlopen(url, timeout=5):
         return True
@@ -113,10 +120,10 @@ def test_the_archiver_and_the_directory_write_and_the_gateway_may_only_read(secr
 
         for person in ask(people)["people"]:
             ask("/v1/casts/news/corrections", {"action": "watch", "person": person["id"]})
-        eventually(lambda: ask("/v1/identities?watched=true")["identities"])
+        eventually(lambda: read(database, secrets, "SELECT id FROM identities WHERE watched_since IS NOT NULL"))
         ask("/v1/shots", lines_of(islice(broadcast, 20)).encode())
         desk.wait_for(1)
-        assert desk.ids()[0] in [alert["id"] for alert in ask("/v1/alerts")["alerts"]]
+        assert desk.ids()[0] in read(database, secrets, "SELECT id FROM alerts")
         eventually(lambda: metric(pods["directory"], "castline_alerts_total"))
         eventually(lambda: metric(pods["directory"], "castline_directory_identities"))
 

@@ -4,19 +4,35 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from itertools import islice
 from math import inf
 from pathlib import Path
 
+import pytest
+
 from castline.archive import Retention
+from castline.archive.queries.airtime import sightings
+from castline.archive.queries.alerts import described
 from castline.archive.queries.reports import report
 from castline.messages import Undo
 from castline.messages.api import Selection
+from castline.runtime.directory import directing
 from castline.runtime.keeping import Keeping
 from castline.runtime.local import one_process, stored_updates
 from castline.settings import Settings
+from castline.simulator import Broadcast
+from castline.transport import folder
 from tests.cast.studio import Studio
 
 RELEASED = Path(__file__).with_name("released")
+FOR_EVER = Keeping(retention=Retention(face_days=inf))
+
+
+def unpack(sample, data):
+    shutil.copytree(RELEASED / sample / "media", data / "media")
+    for name in "castline", "archive":
+        with closing(sqlite3.connect(data / f"{name}.db")) as database:
+            database.executescript((RELEASED / sample / f"{name}.sql").read_text())
 
 
 def test_a_data_folder_of_format_1_opens_and_goes_on(tmp_path):
@@ -37,15 +53,69 @@ def test_a_data_folder_of_format_1_opens_and_goes_on(tmp_path):
 
 def test_a_data_folder_of_format_2_opens_and_goes_on(tmp_path):
     """The folder above after its migration, with a reset before Eve came on. Her thumbnail is eight made-up bytes."""
-    shutil.copytree(RELEASED / "folder-2" / "media", tmp_path / "media")
-    for name in "castline", "archive":
-        with closing(sqlite3.connect(tmp_path / f"{name}.db")) as database:
-            database.executescript((RELEASED / "folder-2" / f"{name}.sql").read_text())
+    unpack("folder-2", tmp_path)
     studio = Studio(seed=2, dimension=8, noise=0.1)
     studio.numbers, studio.time = iter(range(3000, 4000)), 300
-    with one_process(tmp_path, Settings(), keeping=Keeping(retention=Retention(face_days=inf))) as (transport, archive):
+    with one_process(tmp_path, Settings(), keeping=FOR_EVER) as (transport, archive):
         assert archive.thumbnail("cast", "t2000") == b"\xff\xd8sample"
         assert transport.accept([studio.shot("eve")]) == [None]
         with archive.reading("cast") as reading:
             people = [(each.id, each.name, each.screen_time) for each in report(reading, Selection(start=0)).people]
     assert people == [("p1~1", "Ada", 8), ("p2~1", None, 8), ("p1", None, 4)]
+
+
+@pytest.fixture
+def two_casts(tmp_path):
+    """A folder and an archive, both of format 2, with the first 20 shots of `simulated` in the casts news and talk.
+
+    Both show the same two leads. In news, p2 is named Ada and watched, and Di is enrolled. In talk, p1 is named Bo.
+    """
+    unpack("folder-2-archive-2", tmp_path)
+    return tmp_path
+
+
+def simulated(cast, first, last, **options):
+    shots = islice(Broadcast(cast, seed=1, cast="world", dimension=64, people=3, leads=3, **options), first, last)
+    return [shot.model_copy(update={"cast": cast}) for shot in shots]
+
+
+def test_an_archive_of_format_2_opens_whole_and_goes_on(two_casts):
+    before = list(stored_updates(two_casts))
+    with one_process(two_casts, Settings(), keeping=FOR_EVER) as (transport, archive):
+        assert archive.is_current()
+        people = [each for cast in ("news", "talk") for each in archive.people(cast).people]
+        assert [(each.id, each.name, each.watched, each.screen_time, each.appearances) for each in people] == [
+            ("p1", None, False, 20.326, 5),
+            ("p2", "Ada", True, 15.69, 7),
+            ("p1", "Bo", False, 19.983, 7),
+            ("p2", None, False, 16.908, 8),
+        ]
+        assert (archive.person("news", "p3").name, archive.person("news", "p3").watched) == ("Di", True)
+        assert archive.thumbnail("news", "62917617d33a40e5@0.0=lead-0").startswith(b"\xff\xd8")
+        undo = Undo(cast="talk", id="later", by="ann", at=0, correction="naming")
+        assert not any(transport.accept([*simulated("news", 20, 24), undo]))
+        assert archive.person("news", "p2").screen_time > 15.69
+        assert archive.person("talk", "p1").name is None
+        with archive.reading("news") as reading:  # Ada's visit goes on, and is not announced again.
+            assert [each.start for each in sightings(reading, 0, 10).sightings] == [25.88]
+    assert folder.summary_of(two_casts).version == folder.VERSION
+    assert (len(before), list(stored_updates(two_casts))[: len(before)]) == (111, before)
+
+
+def test_the_people_of_an_archive_of_format_2_get_identities_and_keep_their_watches(two_casts):
+    with one_process(two_casts, Settings(), keeping=FOR_EVER) as (transport, archive), directing(archive) as director:
+
+        def alerts():
+            director.catch_up()
+            with archive.looking() as session:
+                found = described(session, session.column("SELECT key FROM alerts ORDER BY key")).values()
+            return [(each.name, each.cast, each.person) for each in found]
+
+        assert alerts() == []  # The past rings nobody.
+        for name, person in ("Ada", "p2"), ("Bo", "p1"):
+            news, talk = (archive.person(cast, person) for cast in ("news", "talk"))
+            assert news.identity == talk.identity is not None
+            assert news.name == talk.name == name
+        assert len({archive.person("news", person).identity for person in ("p1", "p2", "p3")} - {None}) == 3
+        transport.accept(simulated("talk", 20, 24, start=600))
+        assert alerts() == [("Ada", "talk", "p2")]
