@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from castline import metrics
 from castline.cast import Engine
 from castline.errors import CastlineError, MessageError
-from castline.messages import Assigned, Enrolled, Erased, Face, Message, Shot, Update
+from castline.messages import Assigned, Enrolled, Erased, Face, Message, Shot, Submission, Update, letters
+from castline.messages.directory import Instruction
+from castline.messages.letters import Letter
 from castline.settings import Settings
 
 MAX_CASTS = 10_000
@@ -30,6 +32,8 @@ class Batch:
     updates: list[Update] = field(default_factory=list)
     faces: list[Face] = field(default_factory=list)
     """New ones and erased ones, in order."""
+    letters: list[Letter] = field(default_factory=list)
+    """For the directory."""
     engines: dict[str, Engine] = field(default_factory=dict)
     """The engines that changed, by cast."""
     shots: int = 0
@@ -53,11 +57,14 @@ class Clusterer:
     def restore(self, cast: str, saved: Mapping[bytes, bytes]) -> None:
         self._engines[cast] = Engine(cast, self._settings, saved)
 
-    def handle(self, messages: Sequence[Message]) -> Batch:
+    def handle(self, messages: Sequence[Submission]) -> Batch:
         batch = Batch()
         for index, message in enumerate(messages):
             try:
-                self._handle(self._engine(message.cast_name), message, batch)
+                if isinstance(message, Instruction):
+                    batch.letters += letters.of_instruction(message)
+                else:
+                    self._handle(self._engine(message.cast_name), message, batch)
             except MessageError as error:
                 batch.refusals.append(str(error))
             except (CastlineError, MemoryError):
@@ -104,6 +111,7 @@ class Clusterer:
         batch.updates += updates
         batch.faces += faces
         batch.faces += (Face(engine.cast, key) for update in updates if type(update) is Erased for key in update.tracks)
+        batch.letters += map(letters.of_bulletin, engine.take_bulletins())
         batch.engines[engine.cast] = engine
 
 

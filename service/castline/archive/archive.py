@@ -13,6 +13,7 @@ from typing import Any
 
 from castline.archive import migrations, rows, sources, upkeep
 from castline.archive.database import Database, Session
+from castline.archive.directory import inbox
 from castline.archive.fold import fold
 from castline.archive.media import InDatabase, Media, ObjectStore
 from castline.archive.queries import backlog, casts
@@ -24,6 +25,7 @@ from castline.archive.thinning import Thinning
 from castline.errors import AwayError, CastlineError, NotFoundError
 from castline.messages import Erased, Face, Update
 from castline.messages.api import Cast, Order, People, Person, Selection
+from castline.messages.letters import Letter
 from castline.settings import DAY
 
 LOG_PAGE = 2000
@@ -47,9 +49,9 @@ class Archive:
         database: Path | str | None = None,
         media: Path | str | None = None,
     ) -> None:
-        self._clock, self._retention = clock, retention or Retention()
+        self.clock, self._retention = clock, retention or Retention()
         self._database = Database(database)
-        self._media: Media = ObjectStore(media) if media else InDatabase(self._database if database else None)
+        self.media: Media = ObjectStore(media) if media else InDatabase(self._database if database else None)
         self._thinning = None if database else Thinning()
         self._listeners: list[Callable[[set[str]], None]] = []
         self._cache: dict[Any, Any] = {}
@@ -66,7 +68,7 @@ class Archive:
             migrations.upgrade(self._database)
             self._format = migrations.VERSION
         if self._mark() is None:
-            self._media.put(mark := f"archive-{uuid.uuid4().hex}.v1", b"Castline")
+            self.media.put(mark := f"archive-{uuid.uuid4().hex}.v1", b"Castline")
             with self._database.writing() as session:
                 session.run("INSERT INTO about VALUES ('mark', :mark) ON CONFLICT DO NOTHING", mark=mark)
         self._check_media()
@@ -87,8 +89,9 @@ class Archive:
             return sources.places(session, names)
 
     def has_other_sources(self, source: str) -> bool:
+        own = [source, sources.DIRECTORY]
         with self._session(_FIRST_FORMAT) as session:
-            return bool(session.value("SELECT 1 FROM sources WHERE name <> :source LIMIT 1", source=source))
+            return bool(session.value("SELECT 1 FROM sources WHERE NOT name IN :own LIMIT 1", own=own))
 
     def end_of_log(self, source: str) -> tuple[str, int]:
         """A source's place, and the `last` with which `log` gives the updates up to there."""
@@ -105,21 +108,28 @@ class Archive:
         faces: Sequence[Face] = (),
         times: Sequence[float] = (),
         step: Step = _NO_LOG,
+        letters: Sequence[Letter] = (),
     ) -> None:
         """Fold a batch, all or nothing. A face may precede its track.
 
-        `times` holds the Unix time of each update's commit and then of each face's, which is now by default.
+        `times` holds the Unix time of the commit of each update, then of each face, then of each letter for the
+        directory. By default it is now.
         """
-        moments = iter(times or repeat(self._clock()))
+        moments = iter(times or repeat(self.clock()))
         dated = [(update, next(moments)) for update in updates], [(face, next(moments)) for face in faces]
         with self._database.writing() as session:
             sources.advance(session, step)
-            fold(session, self._media, *dated, partial(sources.next_pack, session, step.source))
+            fold(session, self.media, *dated, partial(sources.next_pack, session, step.source))
+            inbox.post(session, [(letter, next(moments)) for letter in letters])
             if self._thinning:
                 self._thinning.after(session, (each.cast for each in (*updates, *faces)))
             if any(type(update) is Erased or getattr(update, "action", "") == "erase" for update in updates):
-                self._unemptied = self._erasing = self._database.is_sqlite
+                self.note_erasure()
         self.announce({each.cast for each in (*updates, *faces)})
+
+    def note_erasure(self) -> None:
+        """Call it within the transaction that erases something, so that SQLite's log is emptied after it."""
+        self._unemptied = self._erasing = self._database.is_sqlite
 
     def finish_erasures(self) -> bool:
         """Do a share of what erasure and expiry leave to be done. Returns whether there may be more."""
@@ -131,12 +141,12 @@ class Archive:
                 self._erasing &= self._unemptied
         if is_due:
             with self._database.writing() as session:
-                return upkeep.scrub_packs(session, self._media) or upkeep.purge_erased(session)
+                return upkeep.scrub_packs(session, self.media) or upkeep.purge_erased(session)
         return self._unemptied
 
     def age(self) -> bool:
         """Let go of a share of what is past its retention. Returns whether there may be more."""
-        now, kept = self._clock(), self._retention
+        now, kept = self.clock(), self._retention
         chores: list[tuple[float, Callable[[Session, float], bool]]] = [
             (kept.face_days, partial(upkeep.age_faces, now=now)),
             (kept.log_days, upkeep.age_log),
@@ -153,12 +163,16 @@ class Archive:
     def is_erasing(self) -> bool:
         """Whether a face or a name that was erased may still be in the archive's files."""
         with self._session() as session:
-            return self._erasing or bool(session.value("SELECT 1 FROM stale_packs WHERE urgent = true LIMIT 1"))
+            unfinished = session.value(
+                """SELECT 1 FROM stale_packs WHERE urgent = true UNION ALL
+                   SELECT 1 FROM letters WHERE erases AND EXISTS (SELECT 1 FROM members) LIMIT 1"""
+            )
+        return bool(unfinished) or self._erasing
 
     def casts(self) -> list[Cast]:
         with self._session() as session:
             found = session.rows(f"{_CASTS} ORDER BY name")
-            return [casts.summary(Reading(session, rows.Cast(*row), self._clock())) for row in found]
+            return [casts.summary(Reading(session, rows.Cast(*row), self.clock())) for row in found]
 
     def cast(self, cast: str) -> Cast:
         with self.reading(cast) as reading:
@@ -185,17 +199,24 @@ class Archive:
 
     def thumbnail(self, cast: str, track: str) -> bytes:
         with self.reading(cast) as reading:
-            query = "SELECT pack, place, size FROM faces WHERE key = :key AND size > 0"
-            places = reading.rows(query, key=reading.scoped(track))
-        if places and (jpeg := self._media.get(*places[0])) and any(jpeg):
+            key = reading.scoped(track)
+        if jpeg := self.picture(key):
+            return jpeg
+        raise NotFoundError(f"no thumbnail of track {track!r} is kept; take the URL from the person again")
+
+    def picture(self, face: str) -> bytes | None:
+        """The JPEG of a face, by its key."""
+        with self._session() as session:
+            places = session.rows("SELECT pack, place, size FROM faces WHERE key = :key AND size > 0", key=face)
+        if places and (jpeg := self.media.get(*places[0])) and any(jpeg):
             return jpeg
         if places:
             self._check_media()
-        raise NotFoundError(f"no thumbnail of track {track!r} is kept; take the URL from the person again")
+        return None
 
     def silences(self, longest: float, limit: int) -> list[tuple[str, str, float]]:
         """The casts and streams that were heard within so many seconds, and how long ago, latest first."""
-        now = self._clock()
+        now = self.clock()
         with self._session() as session:
             found = session.rows(
                 """SELECT casts.name, streams.name, heard_at FROM streams JOIN casts ON casts.key = cast_key
@@ -252,7 +273,7 @@ class Archive:
         with self._session() as session:
             if not (found := session.rows(f"{_CASTS} AND name = :cast", cast=cast)):
                 raise NotFoundError(f"there is no cast {cast!r}; send it a shot, or choose one from /v1/casts")
-            yield Reading(session, rows.Cast(*found[0]), self._clock(), self._cache)
+            yield Reading(session, rows.Cast(*found[0]), self.clock(), self._cache)
 
     def looking(self) -> AbstractContextManager[Session]:
         """Hold the whole archive still."""
@@ -270,7 +291,7 @@ class Archive:
 
     def _check_media(self) -> None:
         """With another store, the pictures so far could be neither shown nor erased."""
-        if (mark := self._mark()) and self._media.get(mark) is None:
+        if (mark := self._mark()) and self.media.get(mark) is None:
             raise CastlineError(
                 f"the pictures of {self._database.name} are not in this media store; give the --media that it was "
                 f"written with. If they are lost for good, put any file named {mark} in the new store"

@@ -10,6 +10,8 @@ from msgspec.structs import replace
 from castline.archive.spans import Spans, length, united, without
 
 CAST_SHIFT = 40
+NO_CAST = 0
+"""The cast of the directory's names and pictures."""
 
 
 class Cast(Struct):

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from castline.archive.database import Session
 
+DIRECTORY = "directory"
+"""Its place counts the directory's commits."""
+
 
 class Step(NamedTuple):
     """A batch's way through a log. Only the log's reader knows what a place means, and "" is the beginning."""

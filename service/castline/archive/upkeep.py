@@ -2,6 +2,7 @@
 
 from castline.archive import faces
 from castline.archive.database import Session
+from castline.archive.directory import inbox
 from castline.archive.fold import locked_casts, log
 from castline.archive.fold.people import People
 from castline.archive.fold.record import Record
@@ -35,7 +36,7 @@ def age_faces(session: Session, before: float, now: float) -> bool:
     """An enrolled photo stays, so it goes to the back of the queue."""
     keys = session.column("SELECT key FROM vectors WHERE at < :at ORDER BY at LIMIT :most", at=before, most=AT_ONCE)
     if not keys:
-        return False
+        return inbox.age(session, before, AT_ONCE)
     photos = session.rows(
         """SELECT faces.key, vectors.vector FROM vectors JOIN faces ON faces.vector = vectors.key
            WHERE vectors.key IN :keys
@@ -78,7 +79,7 @@ def age_record(session: Session, before: float) -> bool:
 
 
 def _age_notes(session: Session, before: float) -> None:
-    for table in "coverage", "trail", "sightings":
+    for table in "coverage", "trail", "sightings", "late_spans", "alerts", "directory_trail":
         session.run(f"DELETE FROM {table} WHERE at < :at", at=before)
     spent = session.column(
         """SELECT people.key FROM names JOIN people ON people.name = names.key

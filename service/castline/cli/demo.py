@@ -25,6 +25,7 @@ def demo(
     channels: Annotated[int, typer.Option(envvar="CASTLINE_CHANNELS", min=1, max=100, help="Each is a cast.")] = 1,
 ) -> None:
     """Show a simulated broadcast on the dashboard. It needs no video, model or broker."""
+    from castline.runtime.directory import directing
     from castline.runtime.local import one_process
     from castline.runtime.running import Door, dashboard, run_until_stopped
     from castline.simulator import Broadcast
@@ -33,7 +34,7 @@ def demo(
     broadcasts = [Broadcast(name, seed=seed, captions=CAPTIONED) for name in names]
 
     async def run() -> None:
-        with one_process(None, Settings()) as (transport, archive):
+        with one_process(None, Settings()) as (transport, archive), directing(archive):
             async with dashboard(transport, archive, [transport], Door(host, port, tokens), simulated=True):
                 now = asyncio.get_running_loop().time
                 began = now()

@@ -7,6 +7,7 @@ import typer
 
 if TYPE_CHECKING:
     from castline.runtime.keeping import Keeping
+    from castline.runtime.webhooks import Webhooks
 
 HOST, PORT = "127.0.0.1", 8080
 
@@ -47,6 +48,9 @@ Tokens = Annotated[
         envvar="CASTLINE_TOKENS", metavar="FILE", help="Who may read and write. Any --host but loopback needs it."
     ),
 ]
+WebhooksFile = Annotated[
+    Path | None, typer.Option("--webhooks", envvar="CASTLINE_WEBHOOKS", metavar="FILE", help="Where alerts are sent.")
+]
 
 
 def _archive_option(name: str, metavar: str, text: str) -> Any:
@@ -81,3 +85,9 @@ def keeping(
     days = {"face_days": face_days, "record_days": record_days, "log_days": log_days}
     given = {"face_days": retention_days} | {kind: value for kind, value in days.items() if value is not None}
     return Keeping(database=database, media=media, retention=Retention(**given))
+
+
+def webhooks(path: Path | None) -> "Webhooks":
+    from castline.runtime.webhooks import Webhooks
+
+    return Webhooks.read(path) if path else Webhooks()

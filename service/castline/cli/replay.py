@@ -1,6 +1,7 @@
 """`castline replay`: recorded shots through the online engine."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -24,6 +25,7 @@ def replay(
     shots: Annotated[Path, typer.Argument(metavar="SHOTS.jsonl", help="Recorded shots, one JSON object a line.")],
     events: options.Events = None,
     data: options.Data = None,
+    webhooks: options.WebhooksFile = None,
     strictness: options.Strictness = Settings.strictness,
     retention_days: options.Retention = Settings.retention_days,
     database: options.Database = None,
@@ -34,12 +36,20 @@ def replay(
 ) -> None:
     """Run recorded shots through the online engine, and print the cast."""
     from castline.messages import numbered_lines, open_lines
+    from castline.runtime.directory import directing
     from castline.runtime.local import one_process
 
     settings = Settings(strictness=strictness, retention_days=retention_days)
     keeping = options.keeping(database, media, retention_days, face_days, record_days, log_days)
-    with open_lines(shots) as file, one_process(data, settings, events, shots, keeping=keeping) as (transport, archive):
+    receivers = options.webhooks(webhooks)
+    with (
+        open_lines(shots) as file,
+        one_process(data, settings, events, shots, keeping=keeping) as (transport, archive),
+        directing(archive, receivers) if data or webhooks else nullcontext() as director,
+    ):
         accepted = sum(_accept(transport, shots, lines) for lines in _batches(numbered_lines(file)))
+        if director:
+            director.catch_up()
         if accepted:
             print_casts(archive)
     if not accepted:

@@ -1,4 +1,4 @@
-"""`castline serve`: the clusterer, the archiver and the gateway, for shots that others send."""
+"""`castline serve`: the clusterer, the archiver, the directory and the gateway, for shots that others send."""
 
 from enum import StrEnum
 from functools import cache, partial
@@ -21,6 +21,7 @@ class Role(StrEnum):
     ALL = "all"
     CLUSTERER = "clusterer"
     ARCHIVER = "archiver"
+    DIRECTORY = "directory"
     GATEWAY = "gateway"
 
 
@@ -42,6 +43,7 @@ def serve(
     host: options.Host = options.HOST,
     port: options.Port = options.PORT,
     tokens: options.Tokens = None,
+    webhooks: options.WebhooksFile = None,
     models: options.Models = None,
     strictness: options.Strictness = Settings.strictness,
     retention_days: options.Retention = Settings.retention_days,
@@ -59,20 +61,23 @@ def serve(
 
     settings, photos = Settings(strictness=strictness, retention_days=retention_days), cache(partial(_reader, models))
     keeping = options.keeping(database, media, retention_days, face_days, record_days, log_days)
+    receivers = options.webhooks(webhooks)
     log_as_json()
     if kafka:
         one_transport(kafka, data)
-    elif role is not Role.ALL:
+    elif role is not Role.ALL and (data or role is not Role.DIRECTORY):
         raise CastlineError(f"the {role} can run alone only on Kafka; give --kafka HOST:PORT, or leave out --role")
-    if not kafka:
-        run_until_stopped(roles.embedded(data, settings, keeping, Door(host, port, tokens), photos))
+    if role is Role.DIRECTORY:
+        run_until_stopped(roles.directory(keeping, receivers, host, port))
+    elif not kafka:
+        run_until_stopped(roles.embedded(data, settings, keeping, Door(host, port, tokens), photos, receivers))
     elif role is Role.CLUSTERER:
         run_until_stopped(roles.clusterer(kafka, member, settings, host, port))
     elif role is Role.ARCHIVER:
         run_until_stopped(roles.archiver(kafka, keeping, replica, replicas, host, port))
     else:
         clusterer = partial(Member, settings=settings, name=member) if role is Role.ALL else None
-        run_until_stopped(roles.gateway(kafka, keeping, Door(host, port, tokens), photos, clusterer))
+        run_until_stopped(roles.gateway(kafka, keeping, Door(host, port, tokens), photos, receivers, clusterer))
 
 
 def _reader(models: Path | None) -> "PhotoReader":

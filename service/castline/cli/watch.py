@@ -39,6 +39,7 @@ def watch(
     host: options.Host = options.HOST,
     port: options.Port = options.PORT,
     tokens: options.Tokens = None,
+    webhooks: options.WebhooksFile = None,
     strictness: options.Strictness = Settings.strictness,
     retention_days: options.Retention = Settings.retention_days,
     database: options.Database = None,
@@ -51,6 +52,7 @@ def watch(
     from castline.captions import Captions
     from castline.errors import CastlineError
     from castline.messages import Shot
+    from castline.runtime.directory import directing
     from castline.runtime.files import json_lines
     from castline.runtime.indexed import Indexed
     from castline.runtime.local import one_process
@@ -61,7 +63,7 @@ def watch(
 
     settings = Settings(strictness=strictness, retention_days=retention_days)
     keeping = options.keeping(database, media, retention_days, face_days, record_days, log_days)
-    door = Door(host, port, tokens) if serve else None
+    door, receivers = Door(host, port, tokens) if serve else None, options.webhooks(webhooks)
     wanted = named(sources)
     if captions and (len(wanted) > 1 or wanted[0].is_feed):
         raise CastlineError(
@@ -77,6 +79,7 @@ def watch(
         nonlocal whole
         with (
             one_process(data, settings, events, *inputs, keeping=keeping) as (transport, archive),
+            directing(archive, receivers) as director,
             json_lines(shots, spare=[*inputs, *filter(None, [events])]) as record,
         ):
             indexed = Indexed.of_archive(archive, transport, cast, settings.tuning) if data and inputs else None
@@ -96,6 +99,7 @@ def watch(
             ):
                 try:
                     whole = await videos.watch(worker, cast, send, indexed, repeated=recorded)
+                    await asyncio.to_thread(director.catch_up)
                 finally:
                     await asyncio.to_thread(print_casts, archive)
                 if serve:

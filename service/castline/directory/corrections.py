@@ -135,10 +135,11 @@ class Corrector:
         outcome.other = member.identity
         told_apart = sorted({*member.told_apart, *(each.key for each in others)})
         register.change(member.key, told_apart=told_apart, ruled_out=sorted({*member.ruled_out, identity}))
-        if self._now(member.doubt or "") == identity:
-            register.change(member.key, doubt=None, doubt_confidence=0.0)
         for other in others:
             register.change(other.key, told_apart=sorted({*other.told_apart, member.key}))
+        for each, settled in (member, identity), *((other, member.identity) for other in others):
+            if self._now(each.doubt or "") == settled:
+                register.change(each.key, doubt=None, doubt_confidence=0.0)
 
     def _erase(self, identity: str, outcome: Outcome) -> None:
         """An identity that is gone is no fault, since the erasures of its people come first."""

@@ -18,6 +18,7 @@ class IdentitySelection(BaseModel, frozen=True):
     q: str = Field(default="", max_length=200, description="Keep those whose name holds this, in any letter case.")
     gallery: bool = Field(default=False, description="Keep only those who have a name, whether or not they have aired.")
     watched: bool = Field(default=False, description="Keep only those who are watched.")
+    unlisted: bool = Field(default=False, description="Add unnamed identities none of whose people is listed.")
     order: IdentityOrder = Field(default="screen_time", description="The longest on screen first, or by name.")
 
 

@@ -10,9 +10,13 @@ from pydantic_core import ErrorDetails
 
 from castline.errors import CastlineError, MessageError
 from castline.messages.corrections import CORRECTION, Correction
+from castline.messages.directory import INSTRUCTION, AnyInstruction
 from castline.messages.shots import CUES, MAX_SECONDS, Shot
 
 Message = Shot | Correction
+"""What a cast takes."""
+Submission = Message | AnyInstruction
+"""What the log of shots takes."""
 T = TypeVar("T")
 
 MAX_MESSAGE_BYTES = 8 * 2**20
@@ -51,7 +55,7 @@ def parse_shot(line: bytes | str) -> Shot:
     return _parse(line, Shot.model_validate_json)
 
 
-def parse_message(line: bytes | str) -> Message:
+def parse_message(line: bytes | str) -> Submission:
     """Read one shot or correction, likewise."""
     return _parse(line, _shot_or_correction)
 
@@ -80,14 +84,15 @@ def _parse(line: bytes | str, validate: Callable[[bytes], T]) -> T:
         raise MessageError(_explain(error.errors(include_input=False, include_url=False)[0])) from None
 
 
-def _shot_or_correction(line: bytes) -> Message:
+def _shot_or_correction(line: bytes) -> Submission:
     # Nearly all messages are shots, and a tagged union would read each of them twice.
     try:
         return Shot.model_validate_json(line)
     except ValidationError as error:
-        if not any(fault["loc"] == ("type",) and fault["input"] == "correction" for fault in error.errors()):
+        kind = next((fault["input"] for fault in error.errors() if fault["loc"] == ("type",)), None)
+        if kind not in ("correction", "directory"):
             raise
-    return CORRECTION.validate_json(line)
+    return CORRECTION.validate_json(line) if kind == "correction" else INSTRUCTION.validate_json(line)
 
 
 def _explain(problem: ErrorDetails) -> str:

@@ -101,4 +101,5 @@ class Archiver:
 
     def _apply(self, page: follower.Page, step: Step) -> None:
         with FOLD.time():
-            self._archive.apply(*follower.contents(self._topics, page, self._cast), step)
+            updates, faces, letters, times = follower.contents(self._topics, page, self._cast)
+            self._archive.apply(updates, faces, times, step, letters)

@@ -30,7 +30,7 @@ def one_process(
     if keeping.database and not data:
         raise CastlineError("the database holds the archive, and not the clusterer's state; give --data or --kafka too")
     with _opened(data, settings, keeping) as (transport, archive, handover), json_lines(events, spare=inputs) as write:
-        transport.subscribe(lambda updates, *_: write(updates))
+        transport.subscribe(lambda batch: write(batch.updates))
         with chores(archive, handover.tend if handover else bool):
             yield transport, archive
         if handover:
@@ -45,13 +45,13 @@ def _opened(
         archive = stack.enter_context(closing(_checked(data, keeping) if data else keeping.archive()))
         transport = stack.enter_context(Embedded(data, settings))
         if data is None:
-            transport.subscribe(archive.apply)
+            transport.subscribe(lambda batch: archive.apply(batch.updates, batch.faces, letters=batch.letters))
             yield transport, archive, None
             return
         archive.upgrade()
         handover = _Handover(data, transport, archive)
         handover.all_waiting()
-        transport.subscribe(lambda *_: handover.after_a_commit())
+        transport.subscribe(lambda _: handover.after_a_commit())
         yield transport, archive, handover
 
 
@@ -120,10 +120,10 @@ class _Handover:
         with self._transport.holding_folder() as folder:
             before = self._archive.place_in(self._source)
             page = folder.waiting(after=int(before or 0))
-            if page.updates or page.faces or self._was_full:
+            if page.updates or page.faces or page.letters or self._was_full:
                 step = Step(self._source, before, str(page.last), caught_up=not page.is_full)
                 with FOLD.time():
-                    self._archive.apply(page.updates, page.faces, page.times, step)
+                    self._archive.apply(page.updates, page.faces, page.times, step, page.letters)
             folder.let_go(page)
         self._was_full = page.is_full
         return page.is_full

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
@@ -14,11 +14,10 @@ from castline import metrics
 from castline.cast.state import State
 from castline.clusterer import Batch, Clusterer
 from castline.errors import CastlineError, MessageError
-from castline.messages import Message
+from castline.messages import Submission
 from castline.settings import Settings
 from castline.transport.checkpoints import CheckpointError
 from castline.transport.folder import Folder
-from castline.transport.sink import Sink
 
 MAX_WAITING_SHOTS = 100_000
 PATIENCE_SECONDS = 300.0
@@ -36,7 +35,7 @@ class Embedded:
         self._folder = Folder(data) if data else None
         self._clusterer = Clusterer(settings, self._saved)
         self._damaged: dict[str, str] = {}
-        self._sinks: list[Sink] = []
+        self._sinks: list[Callable[[Batch], object]] = []
         self._sinks_are_behind = False
         self._turn = threading.RLock()
         self._queue = asyncio.Lock()
@@ -65,7 +64,7 @@ class Embedded:
                 except MessageError as error:
                     _log.critical("cast stopped", extra={"reason": str(error)})
 
-    def subscribe(self, sink: Sink) -> None:
+    def subscribe(self, sink: Callable[[Batch], object]) -> None:
         """Give the sink each batch from now on."""
         with self._turn:
             self._sinks.append(sink)
@@ -77,7 +76,7 @@ class Embedded:
         with self._turn:
             yield self._folder
 
-    def accept(self, messages: Sequence[Message]) -> list[str | None]:
+    def accept(self, messages: Sequence[Submission]) -> list[str | None]:
         """Return, once the messages are committed, None for each or the reason that it was refused."""
         with self._turn:
             batch = self._commit(messages)
@@ -86,13 +85,13 @@ class Embedded:
             metrics.DEAD_LETTERS.labels("refused").inc(sum(map(bool, batch.refusals)))
             try:
                 for sink in self._sinks:
-                    sink(batch.updates, batch.faces, [])
+                    sink(batch)
             except Exception:
                 self._sinks_are_behind = True
                 raise
             return batch.refusals
 
-    async def submit(self, messages: Sequence[Message]) -> list[str | None]:
+    async def submit(self, messages: Sequence[Submission]) -> list[str | None]:
         """`accept`, off the event loop."""
         if self._waiting > MAX_WAITING_SHOTS:
             raise CastlineError(f"over {MAX_WAITING_SHOTS} shots are waiting; send these again shortly")
@@ -150,7 +149,7 @@ class Embedded:
                     self._scrubbing = False
                     return
 
-    def _commit(self, messages: Sequence[Message]) -> Batch:
+    def _commit(self, messages: Sequence[Submission]) -> Batch:
         try:
             batch = self._clusterer.handle(messages)
             if self._folder:

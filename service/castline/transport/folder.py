@@ -1,4 +1,4 @@
-"""A data folder's own database: every cast's state, and the updates and faces that wait for the archive."""
+"""A data folder's own database: every cast's state, and the updates, faces and letters that wait for the archive."""
 
 import sqlite3
 import time
@@ -13,9 +13,10 @@ import filelock
 from castline.clusterer import Batch
 from castline.errors import CastlineError
 from castline.messages import Erased, Face, Redactable, Update, parse_update, redacted
+from castline.messages.letters import Letter
 from castline.transport.checkpoints import checkpoint, verified
 
-VERSION = 2
+VERSION = 3
 DATABASE, LOCK = "castline.db", "writer.lock"
 _FORMAT_1 = """
     BEGIN;
@@ -42,6 +43,15 @@ _FORMAT_2 = """
     PRAGMA user_version = 2;
     COMMIT;
 """
+_FORMAT_3 = """
+    BEGIN;
+    CREATE TABLE letters (
+        position INTEGER PRIMARY KEY, cast_name TEXT NOT NULL, subject TEXT NOT NULL, content BLOB, erases INT NOT NULL,
+        at REAL NOT NULL
+    );
+    PRAGMA user_version = 3;
+    COMMIT;
+"""
 _PAGE = 5000
 _SPARE_PAGES = 2500
 _READER_WAIT_SECONDS = 0.25
@@ -61,6 +71,7 @@ class Summary(NamedTuple):
 class Page(NamedTuple):
     updates: list[Update]
     faces: list[Face]
+    letters: list[Letter]
     times: list[float]
     last: int
     is_full: bool
@@ -79,7 +90,7 @@ class Folder:
             self._database.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
             )
-            for step in [_FORMAT_1, _FORMAT_2][_version(self._database, path) :]:
+            for step in [_FORMAT_1, _FORMAT_2, _FORMAT_3][_version(self._database, path) :]:
                 self._database.executescript(step.format(source=uuid.uuid4().hex, now=time.time()))
             self.unscrubbed: bool = self._database.execute("SELECT count(*) FROM unscrubbed_erasures").fetchone()[0] > 0
             """Whether the files may still hold bytes of what was erased."""
@@ -101,6 +112,8 @@ class Folder:
             erasures = [update for update in batch.updates if type(update) is Erased]
             for erased in erasures:
                 self._erase(erased)
+            for letter in batch.letters:
+                self._post(letter, now)
             for cast, engine in batch.engines.items():
                 changes = checkpoint(engine).items()
                 kept = ((cast, key, record) for key, record in changes if record is not None)
@@ -109,7 +122,7 @@ class Folder:
                 )
                 gone = ((cast, key) for key, record in changes if record is None)
                 database.executemany("DELETE FROM state WHERE cast_name = ? AND key = ?", gone)
-        if erasures:
+        if erasures or any(letter.erases for letter in batch.letters):
             self.unscrubbed, self._vacuumed = True, False
             self.scrub()
 
@@ -122,6 +135,13 @@ class Folder:
             for position, line in found.fetchall():
                 sql("UPDATE updates SET json = ? WHERE position = ?", (redacted(line), position))
         sql("INSERT INTO unscrubbed_erasures VALUES (?)", (cast,))
+
+    def _post(self, letter: Letter, now: float) -> None:
+        sql = self._database.execute
+        if letter.erases:
+            sql("DELETE FROM letters WHERE cast_name = ? AND subject = ?", letter[:2])
+            sql("INSERT INTO unscrubbed_erasures VALUES (?)", (letter.cast,))
+        sql("INSERT INTO letters VALUES (NULL, ?, ?, ?, ?, ?)", (*letter, now))
 
     def scrub(self) -> None:
         """Write the database anew after an erasure, since SQLite may leave a copy of a row that it has moved.
@@ -155,7 +175,7 @@ class Folder:
             return database.execute("DELETE FROM state WHERE cast_name = ?", (cast,)).rowcount > 0
 
     def waiting(self, after: int) -> Page:
-        """The next updates past a position. Faces come once no update is left."""
+        """The next updates past a position. Faces come once no update is left, and letters after those."""
         with _explained(self._path):
             sql = self._database.execute
             query = "SELECT position, json, at FROM updates WHERE position > ? ORDER BY position LIMIT ?"
@@ -163,12 +183,15 @@ class Folder:
             query = """SELECT cast_name, track, vector, jpeg, max(clock, (SELECT upgraded_at FROM about)) FROM faces
                        ORDER BY rowid LIMIT ?"""
             faces = sql(query, (_PAGE - len(updates),)).fetchall()
+            query = "SELECT cast_name, subject, content, erases, at FROM letters ORDER BY position LIMIT ?"
+            letters = sql(query, (_PAGE - len(updates) - len(faces),)).fetchall()
         return Page(
             [parse_update(line) for _, line, _ in updates],
             [Face(*row[:4]) for row in faces],
-            [row[-1] for row in (*updates, *faces)],
+            [Letter(cast, subject, content, bool(erases)) for cast, subject, content, erases, _ in letters],
+            [row[-1] for row in (*updates, *faces, *letters)],
             updates[-1][0] if updates else after,
-            len(updates) + len(faces) == _PAGE,
+            len(updates) + len(faces) + len(letters) == _PAGE,
         )
 
     def let_go(self, page: Page) -> None:
@@ -183,6 +206,8 @@ class Folder:
                     database.executemany(
                         "DELETE FROM faces WHERE cast_name = ? AND track = ?", (f[:2] for f in page.faces)
                     )
+                    oldest = "SELECT position FROM letters ORDER BY position LIMIT ?"
+                    sql(f"DELETE FROM letters WHERE position IN ({oldest})", (len(page.letters),))
             finally:
                 sql("PRAGMA synchronous = FULL")
 

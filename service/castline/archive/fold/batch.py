@@ -100,7 +100,7 @@ class Batch:
         if person is not into:
             self._record.hand_over(person.key, into.key)
             self._people.merge(person, into)
-            for table in "faces", "photos":
+            for table in "faces", "photos", "alerts":
                 self._session.run(f"UPDATE {table} SET person = :new WHERE person = :old", old=person.key, new=into.key)
 
     def _describe(self, cast: Cast, update: Listed | Flagged | Named, at: float) -> None:

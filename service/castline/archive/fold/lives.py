@@ -32,6 +32,8 @@ def begin(session: Session, cast: Cast, started: Started, at: float) -> None:
             cast=cast.key,
         )
         session.run("DELETE FROM sightings WHERE cast_key = :cast", cast=cast.key)
+        streams = "SELECT key FROM streams WHERE cast_key = :cast"
+        session.run(f"DELETE FROM late_spans WHERE stream IN ({streams})", cast=cast.key)
         for table in "tracks", "photos":
             session.run(f"DELETE FROM {table} WHERE {_OF_CAST}", **keys)
         # The new life's first faces may have come ahead of this update.

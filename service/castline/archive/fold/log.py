@@ -20,10 +20,14 @@ def append(session: Session, casts: Mapping[str, Cast], updates: Sequence[tuple[
 def add_name(session: Session, cast: Cast, named: Named, at: float) -> int | None:
     if named.name is None:
         return None
+    place = {"cast_key": cast.key, "life": cast.life, "seq": named.seq, "at": at}
+    return store_name(session, named.name, correction=named.correction, person_id=named.person, **place)
+
+
+def store_name(session: Session, name: str, **origin: object) -> int:
+    """One that has no `at` never ages."""
     [key] = session.new_keys("names", 1)
-    place = {"key": key, "cast_key": cast.key, "life": cast.life, "seq": named.seq, "at": at}
-    texts = {"name": named.name, "plain": searchable(named.name)}
-    session.put("names", [place | {"correction": named.correction, "person_id": named.person} | texts])
+    session.put("names", [{"key": key, "name": name, "plain": searchable(name)} | origin])
     return key
 
 

@@ -15,6 +15,8 @@ BACKLOG_MS = 60_000
 """A shot this far behind its stream's position is part of a backlog, unless the clock went back or was wild before."""
 WILD_MS = 3_600_000
 """A Unix time this far in the future is wrong."""
+LATE_SECONDS = 300
+"""A shot that is handled so long after its Unix time is late, as is one of a backlog. Its alerts ring nobody."""
 
 
 class Streams:
@@ -28,6 +30,7 @@ class Streams:
         self._now: dict[tuple[int, str], Stream] = {}
         self._runs: dict[tuple[int, int, int], dict[str, float]] = {}
         self._again: dict[int, Spans] = {}
+        self._late: list[dict[str, float]] = []
 
     def get(self, cast: Cast, name: str) -> Stream:
         if (place := (cast.key, name)) not in self._now:
@@ -36,7 +39,10 @@ class Streams:
 
     def advance(self, cast: Cast, shot: Watched, at: float) -> None:
         stream, (since, start, end) = self.get(cast, shot.stream), map(milliseconds, (shot.since, shot.start, shot.end))
-        if _is_the_present(stream, end, at):
+        is_present = _is_the_present(stream, end, at)
+        if not is_present or UNIX_TIME_FROM <= end < 1000 * (at - LATE_SECONDS):
+            self._late.append({"stream": stream.key, "since": since, "start": start, "stop": end, "at": at})
+        if is_present:
             is_late = stream.position is not None and 0 <= stream.position - end <= BACKLOG_MS
             stream.position, stream.heard_at = stream.position if is_late else end, at
         stream.last_start = start
@@ -57,6 +63,11 @@ class Streams:
             """INSERT INTO coverage VALUES (:stream, :start, :life, :stop, :at)
                ON CONFLICT (stream, start, life) DO UPDATE SET stop = :stop, at = :at WHERE coverage.stop < :stop""",
             longest.values(),
+        )
+        self._session.run_each(
+            """INSERT INTO late_spans VALUES (:stream, :since, :start, :stop, :at)
+               ON CONFLICT (stream, since) DO UPDATE SET stop = :stop, at = :at WHERE late_spans.stop < :stop""",
+            self._late,
         )
 
 

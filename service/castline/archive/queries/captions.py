@@ -69,7 +69,8 @@ def naming(reading: Reading, person: str, life: int) -> tuple[dict[int, Kept | N
     query = "SELECT seq, trim(name) FROM names WHERE cast_key = :cast AND life = :life AND person_id IN :ids"
     given = {seq: name for seq, name in reading.rows(query, life=life, ids=ids) if name}
     captions, pieces = captioned(reading, life, junk=key)
-    theirs = mentions(person, sorted(set(given.values())), captions, names(reading, life))
+    shown = reading.people([key])[key].name  # It may have been given in another cast.
+    theirs = mentions(person, sorted({*given.values(), *filter(None, [shown])}), captions, names(reading, life))
     found: dict[int, Kept | None] = {}
     for caption, places, own in zip(captions, pieces, theirs, strict=True):
         for stream, start, seq, stop in places if own else ():

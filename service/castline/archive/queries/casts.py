@@ -3,7 +3,7 @@
 from typing import Any
 
 from castline.archive.queries import ranges
-from castline.archive.queries.reading import LIVE_SECONDS, Reading, paging
+from castline.archive.queries.reading import LIVE_SECONDS, SHOWN_NAME, Reading, paging
 from castline.messages.api import Cast, Order, People, Person, Selection, Stream
 from castline.messages.text import searchable
 
@@ -72,7 +72,7 @@ def _chosen(reading: Reading, selection: Selection) -> tuple[str, dict[str, Any]
     conditions += kinds or ["appearances > 0" if selection.unlisted else "listed AND appearances > 0"]
     conditions += ["NOT former"] * (not selection.former)
     if text := searchable(selection.q):
-        name = "(SELECT nullif(trim(plain), '') FROM names WHERE names.key = people.name)"
+        name = f"(SELECT nullif(trim(plain), '') FROM names WHERE names.key = {SHOWN_NAME})"
         conditions.append(f"(strpos(coalesce({name}, 'person ' || substr(id, 2)), :text) > 0 OR id = :text)")
     on_air = [each.person for each in reading.on_air] if selection.on_air else []
     return " AND ".join(conditions), {"on_air": on_air, "text": text}

@@ -18,14 +18,22 @@ ON_AIR_MS = 500
 """How near to its stream's position a track must end. A tracker may lose a face a few frames before the cut."""
 FOREVER = milliseconds(2 * MAX_SECONDS)
 
-_PEOPLE = """SELECT people.key, id, nullif(trim(names.name), ''), listed, hidden, not_a_face, watched, former,
+SHOWN_NAME = """(SELECT CASE WHEN people.name IS NULL AND named_as = people.key THEN NULL
+    WHEN people.name IS NULL OR people.name = overruled THEN identities.name ELSE people.name END
+    FROM (SELECT 1) AS one LEFT JOIN members ON members.person = people.key
+    LEFT JOIN identities ON identities.id = identity LIMIT 1)"""
+"""The key of a person's name: the one given in their cast, unless their identity was named later, or else that of their
+identity. A name that was just taken from them does not come back that way while the directory catches up."""
+
+_PEOPLE = f"""SELECT people.key, id, nullif(trim(names.name), ''), coalesce(names.key, 0) <> coalesce(people.name, 0),
+    (SELECT identity FROM members WHERE person = people.key LIMIT 1), listed, hidden, not_a_face, watched, former,
     screen_time, still_time, appearances,
-    (SELECT start FROM appearances WHERE person = people.key AND start >= :start AND start < :stop {narrowed}
+    (SELECT start FROM appearances WHERE person = people.key AND start >= :start AND start < :stop {{narrowed}}
      ORDER BY start LIMIT 1),
-    (SELECT stop FROM appearances WHERE person = people.key AND stop > :start AND stop <= :stop {narrowed}
+    (SELECT stop FROM appearances WHERE person = people.key AND stop > :start AND stop <= :stop {{narrowed}}
      ORDER BY stop DESC LIMIT 1),
     (SELECT key FROM faces WHERE person = people.key AND pack IS NOT NULL ORDER BY quality DESC, vector LIMIT 1)
-    FROM people LEFT JOIN names ON names.key = people.name WHERE people.key IN :keys"""
+    FROM people LEFT JOIN names ON names.key = {SHOWN_NAME} WHERE people.key IN :keys"""
 
 
 class Cursor(NamedTuple):
@@ -163,11 +171,13 @@ class Reading:
         since, found = {each.person: each.since / 1000 for each in self.on_air}, {}
         in_person = {each.person for each in self.on_air if not each.as_still}
         rows = self.rows(_PEOPLE.format(narrowed=window.narrowed), keys=keys, **window._asdict())
-        for key, person, name, listed, hidden, not_a_face, watched, former, *figures, face in rows:
-            time, still_time, count, first, last = figures
+        for key, person, name, is_shared, identity, listed, hidden, not_a_face, watched, former, *figures in rows:
+            time, still_time, count, first, last, face = figures
             found[key] = {
                 "id": person,
                 "name": name,
+                "shared_name": bool(name and is_shared),
+                "identity": identity,
                 "listed": listed,
                 "hidden": hidden,
                 "not_a_face": not_a_face,

@@ -17,7 +17,7 @@ def suggestions(reading: Reading) -> list[Suggestion]:
     guesses = {reading.key_of(person): guess for person, guess in guessed.items()}
     found = []
     for key, person in reading.people(guesses).items():
-        if person.listed and not person.former:
+        if person.listed and not (person.former or person.shared_name):
             guess = guesses[key]
             evidence = [_seen(reading, key, pieces[at][0]) for at in guess.captions[-EVIDENCE:]]
             counts = {"mentions": len(guess.captions), "captions": guess.seen}

@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 
 from castline.gateway.web.access import MAX_BODY_BYTES, Writer
 from castline.gateway.web.problems import error_of
-from castline.messages import Message, Shot, numbered_lines, parse_shots
+from castline.messages import Submission, Shot, numbered_lines, parse_shots
 from castline.messages.api import Problem, Receipt, RefusedLine
 
 MAX_LINES = 50_000
@@ -29,7 +29,7 @@ _BODY = {
 class Intake(Protocol):
     """Where the gateway hands over what it is sent."""
 
-    async def submit(self, messages: Sequence[Message]) -> Sequence[str | None]:
+    async def submit(self, messages: Sequence[Submission]) -> Sequence[str | None]:
         """Return, once the messages are durable, None for each or the reason that it was refused.
 
         Raise `CastlineError` if they cannot be stored.

@@ -8,6 +8,7 @@ from aiokafka import ConsumerRecord, TopicPartition
 
 from castline import metrics
 from castline.messages import Face, Update, parse_update
+from castline.messages.letters import Letter
 from castline.transport.kafka import formats, log
 from castline.transport.kafka.topics import FACES, Topics
 
@@ -23,6 +24,14 @@ class Page(NamedTuple):
     """The offset after them, and after any transaction markers."""
     has_caught_up: bool
     """It reaches where the partition ended when the reading began."""
+
+
+class Contents(NamedTuple):
+    updates: list[Update]
+    faces: list[Face]
+    letters: list[Letter]
+    times: list[float]
+    """The Unix time of each, in that order."""
 
 
 async def follow(topics: Topics, starts: Mapping[TopicPartition, int | None]) -> AsyncGenerator[Page | None, None]:
@@ -49,16 +58,18 @@ def _within(place: TopicPartition, start: int, first: int, end: int) -> int:
     return nearest
 
 
-def contents(topics: Topics, page: Page, cast: str | None = None) -> tuple[list[Update], list[Face], list[float]]:
-    """A page's updates or faces, of one cast or of all, and the Unix time of each."""
+def contents(topics: Topics, page: Page, cast: str | None = None) -> Contents:
+    """Of one cast, or of all."""
     prefix = b"" if cast is None else f"{cast}\0".encode()
     records = [each for each in page.records if each.key != formats.TICK.key and (each.key or b"").startswith(prefix)]
     if page.place.topic == topics[FACES]:
-        faces = list(_parsed(records, formats.parse_face))
-        return [], [face for face, _ in faces], [at for _, at in faces]
+        faces = list(_parsed([each for each in records if not formats.is_letter(each)], formats.parse_face))
+        letters = list(_parsed(list(filter(formats.is_letter, records)), formats.parse_letter))
+        times = [at for _, at in (*faces, *letters)]
+        return Contents([], [face for face, _ in faces], [letter for letter, _ in letters], times)
     # A tombstone in the history only repeats its `erased` update.
     updates = list(_parsed([each for each in records if each.value], lambda each: parse_update(each.value or b"")))
-    return [update for update, _ in updates], [], [at for _, at in updates]
+    return Contents([update for update, _ in updates], [], [], [at for _, at in updates])
 
 
 def _parsed(records: Sequence[ConsumerRecord], parse: Callable[[ConsumerRecord], T]) -> Iterator[tuple[T, float]]:

@@ -6,17 +6,22 @@ import msgspec
 from aiokafka import ConsumerRecord
 
 from castline.messages import Erased, Face, Update, redactable
+from castline.messages.letters import Letter
 from castline.transport.kafka.log import Record
 
 Cause = Literal["invalid", "too_large", "refused"]
 
-FACE_VERSION = 1
+FACE_VERSION, LETTER_VERSION = 1, 2
+"""They share a topic. A release that knows no letters passes over them, as of a later format."""
+_LETTER = "\0\x01"
+"""In a key, it stands between the cast and the subject. No track's id begins so."""
 MAX_DEAD_LETTER_BYTES = 900_000
 
 TICK = Record(b"\0", None)
 """The tombstone of a key that nothing has. Every reader passes over it, and a broker takes it for a write."""
 
 _unpack_face = msgspec.msgpack.Decoder(tuple[Literal[1], bytes, bytes | None]).decode
+_unpack_letter = msgspec.msgpack.Decoder(tuple[Literal[2], bytes, bool]).decode
 
 
 def update_records(update: Update) -> tuple[Record, Record]:
@@ -39,6 +44,21 @@ def parse_face(record: ConsumerRecord) -> Face:
     cast, track = (record.key or b"").decode().split("\0")
     _, vector, jpeg = _unpack_face(record.value) if record.value else (None, None, None)
     return Face(cast, track, vector, jpeg)
+
+
+def letter_record(letter: Letter) -> Record:
+    value = msgspec.msgpack.encode((LETTER_VERSION, letter.content, letter.erases)) if letter.content else None
+    return Record(f"{letter.cast}{_LETTER}{letter.subject}".encode(), value)
+
+
+def is_letter(record: ConsumerRecord) -> bool:
+    return _LETTER.encode() in (record.key or b"")
+
+
+def parse_letter(record: ConsumerRecord) -> Letter:
+    cast, subject = (record.key or b"").decode().split(_LETTER)
+    _, content, erases = _unpack_letter(record.value) if record.value else (None, None, True)
+    return Letter(cast, subject, content, erases)
 
 
 def dead_letter(record: ConsumerRecord, cause: Cause, reason: str) -> Record:

@@ -10,7 +10,7 @@ from aiokafka import ConsumerRecord, TopicPartition
 from castline import metrics
 from castline.clusterer import Clusterer, EngineError
 from castline.errors import MessageError
-from castline.messages import MAX_MESSAGE_BYTES, Erased, Message, parse_message
+from castline.messages import MAX_MESSAGE_BYTES, Erased, Submission, parse_message
 from castline.transport.kafka import formats
 from castline.transport.kafka.connection import MAX_RECORD_BYTES
 from castline.transport.kafka.log import Record
@@ -61,6 +61,7 @@ class Outcome:
             if type(update) is Erased:
                 self._to(HISTORY).extend(formats.redactions(update))
         self._to(FACES).extend(map(formats.face_record, batch.faces))
+        self._to(FACES).extend(map(formats.letter_record, batch.letters))
         for engine in batch.engines.values():
             self._to(STATE).extend(state.changes(engine))
 
@@ -75,7 +76,7 @@ class Outcome:
         for offset, _, reason in self._refused[:LOGGED_REFUSALS]:
             _log.warning("dead letter", extra={"partition": self._partition, "offset": offset, "reason": reason})
 
-    def _own_message(self, record: ConsumerRecord, poison: Container[int]) -> Message | None:
+    def _own_message(self, record: ConsumerRecord, poison: Container[int]) -> Submission | None:
         """The record's message, unless it goes to the dead letters or to another partition."""
         value = record.value or b""
         try:

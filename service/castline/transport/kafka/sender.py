@@ -12,7 +12,7 @@ from aiokafka.errors import KafkaError, KafkaTimeoutError
 from prometheus_client import Counter
 
 from castline.errors import CastlineError
-from castline.messages import MAX_MESSAGE_BYTES, TOO_LARGE, Message
+from castline.messages import MAX_MESSAGE_BYTES, TOO_LARGE, Submission
 from castline.transport.kafka import log
 from castline.transport.kafka.connection import DENIED, REQUEST_SECONDS
 from castline.transport.kafka.topics import SHOTS, Topics
@@ -51,7 +51,7 @@ class Sender:
                 if sender._trouble:
                     _log.warning("stopped while shots waited for Kafka; send them again, or watch their files again")
 
-    async def submit(self, messages: Sequence[Message], *, patient: bool = False) -> list[str | None]:
+    async def submit(self, messages: Sequence[Submission], *, patient: bool = False) -> list[str | None]:
         """Return once Kafka has the messages. What their cast refuses later goes to the dead letters.
 
         A `patient` caller waits out any outage.

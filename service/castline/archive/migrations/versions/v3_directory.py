@@ -40,7 +40,9 @@ CREATE INDEX members_with_faces ON members (key) WHERE has_face;
 CREATE INDEX members_by_cast ON members (cast_key);
 CREATE INDEX members_by_doubt ON members (doubt) WHERE doubt IS NOT NULL;
 -- Enrolled photos, and crops from the broadcast. A crop has the `member` and the `face` that it was copied from.
-CREATE TABLE gallery (id {NAME} PRIMARY KEY, identity {NAME}, member {NAME}, face {NAME}, quality FLOAT) {CLUSTERED};
+CREATE TABLE gallery (
+    id {NAME} PRIMARY KEY, identity {NAME}, enrolled BOOLEAN, member {NAME}, face {NAME}, quality FLOAT
+) {CLUSTERED};
 CREATE INDEX gallery_by_identity ON gallery (identity);
 CREATE INDEX gallery_by_member ON gallery (member) WHERE member IS NOT NULL;
 CREATE TABLE directory_trail (
