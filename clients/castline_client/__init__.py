@@ -1,16 +1,17 @@
-"""A Python client for Castline: send shots, read and follow a cast, and correct it."""
+"""A Python client for Castline: send shots, follow and correct casts, and ask who is who across them."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from castline_client.cast import CastClient
 from castline_client.client import Client
+from castline_client.directory import DirectoryClient
 from castline_client.http import ApiError
 
 if TYPE_CHECKING:
     from castline_client.kafka import Connection, follow_kafka
 
-__all__ = ["ApiError", "CastClient", "Client", "Connection", "follow_kafka"]
+__all__ = ["ApiError", "CastClient", "Client", "Connection", "DirectoryClient", "follow_kafka"]
 
 
 def __getattr__(name: str) -> object:

@@ -1,9 +1,7 @@
 """One cast of a gateway."""
 
-import base64
 import time
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -28,11 +26,10 @@ from castline.messages.api import (
     TrailEntry,
 )
 from castline_client import feed
+from castline_client.faces import Face, given
 from castline_client.http import ApiError, Http
 
 M = TypeVar("M", bound=BaseModel)
-Face = bytes | str | Path | Sequence[float]
-"""A photo's bytes or path, or an embedding."""
 
 LEAST_PAUSE_SECONDS = 0.2
 
@@ -79,7 +76,7 @@ class CastClient:
         return self._http.get(f"{self._path}/captions.vtt", **query).text
 
     def search(self, face: Face, limit: int = 10) -> list[Match]:
-        response = self._http.request("POST", f"{self._path}/search", json=_given(face) | {"limit": limit})
+        response = self._http.request("POST", f"{self._path}/search", json=given(face) | {"limit": limit})
         return Matches.model_validate_json(response.content).matches
 
     def updates(self, after: People | None = None) -> Iterator[Update]:
@@ -144,21 +141,10 @@ class CastClient:
     ) -> TrailEntry:
         """If the face and the name plainly disagree, the error's code is `confirm`: give `force` or `person`."""
         answers = {key: value for key, value in {"force": force, "person": person}.items() if value}
-        return self._correct("watchlist", name=name, faces=list(map(_given, faces)), model=model, **answers)
+        return self._correct("watchlist", name=name, faces=list(map(given, faces)), model=model, **answers)
 
     def _get(self, answer: type[M], route: str, **query: Any) -> M:
         return answer.model_validate_json(self._http.get(f"{self._path}/{route}", **query).content)
 
     def _correct(self, route: str = "corrections", **request: Any) -> TrailEntry:
-        response = self._http.request("POST", f"{self._path}/{route}", json=request | {"by": self._by})
-        if response.status_code == 202:
-            raise ApiError("pending", f"correction {response.json()['id']} is stored, and will be completed by itself")
-        return TrailEntry.model_validate_json(response.content)
-
-
-def _given(face: Face) -> dict[str, Any]:
-    if isinstance(face, str | Path):
-        face = Path(face).read_bytes()
-    return (
-        {"photo": base64.b64encode(face).decode()} if isinstance(face, bytes) else {"embedding": list(map(float, face))}
-    )
+        return TrailEntry.model_validate_json(self._http.correct(f"{self._path}/{route}", request | {"by": self._by}))

@@ -7,6 +7,7 @@ from typing import Any, Self
 from castline.messages import Shot
 from castline.messages.api import Cast, Casts, Receipt, RefusedLine
 from castline_client.cast import CastClient
+from castline_client.directory import DirectoryClient
 from castline_client.http import ApiError, Http
 
 BATCH_BYTES = 2**20
@@ -47,6 +48,10 @@ class Client:
     def cast(self, name: str, by: str | None = None) -> CastClient:
         """`by` signs its corrections, on a gateway without tokens."""
         return CastClient(self._http, name, by)
+
+    def directory(self, by: str | None = None) -> DirectoryClient:
+        """Identities across casts, the gallery and alerts."""
+        return DirectoryClient(self._http, by)
 
 
 def _batches(shots: Iterable[Shot | dict[str, Any]]) -> Iterator[list[bytes]]:

@@ -36,6 +36,16 @@ class Http:
         with self._explained():
             return self._checked(self._session.request(method, path, **options))
 
+    def correct(self, path: str, request: dict[str, Any]) -> bytes:
+        response = self.request("POST", path, json=request)
+        if response.status_code == 202:
+            raise ApiError("pending", f"correction {response.json()['id']} is stored, and will be completed by itself")
+        return response.content
+
+    def chunks(self, path: str) -> Iterator[bytes]:
+        with self._explained(), self._session.stream("GET", path) as response:
+            yield from self._checked(response).iter_bytes()
+
     def lines(self, path: str, **query: Any) -> Iterator[str]:
         with self._explained(), self._session.stream("GET", path, params=query) as response:
             self._checked(response)

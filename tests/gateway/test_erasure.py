@@ -10,7 +10,7 @@ import pytest
 from castline.archive.queries import suggestions
 from castline.gateway import create_app, requests, serving
 from castline.gateway.requests import EraseRequest, corrections_for
-from castline.gateway.web import corrections
+from castline.gateway.web import desk
 from castline.messages import parse_update
 from castline.runtime.local import one_process, stored_updates
 from castline.settings import Settings
@@ -216,7 +216,7 @@ async def test_a_paused_reader_of_the_updates_holds_up_no_erasure(served, tmp_pa
 
 @pytest.mark.parametrize("file", ["castline.db", "archive.db"])
 async def test_an_erasure_is_pending_behind_another_reader_and_then_completes(served, tmp_path, monkeypatch, file):
-    monkeypatch.setattr(corrections, "WAIT_SECONDS", 0.2)
+    monkeypatch.setattr(desk, "WAIT_SECONDS", 0.2)
     with closing(sqlite3.connect(tmp_path / file)) as reader:
         reader.executescript("BEGIN; SELECT count(*) FROM updates")
         assert [await served("him"), await served("him")] == [202, 202]

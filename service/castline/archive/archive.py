@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from castline.archive import migrations, rows, sources, upkeep
-from castline.archive.database import Database, Session
+from castline.archive.database import Database, Session, scoped
 from castline.archive.directory import inbox
 from castline.archive.fold import fold
 from castline.archive.media import InDatabase, Media, ObjectStore
 from castline.archive.queries import backlog, casts
 from castline.archive.queries.backlog import Backlog
+from castline.archive.queries.network import Network
 from castline.archive.queries.reading import Cursor, Reading
 from castline.archive.retention import Retention
 from castline.archive.sources import Step
@@ -204,6 +205,9 @@ class Archive:
             return jpeg
         raise NotFoundError(f"no thumbnail of track {track!r} is kept; take the URL from the person again")
 
+    def gallery_picture(self, picture: str) -> bytes | None:
+        return self.picture(scoped(rows.NO_CAST, picture))
+
     def picture(self, face: str) -> bytes | None:
         """The JPEG of a face, by its key."""
         with self._session() as session:
@@ -274,6 +278,12 @@ class Archive:
             if not (found := session.rows(f"{_CASTS} AND name = :cast", cast=cast)):
                 raise NotFoundError(f"there is no cast {cast!r}; send it a shot, or choose one from /v1/casts")
             yield Reading(session, rows.Cast(*found[0]), self.clock(), self._cache)
+
+    @contextmanager
+    def network(self, casts: frozenset[str] | None = None) -> Iterator[Network]:
+        """Hold these casts still, or all of them, for a question about identities."""
+        with self._session() as session:
+            yield Network(session, casts, self.clock(), self._cache)
 
     def looking(self) -> AbstractContextManager[Session]:
         """Hold the whole archive still."""

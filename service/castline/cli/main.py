@@ -10,8 +10,11 @@ import typer
 from castline.cli.backup import backup
 from castline.cli.cluster import cluster
 from castline.cli.demo import demo
+from castline.cli.enrol import enrol
 from castline.cli.events import events
+from castline.cli.gallery import gallery
 from castline.cli.group import group
+from castline.cli.identities import identities
 from castline.cli.pack import pack
 from castline.cli.replay import replay
 from castline.cli.report import report
@@ -24,8 +27,24 @@ from castline.errors import CastlineError
 
 # A traceback with local variables could print embeddings.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in demo, watch, replay, serve, worker, topics, events, report, reset, backup, cluster, group:
+for command in (
+    demo,
+    watch,
+    replay,
+    serve,
+    worker,
+    topics,
+    enrol,
+    identities,
+    events,
+    report,
+    reset,
+    backup,
+    cluster,
+    group,
+):
     app.command()(command)
+app.add_typer(gallery, name="gallery")
 app.add_typer(pack, name="pack")
 
 

@@ -1,11 +1,14 @@
 """The options that several commands share."""
 
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 if TYPE_CHECKING:
+    from castline.gateway import PhotoReader
     from castline.runtime.keeping import Keeping
     from castline.runtime.webhooks import Webhooks
 
@@ -85,6 +88,18 @@ def keeping(
     days = {"face_days": face_days, "record_days": record_days, "log_days": log_days}
     given = {"face_days": retention_days} | {kind: value for kind, value in days.items() if value is not None}
     return Keeping(database=database, media=media, retention=Retention(**given))
+
+
+def photo_reader(models: Path | None) -> Callable[[], "PhotoReader"]:
+    """The models are loaded for the first photo, since most gateways never see one."""
+
+    @cache
+    def reader() -> "PhotoReader":
+        from castline.vision import Worker, load_pack
+
+        return Worker(load_pack(models))
+
+    return reader
 
 
 def webhooks(path: Path | None) -> "Webhooks":

@@ -14,6 +14,11 @@ def warn(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+def printable(text: str) -> str:
+    """Users' text must not steer the terminal."""
+    return "".join(filter(str.isprintable, text))
+
+
 def print_casts(archive: "Archive") -> None:
     for cast in archive.casts():
         everyone = archive.people(cast.name, unlisted=True, limit=1).total
@@ -34,7 +39,7 @@ def _print_people(people: "list[Person]") -> None:
     _print_row("person", ["in person", "as a still"] if has_stills else ["screen time"], "appearances")
     for person in people:
         times = [person.time_in_person, person.still_time] if has_stills else [person.screen_time]
-        name = "".join(filter(str.isprintable, person.name or ""))
+        name = printable(person.name or "")
         _print_row(person.id, list(map(_duration, times)), str(person.appearances), name)
 
 

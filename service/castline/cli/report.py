@@ -1,6 +1,5 @@
 """`castline report`: screen time or name captions, from a running gateway or an archive."""
 
-import os
 import sys
 from datetime import datetime
 from enum import StrEnum
@@ -10,12 +9,9 @@ from typing import Annotated, Any
 
 import typer
 
-from castline.cli import options
+from castline.cli import gateways, options
 from castline.errors import CastlineError
 from castline.runtime.files import write_text
-
-TOKEN = "CASTLINE_TOKEN"
-"""No option takes it, since anyone on the machine can read a command line."""
 
 
 class Format(StrEnum):
@@ -58,9 +54,7 @@ def report(
             envvar="CASTLINE_MIN_CONFIDENCE", min=0, max=1, help="Count only appearances with at least this confidence."
         ),
     ] = None,
-    url: Annotated[
-        str, typer.Option(envvar="CASTLINE_URL", help=f"The gateway to ask. Set {TOKEN} if it needs one.")
-    ] = f"http://{options.HOST}:{options.PORT}",
+    url: gateways.Url = None,
     data: options.StoredData = None,
     database: options.Database = None,
 ) -> None:
@@ -78,18 +72,11 @@ def report(
         sys.stdout.write(text)
 
 
-def _from_gateway(url: str, cast: str, form: Format, asked: dict[str, Any]) -> str:
-    from castline_client import ApiError, Client
-
-    try:
-        with Client(url, os.environ.get(TOKEN)) as client:
-            if form is Format.JSON:
-                return client.cast(cast).report(**asked).model_dump_json(indent=2) + "\n"
-            return client.cast(cast).captions(**asked) if form is Format.VTT else client.cast(cast).report_csv(**asked)
-    except ApiError as error:
-        if error.code == "unauthorized":
-            raise CastlineError(f"{url} needs a token that it knows; set {TOKEN} to one's secret") from error
-        raise
+def _from_gateway(url: str | None, cast: str, form: Format, asked: dict[str, Any]) -> str:
+    with gateways.connected(url) as client:
+        if form is Format.JSON:
+            return client.cast(cast).report(**asked).model_dump_json(indent=2) + "\n"
+        return client.cast(cast).captions(**asked) if form is Format.VTT else client.cast(cast).report_csv(**asked)
 
 
 def _from_archive(data: Path | None, database: str | None, cast: str, form: Format, asked: dict[str, Any]) -> str:

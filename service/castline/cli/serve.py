@@ -1,8 +1,7 @@
 """`castline serve`: the clusterer, the archiver, the directory and the gateway, for shots that others send."""
 
 from enum import StrEnum
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,7 +12,6 @@ from castline.errors import CastlineError
 from castline.settings import Settings
 
 if TYPE_CHECKING:
-    from castline.gateway import PhotoReader
     from castline.transport.kafka import Connection
 
 
@@ -59,7 +57,7 @@ def serve(
     from castline.runtime.running import Door, run_until_stopped
     from castline.transport.kafka import Member
 
-    settings, photos = Settings(strictness=strictness, retention_days=retention_days), cache(partial(_reader, models))
+    settings, photos = Settings(strictness=strictness, retention_days=retention_days), options.photo_reader(models)
     keeping = options.keeping(database, media, retention_days, face_days, record_days, log_days)
     receivers = options.webhooks(webhooks)
     log_as_json()
@@ -78,10 +76,3 @@ def serve(
     else:
         clusterer = partial(Member, settings=settings, name=member) if role is Role.ALL else None
         run_until_stopped(roles.gateway(kafka, keeping, Door(host, port, tokens), photos, receivers, clusterer))
-
-
-def _reader(models: Path | None) -> "PhotoReader":
-    """The models are loaded for the first photo, since most gateways never see one."""
-    from castline.vision import Worker, load_pack
-
-    return Worker(load_pack(models))

@@ -79,6 +79,10 @@ class Directory:
         """The likeliest identities for a face. With `visible`, the answer tells nothing of the other members."""
         return self._linker.search(model, evidence, limit, visible)
 
+    def photos(self, identity: str) -> list[Member]:
+        """An identity's enrolled faces, under every model."""
+        return [member for member in self._register.with_faces(identity) if member.photo]
+
     def checkpoint(self) -> Changes:
         """They must be stored before the next message, which may recall them."""
         return self._state.take_changes()

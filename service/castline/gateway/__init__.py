@@ -3,11 +3,11 @@
 from castline.errors import InvalidError, NotFoundError
 from castline.gateway.tokens import Tokens
 from castline.gateway.web.app import create_app
-from castline.gateway.web.corrections import CatchUp
+from castline.gateway.web.desk import CatchUp
+from castline.gateway.web.embedder import PhotoReader
 from castline.gateway.web.guard import is_loopback
 from castline.gateway.web.intake import Intake
 from castline.gateway.web.operations import Probed, probe_app
-from castline.gateway.web.photos import PhotoReader
 from castline.gateway.web.server import serving
 from castline.messages.api import Cast, People, Person, Stream
 

@@ -15,6 +15,7 @@ MAX_ERASED_TRACKS = 30_000
 MAX_REMAINDERS = 200
 MAX_SAMPLES = 64
 MAX_PHOTOS = 20
+MAX_PHOTO_BYTES = 16 * 2**20
 KEPT_CORRECTIONS = 1000
 """So many of a cast's latest corrections can be undone, and are known when they come again."""
 

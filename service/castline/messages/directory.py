@@ -1,8 +1,8 @@
 """What an analyst tells the directory. Like a cast's corrections, these travel with the shots."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, TypeAdapter
+from pydantic import Field, StringConstraints, TypeAdapter, model_validator
 
 from castline.messages.corrections import MAX_PHOTOS, Model, PersonName, Photo
 from castline.messages.shots import Name, Seconds
@@ -58,6 +58,12 @@ class EnrolIdentity(Instruction):
     attributes: Attributes = Field(default={})
     watch: bool = False
     force: bool = Field(default=False, description="Go by the name, whatever the faces say.")
+
+    @model_validator(mode="after")
+    def _has_one_model(self) -> Self:
+        if self.photos and (not self.model or len({len(photo.embedding) for photo in self.photos}) > 1):
+            raise ValueError("needs the model of its photos, and embeddings of one length")
+        return self
 
 
 class NameIdentity(OfIdentity):

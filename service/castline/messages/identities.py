@@ -8,6 +8,11 @@ from castline.messages.api import Appearance, Page, Person, Range, Span
 from castline.messages.updates import Refusal
 
 IdentityOrder = Literal["screen_time", "name"]
+CROP = "crop-"
+"""So begins the id of a picture that was kept from the broadcast."""
+MAX_ENTRIES = 200
+"""Of one request to the gallery."""
+EXPORTED_EMBEDDINGS, EXPORTED_ATTRIBUTES = "gallery.jsonl", "attributes.csv"
 
 
 def label_of_identity(identity: str) -> str:
@@ -24,6 +29,12 @@ class IdentitySelection(BaseModel, frozen=True):
 
 class IdentityRange(Range, frozen=True):
     cast: str | None = Field(default=None, description="Count only this cast.")
+
+
+class AlertSelection(BaseModel, frozen=True):
+    unread: bool = Field(default=False, description="Keep only those that nobody has acknowledged.")
+    identity: str | None = None
+    cast: str | None = None
 
 
 class Member(BaseModel, frozen=True):

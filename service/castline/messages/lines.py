@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from castline.errors import CastlineError, MessageError
@@ -18,6 +18,7 @@ Message = Shot | Correction
 Submission = Message | AnyInstruction
 """What the log of shots takes."""
 T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
 
 MAX_MESSAGE_BYTES = 8 * 2**20
 TOO_LARGE = f"the message is over {MAX_MESSAGE_BYTES >> 20} MiB; send the shot in shorter pieces"
@@ -58,6 +59,11 @@ def parse_shot(line: bytes | str) -> Shot:
 def parse_message(line: bytes | str) -> Submission:
     """Read one shot or correction, likewise."""
     return _parse(line, _shot_or_correction)
+
+
+def parse_as(model: type[M], line: str) -> M:
+    """Read a line of another kind, with errors in the same words."""
+    return _parse(line, model.model_validate_json)
 
 
 def parse_shots(lines: Iterable[tuple[int, str]]) -> tuple[dict[int, Shot], dict[int, str]]:

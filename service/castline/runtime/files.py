@@ -1,4 +1,4 @@
-"""The files that a command is asked to write."""
+"""The files that a command is asked to read or write."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -37,6 +37,25 @@ def json_lines(path: Path | None, *, spare: Iterable[Path]) -> Iterator[Callable
 def write_text(path: Path, text: str) -> None:
     with _explained(path):
         path.write_text(text, encoding="utf-8", newline="")
+
+
+def write_whole(path: Path, parts: Iterable[bytes]) -> None:
+    """A failure half-way leaves the file as it was."""
+    partial = path.with_name(f".{path.name}.partial")
+    with _explained(path):
+        try:
+            with partial.open("wb") as file:
+                file.writelines(parts)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise CastlineError(f"{path}: {error.strerror}; name a file that can be read") from error
 
 
 @contextmanager

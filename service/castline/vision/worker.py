@@ -1,5 +1,6 @@
 """Runs the stages in order, and writes their result as shots."""
 
+import base64
 from collections.abc import Collection, Generator, Iterable
 from contextlib import ExitStack, closing
 
@@ -22,7 +23,7 @@ from castline.vision.pieces import Piece, Sample, pieces
 from castline.vision.search import Search, sightings_in_photo
 from castline.vision.sightings import Run, Sighting
 from castline.vision.stills import Stills
-from castline.vision.thumbnails import thumbnail
+from castline.vision.thumbnails import KEPT_BYTES, KEPT_SIDE, head_and_shoulders, thumbnail
 from castline.vision.track import Tracker
 
 PIECES_AHEAD = 2
@@ -78,6 +79,15 @@ class Worker:
         faces = sightings_in_photo(photo, self._networks)
         faces.sort(key=lambda face: -face.box[2:].prod())
         return _tracks_and_links(embedded([Run([face]) for face in faces], self._networks), "photo")[0]
+
+    def head_and_shoulders(self, image_bytes: bytes, face: Track) -> Track:
+        """A photo's largest face, with a larger thumbnail that it is embedded from. Doing it twice changes nothing."""
+        jpeg, image = image_bytes, decode_photo(image_bytes)
+        is_small_square = image.shape[0] == image.shape[1] <= KEPT_SIDE and len(jpeg) <= KEPT_BYTES
+        if not (is_small_square and jpeg.startswith(b"\xff\xd8")):
+            jpeg = head_and_shoulders(image, np.array(face.boxes[0][1:], np.float32))
+            face = next(iter(self.faces_in(jpeg)), face)
+        return face.model_copy(update={"thumbnail": base64.b64encode(jpeg).decode()})
 
     def _searched(self, source: Source) -> Generator[tuple[Piece, list[list[Sighting]]], None, None]:
         search = Search(self._networks, thorough=self._every_frame)

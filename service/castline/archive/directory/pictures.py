@@ -6,12 +6,14 @@ They lie in the one store of faces, under no cast, and do not age.
 import uuid
 from collections.abc import Collection, Mapping
 from functools import partial
+from typing import Any
 
 from castline.archive import faces, sources
 from castline.archive.database import Session, scoped
 from castline.archive.media import Media
 from castline.archive.rows import NO_CAST
 from castline.directory import Changes, Member
+from castline.messages.identities import CROP
 
 CROPS = 5
 CROPS_A_PERSON = 2
@@ -81,18 +83,7 @@ class Pictures:
         )
         query = "SELECT quality, id, member, face FROM gallery WHERE identity = :identity AND NOT enrolled"
         held = session.rows(query, identity=identity)
-        offered = session.rows(
-            f"""SELECT faces.quality, members.key, faces.key, pack, place, size
-                FROM members JOIN faces ON faces.key IN (
-                    SELECT key FROM faces WHERE person = members.person AND pack IS NOT NULL
-                    ORDER BY quality DESC, vector LIMIT {CROPS_A_PERSON})
-                WHERE identity = :identity AND (confirmed OR confidence >= :sure)
-                {"" if only is None else "AND members.key || '' IN :keys"} ORDER BY faces.quality DESC LIMIT {CROPS}""",
-            identity=identity,
-            sure=SURE,
-            keys=list(only or ()),
-        )
-        for quality, member, face, *place in offered:
+        for quality, member, face, *place in self._best_faces(identity, only):
             own = [each for each in held if each[2] == member]
             rivals = own if len(own) >= CROPS_A_PERSON else held if len(held) >= CROPS else []
             if any(each[3] == face for each in own) or (rivals and quality < min(rivals)[0] + BETTER):
@@ -102,9 +93,21 @@ class Pictures:
             if rivals:
                 held.remove(worst := min(rivals))
                 self._drop("id = :id", id=worst[1])
-            held.append((quality, picture := f"crop-{uuid.uuid4().hex}", member, face))
+            held.append((quality, picture := CROP + uuid.uuid4().hex, member, face))
             row = {"id": picture, "identity": identity, "member": member, "face": face, "quality": quality}
             self._add(row | {"enrolled": False}, jpeg)
+
+    def _best_faces(self, identity: str, only: Collection[str] | None) -> list[tuple[Any, ...]]:
+        sure = "SELECT key, person FROM members WHERE identity = :identity AND (confirmed OR confidence >= :sure)"
+        best = """SELECT quality, key, pack, place, size FROM faces WHERE person = :person AND pack IS NOT NULL
+            ORDER BY quality DESC, vector LIMIT :most"""
+        offered = [
+            (quality, member, *rest)
+            for member, person in self._session.rows(sure, identity=identity, sure=SURE)
+            if person and (only is None or member in only)
+            for quality, *rest in self._session.rows(best, person=person, most=CROPS_A_PERSON)
+        ]
+        return sorted(offered, reverse=True)[:CROPS]
 
     def _add(self, row: dict[str, object], jpeg: bytes | None) -> None:
         self._session.put("gallery", [row])

@@ -59,6 +59,18 @@ def _periods_on_screen(reading: Reading, people: Iterable[int], window: Window, 
     return found
 
 
+def step_of(window: Window) -> float:
+    """The shortest gap that a timeline of this window can show."""
+    return (window.stop - window.start) / TIMELINE_STEPS
+
+
+def drawn(reading: Reading, people: Iterable[int], window: Window) -> dict[int, Shown]:
+    hours = max((hours for hours in PERIOD_HOURS if hours * HOUR <= step_of(window)), default=0)
+    if hours and not window.min_confidence:  # The totals know nothing of confidence.
+        return _periods_on_screen(reading, people, window, hours)
+    return on_screen(reading, people, window)
+
+
 def timeline(reading: Reading, people: Sequence[str], asked: Range) -> Timeline:
     streams, window = reading.streams(asked.stream), reading.window(asked)
     covered = coverage.watched(reading, streams)
@@ -67,13 +79,9 @@ def timeline(reading: Reading, people: Sequence[str], asked: Range) -> Timeline:
     last = max(last, down[-1][1]) if down and asked.start is not None else last
     stop = max(last, window.start) if asked.end is None else window.stop
     start = min(max(first, stop - TIMELINE_MS), stop) if asked.start is None else window.start
-    step, keys = (stop - start) / TIMELINE_STEPS, {person: key for person in people if (key := reading.find(person))}
-    hours = max((hours for hours in PERIOD_HOURS if hours * HOUR <= step), default=0)
-    drawn = window._replace(start=start, stop=stop)
-    if hours and not window.min_confidence:  # The totals know nothing of confidence.
-        found = _periods_on_screen(reading, keys.values(), drawn, hours)
-    else:
-        found = on_screen(reading, keys.values(), drawn)
+    window = window._replace(start=start, stop=stop)
+    keys = {person: key for person in people if (key := reading.find(person))}
+    found, step = drawn(reading, keys.values(), window), step_of(window)
     shown = {person: in_seconds(united(found[key].spans, step)) for person, key in keys.items()}
     stills = {person: in_seconds(united(found[key].stills, step)) for person, key in keys.items() if found[key].stills}
     gaps = [gap for gap in clipped(down, start, stop) if gap[1] - gap[0] > step]
@@ -90,12 +98,28 @@ def appearances(
     confidence_below: float | None = None,
     still: bool | None = None,
 ) -> Appearances:
+    key = reading.key_of(person)
+    total, page = latest(reading, key, asked, offset, limit, confidence_below=confidence_below, still=still)
+    return Appearances(appearances=described(reading, page), **paging(total, offset, len(page)))
+
+
+def latest(
+    reading: Reading,
+    person: int,
+    asked: Range,
+    offset: int,
+    limit: int,
+    *,
+    confidence_below: float | None = None,
+    still: bool | None = None,
+) -> tuple[int, list[rows.Appearance]]:
+    """How many of a person's appearances are as asked, and a page of them."""
     window = reading.window(asked)
     within = f"person = :person AND stop BETWEEN :start AND :beyond AND start + 0 < :stop {window.narrowed}"
     kinds = "" if confidence_below is None else " AND confidence < :below"
     kinds += "" if still is None else " AND still = :still"
     within += kinds
-    values = {"person": reading.key_of(person), "beyond": window.stop + reading.longest, **window._asdict()}
+    values = {"person": person, "beyond": window.stop + reading.longest, **window._asdict()}
     values |= {"below": confidence_below, "still": still}
     page = reading.appearances(
         f"{within} ORDER BY stop DESC, key DESC LIMIT :limit OFFSET :offset", limit=limit, offset=offset, **values
@@ -104,7 +128,7 @@ def appearances(
     [total] = reading.column(
         counted if asked.is_everything and not kinds else f"SELECT count(*) FROM appearances WHERE {within}", **values
     )
-    return Appearances(appearances=described(reading, page), **paging(total, offset, len(page)))
+    return total, page
 
 
 def described(reading: Reading, found: Sequence[rows.Appearance]) -> list[Appearance]:
@@ -131,8 +155,8 @@ def described(reading: Reading, found: Sequence[rows.Appearance]) -> list[Appear
 def companions(reading: Reading, person: str, limit: int) -> list[Companion]:
     key, together = reading.key_of(person), Counter[int]()
     for stream in reading.all_streams:
-        latest = "person = :person AND stream + 0 = :stream ORDER BY stop DESC LIMIT :most"
-        own = reading.appearances(latest, person=key, stream=stream, most=COMPANION_APPEARANCES)
+        recent = "person = :person AND stream + 0 = :stream ORDER BY stop DESC LIMIT :most"
+        own = reading.appearances(recent, person=key, stream=stream, most=COMPANION_APPEARANCES)
         shown = united(span for each in own for span in each.spans)
         others: defaultdict[int, Spans] = defaultdict(list)
         for stretch in united(shown, reading.longest):

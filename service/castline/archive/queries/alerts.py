@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from castline.archive.database import Session, unscoped
-from castline.messages.identities import Alert
+from castline.archive.queries.network import Network
+from castline.archive.queries.reading import paging
+from castline.messages.identities import Alert, Alerts, AlertSelection
 
 _ALERTS = """SELECT alerts.key, alerts.id, alerts.identity, nullif(trim(names.name), ''), casts.name, streams.name,
     people.id, alerts.start, alerts.stop, alerts.at, alerts.confidence, alerts.still, late, acknowledged_by,
@@ -15,6 +17,28 @@ _ALERTS = """SELECT alerts.key, alerts.id, alerts.identity, nullif(trim(names.na
     FROM alerts JOIN casts ON casts.key = alerts.cast_key JOIN streams ON streams.key = alerts.stream
     LEFT JOIN people ON people.key = alerts.person LEFT JOIN identities ON identities.id = alerts.identity
     LEFT JOIN names ON names.key = identities.name WHERE alerts.key IN :keys"""
+
+
+def alerts(network: Network, selection: AlertSelection, offset: int, limit: int) -> Alerts:
+    readable = "true" if network.is_whole else "cast_key IN :casts"
+    conditions = [readable, *["acknowledged_at IS NULL"] * selection.unread]
+    values = {"identity": selection.identity and network.resolve(selection.identity), "cast": selection.cast}
+    conditions += ["identity = :identity"] if selection.identity else []
+    conditions += ["cast_key = (SELECT key FROM casts WHERE name = :cast)"] if selection.cast else []
+    chosen = f"FROM alerts WHERE {' AND '.join(conditions)}"
+    latest = f"SELECT key {chosen} ORDER BY key DESC LIMIT :limit OFFSET :offset"
+    keys = network.column(latest, limit=limit, offset=offset, **values)
+    [total] = network.column(f"SELECT count(*) {chosen}", **values)
+    [count] = network.column(f"SELECT count(*) FROM alerts WHERE {readable} AND acknowledged_at IS NULL")
+    page = list(described(network.session, keys).values())
+    return Alerts(alerts=page, unread=count, **paging(total, offset, len(keys)))
+
+
+def unread(network: Network, ids: Sequence[str]) -> list[str]:
+    """Those of these alerts that the caller may read, and that nobody has acknowledged."""
+    readable = "true" if network.is_whole else "cast_key + 0 IN :casts"
+    query = f"SELECT id FROM alerts WHERE id IN :ids AND acknowledged_by IS NULL AND {readable}"
+    return network.column(query, ids=list(ids))
 
 
 def described(session: Session, keys: Sequence[int]) -> dict[int, Alert]:

@@ -1,4 +1,4 @@
-"""Compares faces: a search for one, and the people who may be listed twice."""
+"""Compares faces: a search for one, a person's look-alikes, and the people who may be listed twice."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
@@ -10,10 +10,11 @@ from castline.archive.queries.kept_faces import evidence_of, faces_of
 from castline.archive.queries.reading import Reading
 from castline.errors import InvalidError
 from castline.likeness import calibration, rule
-from castline.likeness.evidence import QUALITY, WEIGHT, Array, of_face
+from castline.likeness.evidence import QUALITY, WEIGHT, Array, mean_quality, of_face
 from castline.likeness.scale import Scale
 from castline.messages import plain_name
 from castline.messages.api import Duplicate, Match, Person
+from castline.messages.identities import LookAlike
 from castline.tuning import Tuning
 
 TUNING = Tuning()
@@ -30,11 +31,33 @@ def check_dimension(reading: Reading, embedding: Sequence[float]) -> None:
 
 def search(reading: Reading, embedding: Sequence[float], limit: int) -> list[Match]:
     check_dimension(reading, embedding)
+    closest = _closest(reading, of_face(embedding, TUNING.quality.good), TUNING.quality.good, limit)
+    found = reading.people(key for key, _, _ in closest)
+    return [Match(person=found[key], similarity=round(cosine, 3), accepted=score > 0) for key, score, cosine in closest]
+
+
+def look_alikes(reading: Reading, own: list[int], limit: int) -> list[LookAlike]:
+    """Those who match some people of one human, or nearly, and never shared the screen with them."""
+    if not (faces := faces_of(reading, own)):
+        return []
+    row = np.vstack(list(faces.values())).sum(axis=0)
+    scores = {
+        key: score
+        for key, score, _ in _closest(reading, row, mean_quality(row), limit + len(own))
+        if key not in own and score > -LIMITS.shortfall
+        if not any(airtime.were_together(reading, key, other) for other in own)
+    }
+    found = reading.people(list(scores)[:limit])
+    return [LookAlike(cast=reading.name, person=person, accepted=scores[key] > 0) for key, person in found.items()]
+
+
+def _closest(reading: Reading, row: Array, quality: float, limit: int) -> list[tuple[int, float, float]]:
+    """People, each with the rule's score and the cosine. Those whom the rule accepts come first."""
     everyone = reading.column("SELECT key FROM people WHERE cast_key = :cast AND NOT not_a_face AND NOT former")
     keys, people = evidence_of(reading, sorted(everyone), "search")
     if not keys:
         return []
-    scale, row = _scale(reading, people), of_face(embedding, TUNING.quality.good)
+    scale = _scale(reading, people)
     face = scale.project_one(row)
     similarity, cosine = scale.project(people) @ face, _directions(people) @ _directions(row[None])[0]
     closest = np.argsort(-similarity, kind="stable")[: limit + LIMITS.spare_matches].tolist()
@@ -43,18 +66,14 @@ def search(reading: Reading, embedding: Sequence[float], limit: int) -> list[Mat
         index: _score(
             scale,
             similarity.item(index),
-            TUNING.quality.good,
+            quality,
             float((scale.project(faces.get(keys[index], people[index, None])) @ face).max()),
             len(keys),
         )
         for index in closest
     }
     best = sorted(closest, key=lambda index: (-max(scores[index], 0), -cosine[index]))[:limit]
-    found = reading.people([keys[index] for index in best])
-    return [
-        Match(person=found[keys[index]], similarity=round(cosine.item(index), 3), accepted=scores[index] > 0)
-        for index in best
-    ]
+    return [(keys[index], scores[index], cosine.item(index)) for index in best]
 
 
 def duplicates(reading: Reading, limit: int) -> list[Duplicate]:

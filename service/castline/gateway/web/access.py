@@ -94,3 +94,17 @@ async def _writer(caller: Reader) -> Caller:
 
 Writer = Annotated[Caller, Depends(_writer)]
 """The caller, who may change the route's `{cast}` if it has one."""
+
+
+async def _of_all_casts(caller: Reader) -> Caller:
+    if caller.casts is not None:
+        raise HTTPException(403, "this is about every cast, and the token is for some; use one without `casts`")
+    return caller
+
+
+async def _writer_of_all_casts(caller: Writer) -> Caller:
+    return await _of_all_casts(caller)
+
+
+NetworkReader = Annotated[Caller, Depends(_of_all_casts)]
+NetworkWriter = Annotated[Caller, Depends(_writer_of_all_casts)]

@@ -9,18 +9,26 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from castline.archive import Archive
+from castline.archive.directory.replica import Replica
 from castline.gateway.tokens import Tokens
 from castline.gateway.web.access import Gate, reader
+from castline.gateway.web.alerts import alert_routes
 from castline.gateway.web.casts import cast_routes
-from castline.gateway.web.corrections import CatchUp, Desk, correction_routes
+from castline.gateway.web.corrections import correction_routes
+from castline.gateway.web.desk import CatchUp, Desk
+from castline.gateway.web.directory_desk import DirectoryDesk
+from castline.gateway.web.embedder import Embedder, PhotoReader
 from castline.gateway.web.feed import Feed, feed_routes
+from castline.gateway.web.gallery import enrolling_routes, gallery_routes
 from castline.gateway.web.guard import Guard
+from castline.gateway.web.identities import identity_routes
 from castline.gateway.web.intake import Intake, intake_routes
 from castline.gateway.web.names import RouteBeforeDecoding
 from castline.gateway.web.operations import Probed, StreamAges, operation_routes
-from castline.gateway.web.photos import Embedder, PhotoReader, photo_routes
+from castline.gateway.web.photos import photo_routes
 from castline.gateway.web.problems import DOCUMENTED, handle_errors
 from castline.gateway.web.reports import report_routes
+from castline.gateway.web.search import search_routes
 from castline.gateway.web.session import session_routes
 
 
@@ -49,15 +57,21 @@ def create_app(
         responses=DOCUMENTED,
         generate_unique_id_function=lambda route: route.name,
     )
-    feed, desk = Feed(archive), Desk(archive, intake)
+    feed, desk = Feed(archive), Desk(archive, intake, catch_up)
+    directory_desk, embedder, replica = DirectoryDesk(desk), Embedder(photos), Replica(archive)
     app.state.hang_up = feed.hang_up
     for routes in (
         intake_routes(intake),
         cast_routes(archive, simulated=simulated),
         feed_routes(archive, feed),
-        correction_routes(archive, desk, catch_up),
-        photo_routes(archive, desk, Embedder(photos)),
+        correction_routes(archive, desk),
+        photo_routes(archive, desk, embedder),
         report_routes(archive),
+        identity_routes(archive, directory_desk),
+        enrolling_routes(archive, directory_desk, embedder),
+        gallery_routes(archive, replica),
+        search_routes(archive, embedder, replica),
+        alert_routes(archive, desk),
     ):
         app.include_router(routes, prefix="/v1", dependencies=[Depends(reader)])
     app.include_router(session_routes(tokens), prefix="/v1")

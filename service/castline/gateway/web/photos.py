@@ -1,56 +1,26 @@
-"""The routes that are given a face, as a photo or an embedding: search, and the watchlist."""
+"""The routes of one cast that are given a face: its search, and its watchlist."""
 
 import asyncio
-import math
-import threading
 import time
-import uuid
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated, Protocol, Self
+from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import Base64Bytes, BaseModel, Field, model_validator
+from pydantic import Field
 
 from castline.archive import Archive
 from castline.archive.queries import airtime, likeness
-from castline.errors import CastlineError, InvalidError, NotFoundError
+from castline.errors import InvalidError, NotFoundError
 from castline.gateway.requests import Signed
 from castline.gateway.web.access import Writer
 from castline.gateway.web.casts import Paging
-from castline.gateway.web.corrections import ANSWERED, Answer, Desk, signature
+from castline.gateway.web.desk import Answer, Desk, answered_with, signature
+from castline.gateway.web.embedder import Embedder, GivenFace
 from castline.gateway.web.names import PathName
-from castline.messages import Enrol, Photo, Track
-from castline.messages.api import Matches, Sightings
+from castline.messages import Enrol
+from castline.messages.api import Matches, Sightings, TrailEntry
 from castline.messages.corrections import MAX_PHOTOS, PersonName
-from castline.messages.shots import Embedding, Name
-
-MAX_PHOTO_BYTES = 16 * 2**20
-WAIT_SECONDS = 10.0
-BYSTANDER = 0.5
-"""A second face of over this share of the largest one's area leaves it open whom a photo shows."""
-
-
-class PhotoReader(Protocol):
-    model: str
-
-    def faces_in(self, image_bytes: bytes) -> list[Track]:
-        """The largest first. Raise `CastlineError` if the bytes are no image."""
-
-
-class GivenFace(BaseModel, extra="forbid", allow_inf_nan=False):
-    """One of the two."""
-
-    photo: Base64Bytes | None = Field(default=None, repr=False, description="A JPEG, PNG or WebP image, in base64.")
-    embedding: Embedding | None = Field(default=None, repr=False, description="From the cast's own model.")
-
-    @model_validator(mode="after")
-    def _is_one(self) -> Self:
-        if (self.photo is None) == (self.embedding is None):
-            raise ValueError("needs either a photo or an embedding")
-        if len(self.photo or b"") > MAX_PHOTO_BYTES:
-            raise ValueError(f"has a photo of over {MAX_PHOTO_BYTES >> 20} MiB")
-        return self
+from castline.messages.shots import Name
 
 
 class SearchRequest(GivenFace):
@@ -63,47 +33,6 @@ class EnrolRequest(Signed):
     model: Name | None = Field(default=None, description="Needed with embeddings, if the cast has had no shot yet.")
     force: bool = Field(default=False, description="Go by the name, even if the face plainly disagrees with it.")
     person: Name | None = Field(default=None, description="The faces show this person, who keeps any name they have.")
-
-
-class Embedder:
-    """Reads one photo at a time, since each may take much memory."""
-
-    def __init__(self, reader: Callable[[], PhotoReader] | None) -> None:
-        self._reader, self._turn = reader, threading.Lock()
-
-    def embed(self, face: GivenFace, model: str | None, *, alone: bool) -> tuple[Photo, str | None]:
-        """Also returns the model, which a photo settles if the cast has none yet."""
-        name = f"photo-{uuid.uuid4().hex}"
-        if face.embedding:
-            return Photo(id=name, embedding=face.embedding, quality=1.0), model
-        if self._reader is None:
-            raise InvalidError("this gateway has no face models, so it cannot read a photo; send an embedding")
-        if not self._turn.acquire(timeout=WAIT_SECONDS):
-            raise CastlineError("too many photos are waiting to be read; send this one again shortly")
-        try:
-            found = _faces_in(face.photo or b"", reader := self._reader(), model)
-        finally:
-            self._turn.release()
-        if not found:
-            raise InvalidError("no face was found in the photo; send one that shows the face larger or more clearly")
-        areas = [math.prod(track.boxes[0][3:]) for track in found]
-        if alone and any(area > BYSTANDER * areas[0] for area in areas[1:]):
-            raise InvalidError("the photo shows several people; crop it to the one to enrol")
-        return Photo(
-            id=name, embedding=found[0].embedding, quality=found[0].quality, thumbnail=found[0].thumbnail
-        ), reader.model
-
-
-def _faces_in(photo: bytes, reader: PhotoReader, model: str | None) -> list[Track]:
-    if model not in (None, reader.model):
-        raise InvalidError(
-            f"the cast's faces come from model {model!r}, and this gateway has {reader.model!r}; "
-            "start it with the same --models as the workers, or send an embedding"
-        )
-    try:
-        return reader.faces_in(photo)
-    except CastlineError as error:
-        raise InvalidError(str(error)) from error
 
 
 def photo_routes(archive: Archive, desk: Desk, embedder: Embedder) -> APIRouter:
@@ -132,12 +61,12 @@ def photo_routes(archive: Archive, desk: Desk, embedder: Embedder) -> APIRouter:
         asked = request.model_dump(include={"id", "name", "force", "person"})
         return Enrol(cast=cast, by=by, at=time.time(), model=model, photos=photos, **asked)
 
-    @router.post("/watchlist", **ANSWERED)
+    @router.post("/watchlist", **answered_with(TrailEntry))
     async def enrol(cast: PathName, request: EnrolRequest, caller: Writer) -> Answer:
         """Name and watch whoever the faces show. A `spotted` update then tells when they come on air."""
         if answer := await desk.known(cast, request.id, "enrol"):
             return answer
-        return await desk.hand_in([await asyncio.to_thread(enrolment, cast, request, signature(caller, request))])
+        return await desk.hand_in([await asyncio.to_thread(enrolment, cast, request, signature(caller, request.by))])
 
     @router.get("/sightings")
     def list_sightings(cast: PathName, paging: Annotated[Paging, Query()]) -> Sightings:
