@@ -376,10 +376,39 @@ class Review:
 class Linking:
     """How the directory links people across casts."""
 
-    link: float = 0.5
+    link: float = 0.7
+    keep: float = 0.4
+    keep_name: float = 0.4
     doubtful: float = 0.1
-    sure: float = 0.99
-    stranger: float = 0.002
+    sure: float = 0.999
+    stranger: float = 0.15
+    same_picture: float = 0.96
+    steepness: float = 41.0
+    spreads: float = 2.15
+    spreads_by_size: float = 0.37
+    unseen_identities: int = 100
+    most_needed: float = 0.88
+    fame: float = 0.0
+    fame2: float = 0.0
+    hub: float = 1.0
+    half_vote: float = 2.0
+    known_to_be_close: tuple[tuple[str, float], ...] = (("dlib", 0.88),)
+    most_shared: float = 0.95
+    far_spread: float = 0.105
+    close_spread: float = 0.25
+    least_spread: float = 0.07
+    few_identities: int = 32
+    identities_for_axes: int = 512
+    axes: int = 32
+    sampled_identities: int = 4096
+    sampled_pairs: int = 16384
+    growth: float = 0.25
+    drift: float = 0.05
+    surprise: float = 0.1
+    replaced: int = 256
+    shortlist: int = 64
+    members_each: int = 4
+    contenders: int = 4
 
 
 @dataclass(frozen=True, slots=True)

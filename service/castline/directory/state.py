@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
+from castline.directory.calibration import Calibration
 from castline.directory.records import Heard, Identity, Member, PastCorrection
-from castline.directory.space import Calibration
 from castline.tables import Table
 
 V = TypeVar("V")
@@ -49,14 +49,13 @@ class Shelf(Table[str, V]):
                 del self[key]
         self._recalled.clear()
 
-    def take(self, key: bytes, record: bytes | None) -> str:
-        """Load a record that another process stored, or forget it."""
+    def take(self, key: bytes, record: bytes | None) -> tuple[str, V | None]:
+        """Load a record that another process stored, or forget it. Returns its name, and the record it replaces."""
+        name: str = self._unpack_key(key[1:])
+        before = self.pop(name, None)
         if record:
             self.load(key[1:], record)
-        else:
-            self.pop(self._unpack_key(key[1:]), None)
-        name: str = self._unpack_key(key[1:])
-        return name
+        return name, before
 
 
 class State:
@@ -65,7 +64,7 @@ class State:
         self.identities = Shelf(b"i", Identity, recall, lambda identity: identity.has_face or identity.name)
         self.heard = Shelf(b"h", Heard, recall, lambda _: True)
         self.calibrations = Shelf(b"c", Calibration, recall, lambda _: True)
-        """By model."""
+        """By model and width."""
         self.corrections = Shelf(b"d", PastCorrection, recall, lambda _: False)
         self._shelves: dict[bytes, Shelf[Any]] = {shelf.prefix: shelf for shelf in vars(self).values()}
 
@@ -73,11 +72,11 @@ class State:
         """Returns the identities that the records are about."""
         touched = set()
         for key, record in records.items():
-            name = (shelf := self._shelves[key[:1]]).take(key, record)
+            name, before = (shelf := self._shelves[key[:1]]).take(key, record)
             if shelf is self.identities:
                 touched.add(name)
-            elif shelf is self.members and name in shelf:
-                touched.add(shelf[name].identity)
+            elif shelf is self.members:
+                touched.update(member.identity for member in (before, shelf.get(name)) if member)
         return touched
 
     def take_changes(self) -> Changes:
