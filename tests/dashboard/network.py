@@ -1,11 +1,11 @@
 """Several channels with the same made-up people, and photos of them that need no face model."""
 
+import asyncio
 import io
 import time
 from contextlib import asynccontextmanager
 
 import httpx2
-import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from castline.errors import CastlineError
@@ -69,21 +69,19 @@ class Network:
     def __init__(self, running, api):
         self.url, self.archive, self.api = running.url, running.archive, api
         self._send, self._studio, self._clocks = running.send, Studio(), {}
+        self._director = running.director
 
-    async def air(self, channel, *names, at=None, faces=None, **options):
-        """Close-ups of these people in turn. A tuple of names shares one shot."""
+    async def air(self, channel, *names, at=None, **options):
+        """Close-ups of these people in turn, which the directory has read. A tuple of names shares one shot."""
         start, shots = at or self._clocks.get(channel, time.time() - 600), []
         for place, shown in enumerate(names):
             together = [shown] if isinstance(shown, str) else shown
             each = {"thumbnail": thumbnail_of(together[0])} | options.get("each", {})
-            fields = options | {"at": start + 2 * place, "stream": channel, "each": each, "faces": faces}
+            fields = options | {"at": start + 2 * place, "stream": channel, "each": each}
             shots.append(self._studio.shot(*together, **fields).model_copy(update={"cast": channel}))
         self._clocks[channel] = shots[-1].end
         assert not any(await self._send(shots))
-
-    def between(self, name, other, share):
-        """A face whose cosine to `name` is `share`."""
-        return share * self._studio.identity(name) + np.sqrt(1 - share**2) * self._studio.identity(other)
+        await asyncio.to_thread(self._director.catch_up)
 
     async def get(self, route, **query):
         return (await self.api.get(f"/v1/{route}", params=query)).raise_for_status().json()

@@ -7,7 +7,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.dashboard.network import network, photo
-from tests.dashboard.test_analyst import press
+from tests.dashboard.test_analyst import heading, press
 from tests.dashboard.test_identities import tab, two_channels
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -44,6 +44,7 @@ async def test_four_alerts_reach_every_page_and_one_analyst_clears_them_for_all(
 
         await page.goto(f"{site.url}/#/sport/review")
         await expect(page).to_have_title("(4) sport · Castline")
+        await heading(page).to_have_text("Review")  # It takes the focus when it is drawn, which is after the title.
         await unread(page).first.get_by_role("button").press("Enter")
         await expect(background).to_have_title("(3) Castline")
         await expect(page.get_by_role("link", name="3 unread alerts")).to_be_focused()

@@ -1,5 +1,6 @@
 """Enrolling, importing and exporting."""
 
+import io
 import zipfile
 
 import pytest
@@ -84,6 +85,7 @@ async def test_a_folder_and_a_spreadsheet_are_imported_and_the_gallery_is_export
         "Ada.png": photo("ada"),
         "Bo/1.png": photo("bo"),
         "Bo/2.png": photo("bo", take=1),
+        "Bo/3.png": photo("stranger"),
         "Bo/group.png": photo("bo", "cy"),
         "Bob.png": photo("bo", take=2),
         "Cy.jpg": {"buffer": b"no image"},
@@ -95,11 +97,13 @@ async def test_a_folder_and_a_spreadsheet_are_imported_and_the_gallery_is_export
         (tmp_path / name).write_bytes(file["buffer"])
     async with network() as site:
         await page.goto(f"{site.url}/#gallery")
-        for summary in "2 imported, 1 to decide, 1 left out.", "2 unchanged, 1 to decide, 1 left out.":
+        for summary in "2 imported, 2 to decide, 1 left out.", "2 unchanged, 2 to decide, 1 left out.":
             await page.get_by_label("A folder of").set_input_files(tmp_path)
             await expect(page.get_by_text(summary)).to_be_visible()
-            await expect(page.locator(".faults strong")).to_have_text(["notes.txt", "Bo/group.png", "Bob", "Cy.jpg"])
-        await press(page, "Decide…")
+            listed = ["notes.txt", "Bo/group.png", "Bo/3.png", "Bob.png", "Cy.jpg"]
+            await expect(page.locator(".faults strong")).to_have_text(listed)
+        await expect(page.locator(".faults li", has_text="Bo/3.png")).to_contain_text("does not match")
+        await page.locator(".faults li", has_text="Bob.png").get_by_role("button").click()
         await press(page, "Someone else")
         await names(page).to_have_text(["Ada", "Bo", "Bob"])
 
@@ -112,6 +116,43 @@ async def test_a_folder_and_a_spreadsheet_are_imported_and_the_gallery_is_export
             await page.get_by_role("link", name="Export").click()
         with zipfile.ZipFile(await (await download.value).path()) as exported:
             assert "attributes.csv" in exported.namelist()
+
+
+async def test_a_stranger_among_the_photos_is_questioned_and_one_undo_takes_back_the_others(page):
+    async with network() as site:
+        await page.goto(f"{site.url}/#gallery")
+        await enrol(page, "Ada", photo("ada"), photo("stranger", file_name="who.png"), photo("ada", take=1))
+        await expect(page.get_by_role("dialog")).to_contain_text("This face does not match Ada")
+        await press(page, "Cancel")
+        await expect(page.locator(".faults strong")).to_have_text(["who.png"])
+        [ada] = (await site.get("identities"))["identities"]
+        assert len(ada["photos"]) == 2
+        await press(page, "Undo")
+        await expect(page.get_by_text("The gallery is empty")).to_be_visible()
+
+
+async def test_an_unpacked_export_is_imported_whole(page, tmp_path):
+    async with network() as site:
+        await site.enrol("Bo", "bo", watch=True)
+        await site.post("gallery", entries=[{"name": "Cy", "attributes": {"Role": "Host"}}, {"name": "AC/DC 100%"}])
+        with zipfile.ZipFile(io.BytesIO((await site.api.get("/v1/gallery.zip")).content)) as exported:
+            exported.extractall(tmp_path)
+    # The made-up reader cannot read the pictures that the gallery keeps, so this one is put in as an export would.
+    (tmp_path / "AC%2FDC 100%25").mkdir()
+    (tmp_path / "AC%2FDC 100%25" / "1.png").write_bytes(photo("ada")["buffer"])
+    with (tmp_path / "gallery.jsonl").open("a") as lines:
+        lines.write('no JSON\n{"name": "Di", "embedding": "no numbers"}\n')
+    async with network() as site:
+        await page.goto(f"{site.url}/#gallery")
+        await page.get_by_label("A folder of").set_input_files(tmp_path)
+        await expect(page.get_by_text("gallery.jsonl: 3 imported, 2 left out. Photos: 1 imported.")).to_be_visible()
+        await expect(page.locator(".faults strong")).to_have_text(["gallery.jsonl:4", "gallery.jsonl:5, Di"])
+        found = (await site.get("identities", order="name"))["identities"]
+        assert [(each["name"], len(each["photos"]), each["watched"], each["attributes"]) for each in found] == [
+            ("AC/DC 100%", 1, False, {}),
+            ("Bo", 1, True, {}),
+            ("Cy", 0, False, {"Role": "Host"}),
+        ]
 
 
 async def test_a_long_gallery_has_pages(page):

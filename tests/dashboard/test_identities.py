@@ -1,6 +1,7 @@
 """One human across channels, from the page through the real directory and back."""
 
 import re
+import time
 
 import pytest
 from playwright.async_api import expect
@@ -43,7 +44,9 @@ async def test_an_identity_has_a_row_for_each_channel_and_its_name_shows_on_all(
         await heading(page).to_have_text(name)
 
         await press(page, "Attributes…")
-        await page.keyboard.type("Party\t<i>Green</i>\n")
+        await page.keyboard.type("Party")
+        await page.keyboard.press("Tab")
+        await page.keyboard.type("<i>Green</i>\n")
         await expect(page.locator(".attributes")).to_have_text("Party<i>Green</i>")
         await expect(page.locator("b, i")).to_have_count(0)
         await page.locator(".toast", has_text="Attributes saved").get_by_role("button", name="Undo").click()
@@ -139,17 +142,16 @@ async def test_a_search_answers_for_each_face_and_forgets_whoever_is_erased(page
 async def test_unlisted_parts_are_erased_with_someone(page, whom):
     async with network() as site:
         await two_channels(site)
-        await site.air("news", "ada", quality=0.3, seconds=0.4)
+        await site.air("news", "ada", seconds=0.6, at=time.time() - 60)
         [latest] = (await site.get("casts/news/people/p1/appearances", limit=1))["appearances"]
-        split = await site.post("casts/news/corrections", action="split", person="p1", appearances=[latest["id"]])
-        [part] = split["others"]
+        await site.post("casts/news/corrections", action="not_this_person", person="p1", appearances=[latest["id"]])
         await (open_ada(page, site) if whom == "identity" else page.goto(f"{site.url}/#/news/people/p1"))
         await press(page, "Erase…")
         await expect(page.get_by_role("dialog").get_by_label(re.compile("Person 3 Match · unlisted"))).to_be_checked()
         await press(page, "Erase for good")
         await heading(page).to_have_text("Everyone" if whom == "identity" else "news")
         left = await site.get("casts/news/people", unlisted=True)
-        assert [person["id"] for person in left["people"]] == ["p2"] != [part]
+        assert [person["id"] for person in left["people"]] == ["p2"]
 
 
 async def test_a_cast_may_have_the_name_of_a_page(page):
@@ -186,6 +188,6 @@ async def test_a_token_is_offered_only_what_it_may_do(page):
             await tab(page, "Gallery")
             await expect(page.locator(".card .name")).to_have_text(["Ada"])
             await expect(page.locator("main button:visible")).to_have_text(enrolling)
-            await expect(page.get_by_role("link", name="Export")).to_have_count(secret == "r")
+            await expect(page.get_by_role("link", name="Export")).to_have_count(int(secret == "r"))
             await page.get_by_role("button", name="Sign out").click()
             await heading(page).to_have_text("Sign in")

@@ -11,6 +11,7 @@ export class LiveList {
   #keyOf;
   #items = new Map();
   #keys = [];
+  #isLetGo = false;
 
   /** `make(value)` gives an element whose `fill(value)` writes a value into it. */
   constructor(list, make, keyOf = (value) => value.id) {
@@ -30,6 +31,12 @@ export class LiveList {
     const present = new Set(this.#keys);
     for (const [key, item] of this.#items) item.classList.toggle("gone", (item.inert = !present.has(key)));
     this.#settle();
+    this.#isLetGo = false;
+  }
+
+  /** The next `show` is of what the user asked for, so it takes effect even under the pointer. */
+  letGo() {
+    this.#isLetGo = true;
   }
 
   clear() {
@@ -47,7 +54,7 @@ export class LiveList {
   #settle() {
     const items = this.#keys.map((key) => this.#items.get(key));
     const inOrder = items.length === this.#items.size && items.every((item, at) => item === this.#list.children[at]);
-    if (inOrder || this.#held) return;
+    if (inOrder || (this.#held && !this.#isLetGo)) return;
     const sliding = stillness.matches || items.length > MAX_SLIDING ? [] : items;
     const before = sliding.map(placeOf);
     for (const gone of this.#list.querySelectorAll(":scope > .gone")) gone.remove();

@@ -81,7 +81,9 @@ function alertBar(bar) {
       list.clear();
       setText(spoken, "");
     }
-    if (hadFocus && (!unread || document.activeElement?.closest("[inert], [hidden]"))) {
+    // A card that was acknowledged is removed, or is left inert while the list keeps its order.
+    const keptFocus = bar.contains(document.activeElement) && !document.activeElement?.closest("[inert], [hidden]");
+    if (hadFocus && !keptFocus) {
       (unread ? count : document.querySelector("main"))?.focus({ preventScroll: true });
     }
     ring(urgent);

@@ -34,6 +34,13 @@ export async function correctDirectory(correction, done) {
 /** @param {DirectoryEntry} entry */
 export const canUndo = (entry) => entry.changed && !entry.refused && !entry.undone && !FINAL.includes(entry.action);
 
-/** @param {string} correction */
-export const undoButton = (correction) =>
-  button("Undo", () => correctDirectory({ action: "undo", correction }, "Undone."), ".write.all-casts");
+/** @param {string[]} corrections In the order in which they were made. */
+export const undoButton = (...corrections) => button("Undo", () => undo(corrections), ".write.all-casts");
+
+/** @param {string[]} corrections */
+async function undo([first, ...later]) {
+  for (const correction of later.toReversed()) {
+    if (!(await attempt(directoryPost("corrections", { action: "undo", correction, by: signature() })))) return;
+  }
+  await correctDirectory({ action: "undo", correction: first }, "Undone.");
+}

@@ -16,8 +16,9 @@ const PAGE = 48;
  * @param {HTMLElement} link It goes at the end of the toolbar.
  */
 export function identityList(selection, whenEmpty, link) {
-  const [grid, empty, pager] = [h("ol.cards"), notice(), new Pager(PAGE)];
+  const [grid, empty] = [h("ol.cards"), notice()];
   const cards = new LiveList(grid, identityCard);
+  const pager = new Pager(PAGE, cards);
   const search = h("input", { type: "search", placeholder: "Search by name", "aria-label": "Search by name", maxLength: 200 });
   const watched = h("input", { type: "checkbox" });
   search.oninput = watched.onchange = pager.startOver;

@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { photoInput } from "../photos.js";
 import { identityLink, personLink } from "../routes.js";
 import { enrolInCast } from "./enrol-in-cast.js";
-import { enrolAsking } from "./enrol.js";
+import { enrolAsking, isTaken } from "./enrol.js";
 import { announce, faultList } from "./outcome.js";
 
 /** @param {string[] | null} casts The only ones that the token is for, or null for all. */
@@ -21,12 +21,10 @@ export function enrolPanel(casts) {
   /** @param {File[]} files */
   async function inGallery(files) {
     const outcome = await enrolAsking({ name: name.value.trim(), watch: watch.checked }, files);
-    if (!outcome) return false;
-    const isTaken = outcome.result !== "refused";
     announce(outcome, `Enrolled ${outcome.name}.`);
-    if (isTaken && outcome.identity) report.append(h("a", { href: identityLink(outcome.identity) }, `Open ${outcome.name}`));
+    if (isTaken(outcome) && outcome.identity) report.append(h("a", { href: identityLink(outcome.identity) }, `Open ${outcome.name}`));
     report.append(faultList(outcome.faults));
-    return isTaken;
+    return isTaken(outcome);
   }
 
   /** @param {File[]} files */

@@ -4,76 +4,120 @@ import { signature } from "../analyst.js";
 import { directoryPost, getIdentity } from "../directory/api.js";
 import { labelOf, pictureOf } from "../directory/views.js";
 import { MAX_PHOTO_BYTES, asFace } from "../photos.js";
-import { askAbout } from "./questions.js";
+import { askAbout, isSameName } from "./questions.js";
 
 /** @import { Enrolment } from "../models" */
 /** @typedef {{ name: string, watch?: boolean, identity?: string, force?: boolean }} Entry */
 /** @typedef {{ name: string, reason: string }} Fault A photo or a row that was left out. */
-/** @typedef {Omit<Enrolment, "bad_faces"> & { faults: Fault[], unsent: File[] }} Outcome */
+/** @typedef {{ identity: string, reason: string, photos: File[] }} Query It is about the first photo. The others wait for its answer. */
+/**
+ * @typedef {object} Outcome
+ * @property {string} name
+ * @property {Enrolment["result"]} result The best that became of any photo.
+ * @property {string | null} identity
+ * @property {string[]} corrections
+ * @property {Fault[]} faults
+ * @property {Query[]} queries
+ */
 
-const PHOTOS_AT_ONCE = 20;
-const BYTES_AT_ONCE = 20 * 2 ** 20; // In base64, this still fits the largest body that a gateway takes.
+/** @type {Enrolment["result"][]} */
+const BEST_FIRST = ["pending", "changed", "unchanged", "confirm", "refused"];
 
 /** @param {File} file */
 export const pathOf = (file) => file.webkitRelativePath.split("/").slice(1).join("/") || file.name;
 
 /**
- * Stops at a question. The photos that it is about, and those after them, are then `unsent`.
+ * An entry that the gateway finds invalid is refused like any other. A gateway that is away throws.
+ * @param {(Entry & { faces: object[] })[]} entries
+ * @returns {Promise<Enrolment[]>}
+ */
+export async function sendEntries(entries) {
+  try {
+    return (await directoryPost("gallery", { entries, by: signature() })).entries;
+  } catch (error) {
+    if (!(error instanceof Error && "code" in error && error.code === "invalid")) throw error;
+    if (entries.length === 1) return [refused(entries[0].name, error.message)];
+    const answers = [];
+    for (const entry of entries) answers.push(...(await sendEntries([entry])));
+    return answers;
+  }
+}
+
+/**
+ * Each photo is an entry of its own, so that a stranger among them is questioned.
  * @param {Entry} entry
  * @param {File[]} files
  * @returns {Promise<Outcome>}
  */
 export async function enrol(entry, files) {
-  const tooLarge = files.filter((file) => file.size > MAX_PHOTO_BYTES);
-  const faults = tooLarge.map((file) => ({ name: pathOf(file), reason: `the photo is over ${MAX_PHOTO_BYTES >> 20} MiB` }));
-  const batches = inBatches(files.filter((file) => !tooLarge.includes(file)));
-  /** @type {Omit<Enrolment, "bad_faces">} */
-  let best = { name: entry.name, result: "refused", identity: null, correction: null, reason: "no photo could be used" };
-  for (const [at, batch] of batches.entries()) {
-    const identity = (best.result !== "refused" && best.identity) || entry.identity;
-    const faces = await Promise.all(batch.map(asFace));
-    /** @type {{ entries: Enrolment[] }} */
-    const { entries } = await directoryPost("gallery", { entries: [{ ...entry, identity, faces }], by: signature() });
-    const { bad_faces, ...answer } = entries[0];
-    faults.push(...Object.entries(bad_faces).map(([place, reason]) => ({ name: pathOf(batch[Number(place)]), reason })));
-    if (answer.result === "confirm") {
-      const unsent = [...batch.filter((_, place) => !(place in bad_faces)), ...batches.slice(at + 1).flat()];
-      return { ...answer, faults, unsent };
-    }
-    if (best.result === "refused" || (best.result === "unchanged" && answer.result !== "refused")) best = answer;
+  let outcome = nothingYet(entry.name);
+  for (const [at, file] of files.entries()) {
+    const { result, identity, correction, reason, bad_faces } = await sendPhoto(entry, file);
+    outcome = joined(outcome, { ...nothingYet(entry.name), result, identity, corrections: correction ? [correction] : [] });
+    if (result === "refused") outcome.faults.push({ name: pathOf(file), reason: bad_faces[0] ?? reason ?? "it was refused" });
+    if (result !== "confirm" || !identity) continue;
+    // If they may be known under another name, a further photo could found the second entry that the question is to prevent.
+    const holdsUpRest = !isTaken(outcome) && !isSameName(entry.name, labelOf(await getIdentity(identity)));
+    outcome.queries.push({ identity, reason: reason ?? "", photos: holdsUpRest ? files.slice(at) : [file] });
+    if (holdsUpRest) break;
   }
-  // An undo would take back only one batch of several.
-  return { ...best, correction: batches.length === 1 ? best.correction : null, faults, unsent: [] };
+  return outcome;
 }
 
 /**
- * Puts any question to the analyst. Resolves to null if they cancel.
+ * Puts any questions to the analyst.
  * @param {Entry} entry
  * @param {File[]} files
- * @returns {Promise<Outcome | null>}
  */
 export async function enrolAsking(entry, files) {
-  const outcome = await enrol(entry, files);
-  if (outcome.result !== "confirm" || !outcome.identity) return outcome;
-  const known = await getIdentity(outcome.identity);
-  const question = { name: entry.name, photo: outcome.unsent[0], knownName: labelOf(known), knownPicture: pictureOf(known) };
-  const answer = await askAbout(question);
-  if (!answer) return null;
-  const next = await enrolAsking({ ...entry, ...(answer === "same" ? { identity: known.id } : { force: true }) }, outcome.unsent);
-  return next && { ...next, name: answer === "same" ? labelOf(known) : next.name, faults: [...outcome.faults, ...next.faults] };
+  let outcome = await enrol(entry, files);
+  for (const query of outcome.queries) outcome = joined(outcome, await decide(entry, query));
+  return outcome;
 }
 
-/** @param {File[]} files */
-function inBatches(files) {
-  /** @type {File[][]} */
-  const batches = [];
-  let bytes = 0;
-  for (const file of files) {
-    const last = batches.at(-1);
-    const fits = last && last.length < PHOTOS_AT_ONCE && bytes + file.size <= BYTES_AT_ONCE;
-    if (fits) last.push(file);
-    else batches.push([file]);
-    bytes = file.size + (fits ? bytes : 0);
-  }
-  return batches;
+/**
+ * The result stays `confirm` if the analyst cancels.
+ * @param {Entry} entry
+ * @param {Query} query
+ * @returns {Promise<Outcome>}
+ */
+export async function decide(entry, { identity, reason, photos: [photo, ...waiting] }) {
+  const known = await getIdentity(identity);
+  const answer = await askAbout({ name: entry.name, photo, knownName: labelOf(known), knownPicture: pictureOf(known) });
+  if (!answer) return { ...nothingYet(entry.name), result: "confirm", faults: [{ name: pathOf(photo), reason }] };
+  const named = { ...entry, name: (answer === "same" && known.name) || entry.name };
+  const first = await enrol({ ...named, ...(answer === "same" ? { identity: known.id } : { force: true }) }, [photo]);
+  return joined(first, await enrolAsking(named, waiting));
+}
+
+/** @param {Pick<Outcome, "result">} outcome */
+export const isTaken = ({ result }) => result !== "confirm" && result !== "refused";
+
+/**
+ * @param {Entry} entry
+ * @param {File} file
+ */
+async function sendPhoto(entry, file) {
+  if (file.size > MAX_PHOTO_BYTES) return refused(entry.name, `the photo is over ${MAX_PHOTO_BYTES >> 20} MiB`);
+  return asFace(file).then(
+    async (face) => (await sendEntries([{ ...entry, faces: [face] }]))[0],
+    () => refused(entry.name, "the file cannot be read"),
+  );
+}
+
+/** @type {(name: string, reason: string) => Enrolment} */
+export const refused = (name, reason) => ({ name, result: "refused", reason, identity: null, correction: null, bad_faces: {} });
+
+/** @type {(name: string) => Outcome} */
+const nothingYet = (name) => ({ name, result: "refused", identity: null, corrections: [], faults: [], queries: [] });
+
+/**
+ * @param {Outcome} earlier
+ * @param {Outcome} later
+ * @returns {Outcome}
+ */
+function joined(earlier, later) {
+  const best = BEST_FIRST.indexOf(later.result) < BEST_FIRST.indexOf(earlier.result) ? later : earlier;
+  const [corrections, faults] = [earlier.corrections.concat(later.corrections), earlier.faults.concat(later.faults)];
+  return { ...best, corrections, faults, queries: earlier.queries };
 }

@@ -11,11 +11,11 @@ import { h } from "../dom.js";
  * @param {Outcome} outcome
  * @param {string} done
  */
-export function announce({ name, result, correction, reason }, done) {
-  if (result === "changed") toast(done, { action: correction ? undoButton(correction) : undefined });
+export function announce({ name, result, corrections }, done) {
+  if (result === "changed") toast(done, { action: undoButton(...corrections) });
   else if (result === "unchanged") toast(`${name} is in the gallery with all of that already.`);
   else if (result === "pending") toast(PENDING);
-  else toast(`${name} was not enrolled: ${reason}.`, { kind: ".fault" });
+  else if (result === "refused") toast(`No photo of ${name} could be used.`, { kind: ".fault" });
   wakeUp();
 }
 

@@ -13,12 +13,15 @@ import { decode, preview } from "../photos.js";
  */
 const plain = (name) => name.normalize("NFKC").toUpperCase().toLowerCase().trim().replace(/\s+/g, " ");
 
+/** @type {(one: string, other: string) => boolean} */
+export const isSameName = (one, other) => plain(one) === plain(other);
+
 /**
  * Resolves to "same" for the known person, to "force" for going by the name, or to "" for Cancel.
  * @param {Question} question
  * @returns {Promise<string>}
  */
-export const askAbout = (question) => (plain(question.name) === plain(question.knownName) ? askAddAnyway : askSamePerson)(question);
+export const askAbout = (question) => (isSameName(question.name, question.knownName) ? askAddAnyway : askSamePerson)(question);
 
 /**
  * The face is known under another name.
@@ -42,6 +45,6 @@ async function askAddAnyway(question) {
 
 /** @param {Question} question */
 async function sideBySide({ photo, knownName, knownPicture }) {
-  const given = h("figure", preview(await decode(photo)), h("figcaption.seen", "Your photo"));
+  const given = h("figure", preview(await decode(photo)), h("figcaption.seen", photo.name));
   return h("div.side-by-side", given, knownPicture && h("figure", face(knownPicture), h("figcaption.seen", knownName)));
 }

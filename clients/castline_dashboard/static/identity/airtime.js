@@ -19,14 +19,14 @@ const keyOf = ({ cast, stream }) => JSON.stringify({ cast, stream });
 
 /** @param {string} id */
 export function airtimePart(id) {
-  const pager = new Pager(PAGE);
+  const [grid, none] = [h("ul.appearance-grid"), h("p.muted", "They were not on in this range.")];
+  const tiles = new LiveList(grid, appearanceTile, (/** @type {CastAppearance} */ each) => JSON.stringify([each.cast, each.person, each.id]));
+  const pager = new Pager(PAGE, tiles);
   const [range, fault] = [rangePicker(pager.startOver), h("span.fault")];
   const [rows, from, to] = [h("ul.timeline"), h("span"), h("span")];
-  const [grid, none] = [h("ul.appearance-grid"), h("p.muted", "They were not on in this range.")];
   const channel = h("select", { "aria-label": "Channel", onchange: pager.startOver });
   const legend = h("span.legend", h("span.key.in-person", "In person"), h("span.key.still", "As a still"));
   const channels = new LiveList(rows, channelRow, keyOf);
-  const tiles = new LiveList(grid, appearanceTile, (/** @type {CastAppearance} */ each) => JSON.stringify([each.cast, each.person, each.id]));
   const timeline = section("Timeline", h("div.toolbar", range, fault), rows, h("p.scale.muted.of-channels", from, legend, to));
   const appearances = section("Appearances", h("div.toolbar", channel), grid, none, pager.element);
 

@@ -12,8 +12,9 @@ import { Pager } from "../pager.js";
 const PAGE = 20;
 
 export function alertsPage() {
-  const [rows, empty, pager] = [h("ol.rows.alert-list"), notice(), new Pager(PAGE)];
+  const [rows, empty] = [h("ol.rows.alert-list"), notice()];
   const list = new LiveList(rows, alertCard);
+  const pager = new Pager(PAGE, list);
   const unread = h("input", { type: "checkbox", onchange: pager.startOver });
   const sound = h("input", { type: "checkbox", checked: !isMuted() });
   sound.onchange = () => {

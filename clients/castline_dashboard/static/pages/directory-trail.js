@@ -27,8 +27,9 @@ const WORDING = {
 };
 
 export function directoryTrailPage() {
-  const [rows, empty, pager] = [h("ol.rows.trail"), notice(), new Pager(PAGE)];
+  const [rows, empty] = [h("ol.rows.trail"), notice()];
   const list = new LiveList(rows, row);
+  const pager = new Pager(PAGE, list);
   return {
     element: h("div", h("div.heading", h("h1", "Corrections across channels")), rows, pager.element, empty),
     async refresh() {
