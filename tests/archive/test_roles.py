@@ -29,14 +29,16 @@ ARCHIVER, GATEWAY = ("--role", "archiver"), ("--role", "gateway")
 
 
 def contents(archive):
-    """All that an archive answers, but for who is on air just now."""
+    """All that an archive answers, but for who is on air just now and what a directory adds."""
     found = {}
     for cast in archive.heads():
         with archive.reading(cast) as reading:
             asked = Selection(unlisted=True), Selection(start=30, end=4000)
             whole, part = (reports.report(reading, selection) for selection in asked)
             seen = [airtime.appearances(reading, each.id, Range(), 0, 5000).appearances for each in whole.people]
-        people = [each.model_dump(exclude={"on_air", "on_air_since"}) for each in (*whole.people, *part.people)]
+        people = [
+            each.model_dump(exclude={"on_air", "on_air_since", "identity"}) for each in (*whole.people, *part.people)
+        ]
         pictures = [archive.thumbnail(cast, unquote(each.thumbnail.partition("=")[2])) for own in seen for each in own]
         found[cast] = people, whole.streams, seen, pictures, list(archive.log(cast))
     return found

@@ -43,7 +43,7 @@ async def test_every_route_needs_a_token_that_is_for_its_cast(guarded):
     routes = [(method, path) for path in paths if path.startswith("/v1/") for method in paths[path]]
     assert len(routes) > 20
     for method, path in routes:
-        url = path.format(cast="sport", person="p1")
+        url = path.format(cast="sport", person="p1", identity="i1")
         if path != "/v1/session":
             for headers in {}, bearer("x" * 16):
                 assert (await guarded.request(method, url, headers=headers)).status_code == 401, path

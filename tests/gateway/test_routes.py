@@ -72,6 +72,8 @@ async def test_people_come_in_pages_by_screen_time(client, archive):
         "former": False,
         "id": "p3",
         "name": None,
+        "shared_name": False,
+        "identity": None,
         "listed": True,
         "hidden": False,
         "not_a_face": False,

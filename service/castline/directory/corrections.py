@@ -31,7 +31,7 @@ class Corrector:
         self._gallery = Gallery(register, linker)
 
     def handle(self, correction: DirectoryCorrection, at: float) -> Outcome:
-        outcome, photos = Outcome(), []
+        outcome, photos, takes_grounds = Outcome(), [], self._takes_grounds_away(correction)
         # Only the correction's own steps are noted. The links that follow from it are the linker's to revise.
         with self._register.noting_steps() as steps:
             try:
@@ -44,8 +44,14 @@ class Corrector:
         for photo in photos:
             self._linker.learn(photo)
         if outcome.changed:
-            self._relink(correction, outcome)
+            self._relink(correction, outcome, takes_grounds=takes_grounds)
         return outcome
+
+    def _takes_grounds_away(self, correction: DirectoryCorrection) -> bool:
+        """Whether people may have been linked by a photo or a name that it removes."""
+        past = self._past.find(correction.correction) if isinstance(correction, UndoInstruction) else None
+        added = (step for step in (past.steps if past else ()) if step.field in ("identity", "own_name"))
+        return isinstance(correction, RemovePhoto) or any(step.before is None for step in added)
 
     def _carry_out(self, correction: DirectoryCorrection, outcome: Outcome, at: float) -> list[Member]:
         """Returns the new photos."""
@@ -165,7 +171,7 @@ class Corrector:
             elif found := register.resolve(key):
                 register.describe(found.id, corrections=list(dict.fromkeys([*found.corrections, correction])))
 
-    def _relink(self, correction: DirectoryCorrection, outcome: Outcome) -> None:
+    def _relink(self, correction: DirectoryCorrection, outcome: Outcome, *, takes_grounds: bool) -> None:
         register = self._register
         if not (identity := register.resolve(outcome.identity)):
             return
@@ -173,7 +179,7 @@ class Corrector:
             self._linker.gather(identity.id)
         elif isinstance(correction, Unlink):
             self._linker.place(self._member(correction.person))
-        elif isinstance(correction, RemovePhoto | UndoInstruction):
+        elif takes_grounds:
             for member in register.members_of(identity.id):
                 if not (member.photo or member.pinned):
                     self._linker.place(member)

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from castline.errors import InvalidError
@@ -31,8 +32,9 @@ def read(content: bytes) -> list[Row]:
         line = content.count(b"\n", 0, error.start) + 1
         raise InvalidError(f"line {line} of the table is not UTF-8; save it as CSV UTF-8") from None
     for separator in ",;\t":
-        lines = _filled_lines(text, separator)
-        _, header = next(lines, (0, []))
+        lines, header = _filled_lines(text, separator), []
+        with suppress(InvalidError):  # Quoted titles cannot be read with another separator than their own.
+            _, header = next(lines, (0, []))
         if {"name", "identity"} & set(map(plain_name, header)):
             _check(header)
             return _rows(header, lines)
@@ -52,7 +54,7 @@ def written(identities: Sequence[Identity]) -> str:
 
 
 def _filled_lines(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
             is_hint = reader.line_num == 1 and separator.join(cells).lower().startswith("sep=")  # Meant for Excel.

@@ -132,7 +132,7 @@ class _Handover:
 @contextmanager
 def stored_archive(data: Path | None, cast: str | None, keeping: Keeping) -> Iterator[Archive]:
     """To read one cast or all. It migrates nothing, since it cannot know where a folder's archive is meant to go."""
-    if data is None or existing(data).handed_over or not existing(data).last:
+    if data is None or existing(data).has_an_archive:
         with closing(_checked(data, keeping) if data else keeping.archive()) as archive:
             if data and not archive.is_current():
                 raise CastlineError(f"{data}: its archive is of an earlier format; run `castline serve` on it once")

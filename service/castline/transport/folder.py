@@ -67,6 +67,11 @@ class Summary(NamedTuple):
     last: int = 0
     faces: int = 0
 
+    @property
+    def has_an_archive(self) -> bool:
+        """From format 3 it may have one before its first update, for the gallery."""
+        return bool(self.handed_over or (self.version >= 3 and not self.last))
+
 
 class Page(NamedTuple):
     updates: list[Update]
@@ -287,7 +292,8 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except filelock.Timeout:
-        raise CastlineError(f"{path}: another Castline is writing here; stop it, or choose another --data") from None
+        remedy = "stop it, choose another --data, or give its --url to a command that takes one"
+        raise CastlineError(f"{path}: another Castline is writing here; {remedy}") from None
     except OSError as error:
         raise CastlineError(f"{path}: {error.strerror}; give --data a folder that can be written") from error
     except sqlite3.OperationalError as error:

@@ -1,0 +1,72 @@
+"""An alert for each visit of someone who is watched, stored until it is read."""
+
+import time
+
+import pytest
+
+from castline.runtime.webhooks import Webhooks
+from tests.directory.site import running
+from tests.webhooks.receivers import Receiver
+
+
+def test_a_visit_raises_one_alert_on_each_channel_which_stays_unread_until_acknowledged(site):
+    ada = site.enrol("Ada", "ada", watch=True).identity
+    site.enrol("Bo", "bo")
+    site.send(shots := site.two_channels())
+    site.restart()
+    site.air("news", "ada", "bo", "ada")
+    alerts = sorted(site.directory.alerts(unread=True), key=lambda each: each.cast)
+    assert [(each.identity, each.name, each.stream, each.start, each.late) for each in alerts] == [
+        (ada, "Ada", cast, next(shot.start for shot in shots if shot.cast == cast), False) for cast in ("news", "sport")
+    ]
+    assert all(0.5 < each.confidence <= 1 for each in alerts)
+    assert site.ask(site.url + alerts[0].thumbnail, "wall").is_success
+
+    assert [site.directory.acknowledge([alerts[0].id, "unknown"]) for _ in range(2)] == [1, 0]
+    site.restart()
+    assert [each.id for each in site.directory.alerts(unread=True)] == [alerts[1].id]
+    assert [each.acknowledged_by for each in site.directory.alerts(cast="news", identity=ada)] == ["desk"]
+
+
+def test_45_visits_come_in_pages(site):
+    site.enrol("Ada", "ada", watch=True)
+    site.send([shot for visit in range(45) for shot in site.shots("tape", "ada", "ada", at=1000 * visit)])
+    pages = [site.get("alerts", offset=offset, limit=20) for offset in (0, 20, 40)]
+    assert [(page["total"], page["next_offset"]) for page in pages] == [(45, 20), (45, 40), (45, None)]
+    assert [each["start"] for page in pages for each in page["alerts"]] == list(range(44_000, -1, -1000))
+
+
+@pytest.mark.parametrize("by", ["merge", "link"])
+def test_a_face_that_comes_to_a_watched_person_later_alerts_with_the_time_when_it_came_on(folder_site, by):
+    site = folder_site
+    site.air("news", *["ada"] * 4, at=0)
+    site.directory.watch(ada := site.identity_of("news", "p1"))
+    site.air("news", *["ada in a wig"] * 4, at=2000)
+    assert site.directory.alerts() == []
+    site.cast("news").merge("p2", "p1") if by == "merge" else site.directory.link(ada, "news", "p2")
+    site.settle()
+    assert [(each.identity, each.start, each.end) for each in site.directory.alerts()] == [(ada, 2000, 2008)]
+
+
+def test_a_watch_in_one_cast_alerts_on_another_and_a_wrong_link_is_retracted(folder_site):
+    site = folder_site
+    site.air("news", *["ada"] * 4)
+    site.cast("news").watch("p1")
+    site.air("sport", *["ada"] * 4)
+    [alert] = site.directory.alerts()
+    assert (alert.cast, alert.retracted) == ("sport", False)
+    site.directory.unlink(alert.identity, "sport", "p1")
+    assert [each.retracted for each in site.directory.alerts()] == [True]
+
+
+def test_live_alerts_reach_the_webhook_and_old_shots_ring_nobody(tmp_path):
+    with Receiver() as receiver:
+        (file := tmp_path / "webhooks.toml").write_text(receiver.table())
+        with running(tmp_path / "data", webhooks=Webhooks.read(file)) as site:
+            site.enrol("Ada", "ada", watch=True)
+            site.air("tape", *["ada"] * 4, at=time.time() - 86_400)
+            site.air("news", *["ada"] * 4)
+            receiver.wait_for(1)
+            live, old = site.directory.alerts()
+        assert [(each.cast, each.late) for each in (live, old)] == [("news", False), ("tape", True)]
+        assert receiver.ids() == [live.id]
