@@ -122,7 +122,7 @@ function forgetPages() {
 }
 
 function showTabs({ page, cast, tab }) {
-  const site = Object.entries(SITE_TABS).map(([name, [label]]) => [label, siteLink(name), name === page]);
+  const site = Object.entries(SITE_TABS).map(([name, [label]]) => [label, siteLink(name), name === (page === "corrections" ? "everyone" : page)]);
   const ofCast = cast ? Object.entries(CAST_TABS).map(([name, [label]]) => [label, link(cast, name), name === tab]) : [];
   const anchors = (tabs) => tabs.map(([label, href, on]) => h("a", { href, "aria-current": on ? "page" : "false" }, label));
   const all = [["Channels", "#/", !cast && !page], ...site];

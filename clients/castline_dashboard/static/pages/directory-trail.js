@@ -31,7 +31,7 @@ export function directoryTrailPage() {
   const list = new LiveList(rows, row);
   const pager = new Pager(PAGE, list);
   return {
-    element: h("div", h("div.heading", h("h1", "Corrections across channels")), rows, pager.element, empty),
+    element: h("div", h("div.heading", h("h1", "Corrections")), rows, pager.element, empty),
     async refresh() {
       /** @type {DirectoryTrail} */
       const page = await pager.load((paging) => directoryGet("corrections", paging));
