@@ -183,9 +183,9 @@ def alerts_on(shots, galleries, truth):
                 archive.apply(batch.updates, batch.faces, letters=batch.letters)
                 drain(keeper)
                 with archive.looking() as session:  # As each was first raised, since that is what a webhook got.
-                    query = """SELECT alerts.key, streams.name, track, names.name FROM alerts, streams, identities, names
-                        WHERE alerts.key > :last AND streams.key = stream AND identities.id = identity
-                        AND names.key = identities.name"""
+                    query = """SELECT alerts.key, streams.name, track, names.name
+                        FROM alerts, streams, identities, names WHERE alerts.key > :last
+                        AND streams.key = stream AND identities.id = identity AND names.key = identities.name"""
                     raised |= {key: rest for key, *rest in session.rows(query, last=max(raised, default=0))}
         right = [(stream, name) for stream, track, name in raised.values() if truth(stream, unscoped(track)) == name]
         names = {entry.name for entry in entries}
