@@ -31,7 +31,7 @@ def demo(
     from castline.simulator import Broadcast
 
     names = ["simulated-news", *(f"simulated-{number}" for number in range(2, channels + 1))]
-    broadcasts = [Broadcast(name, seed=seed, captions=CAPTIONED) for name in names]
+    broadcasts = [Broadcast(name, seed=seed, cast=names[0], captions=CAPTIONED) for name in names]
 
     async def run() -> None:
         with one_process(None, Settings()) as (transport, archive), directing(archive):
@@ -40,6 +40,7 @@ def demo(
                 began = now()
                 for shot in heapq.merge(*broadcasts, key=lambda shot: shot.end):
                     await asyncio.sleep(began + (shot.end - HEAD_START) / speed - now())
-                    await transport.submit([shot])
+                    # The broadcasts share their people, and each channel is a cast of its own.
+                    await transport.submit([shot.model_copy(update={"cast": None})])
 
     run_until_stopped(run())

@@ -38,7 +38,7 @@ def read(content: bytes) -> list[Row]:
         if {"name", "identity"} & set(map(plain_name, header)):
             _check(header)
             return _rows(header, lines)
-    raise InvalidError("the table's first row has no column `name`; add one, and save it as CSV UTF-8")
+    raise InvalidError("the table's first row has no column `name`; put the titles first, and save it as CSV UTF-8")
 
 
 def written(identities: Sequence[Identity]) -> str:
