@@ -37,7 +37,7 @@ from tests.transport.sites import KafkaSite, metric
 from tests.webhooks.receivers import Receiver
 
 WARM_SECONDS, LIVE_SECONDS = 60, 180
-GUESTS, WATCHED_ON_AIR = 35, 0.2
+GUESTS, WATCHED_ON_AIR = 35, 0.5
 """A channel has so many guests. At most this share of a gallery are among them, and the rest never air."""
 
 
@@ -153,8 +153,9 @@ def delays(shots, requests):
 
     yield "alerts", f"{len(requests):,}"
     for text, moment in ("its latest shot", lambda alert: alert["end"]), ("the visit's first shot", end_of_first_shot):
-        median, p99 = np.quantile([each.at - moment(each.event["data"]) for each in requests], [0.5, 0.99])
-        yield f"from {text} to the webhook, median / p99", f"{median:.2f} / {p99:.2f} s"
+        seconds = np.array([each.at - moment(each.event["data"]) for each in requests])
+        (median, p99), timely = np.quantile(seconds, [0.5, 0.99]), np.mean(seconds <= 2)
+        yield f"from {text} to the webhook: median / p99 / within 2 s", f"{median:.2f} s / {p99:.2f} s / {timely:.0%}"
 
 
 def answers(gateway):
