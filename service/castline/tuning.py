@@ -374,41 +374,76 @@ class Review:
 
 @dataclass(frozen=True, slots=True)
 class Linking:
-    """How the directory links people across casts."""
+    """How the directory links people across casts. A cosine here is on a scale where strangers average 0."""
 
     link: float = 0.7
-    keep: float = 0.4
-    keep_name: float = 0.4
-    doubtful: float = 0.1
+    keep: float = 0.6
+    """The chance from which a link is made, and down to which it is kept."""
+    doubtful: float = 0.2
+    """From this chance, a link that was not made is put to an analyst."""
     sure: float = 0.999
-    stranger: float = 0.15
+    """From this chance, new photos are taken to show someone who is known. An import asks thousands of times."""
+    stranger: float = 0.25
+    """Under this cosine, a face is not that of its namesake: 99 in 100 strangers are, and 1 in 25 of one human."""
     same_picture: float = 0.96
+
+    spreads: float = 3.15
+    spreads_by_size: float = 0.24
+    """The odds are even at `spreads + spreads_by_size * ln(identities)` standard deviations of strangers."""
+    unseen_identities: int = 400
+    """A small directory is judged as if it had so many more, since its links must hold as it grows."""
     steepness: float = 41.0
-    spreads: float = 2.15
-    spreads_by_size: float = 0.37
-    unseen_identities: int = 100
+    """The log-odds that a cosine higher by 1 would add."""
+    least_likeness: float = 0.36
+    least_agreement: float = 0.75
+    """The pictures of one human average this cosine or more with each other. Means count as no shorter than this."""
     most_needed: float = 0.88
-    fame: float = 0.0
-    fame2: float = 0.0
-    hub: float = 1.0
-    half_vote: float = 2.0
+    """However widely strangers spread, the odds are even no later than this cosine."""
+    fame: float = 0.5
+    most_fame: float = 12.0
+    """The odds for an identity grow as this power of the number of its members, up to so many."""
+    half_vote: float = 0.3
+    """A member whose evidence has this weight, as a poor glimpse does, counts half in their identity's face."""
+    poor_from: float = 0.75
+    poor_gain: float = 2.0
+    """Poor faces resemble each other. Under this quality, their variance with strangers grows at this rate."""
+    least_own: float = 0.2
+    """At least this share of a face counts as its own, and not as common to all."""
+
     known_to_be_close: tuple[tuple[str, float], ...] = (("dlib", 0.88),)
+    """The plain cosine of strangers under some models, until the directory has seen it."""
     most_shared: float = 0.95
     far_spread: float = 0.105
-    close_spread: float = 0.25
+    close_spread: float = 0.22
+    """Strangers' standard deviation until it is measured, under models that keep them far apart and close."""
     least_spread: float = 0.07
+    """Look-alikes do not get rarer with the length of an embedding."""
     few_identities: int = 32
-    identities_for_axes: int = 512
+    """Nothing is averaged over fewer, since it would be mostly their own faces."""
     axes: int = 32
+    """How many directions are learnt in which humans differ, and in which one human's faces do."""
+    faces_for_axes: int = 512
+    axis_gain: float = 0.7
+    """The first kind takes so many identities, and counts by this share, since they are only a sample."""
+    damping: float = 0.33
+    differences_a_dimension: float = 2.0
+    """How far the second kind is evened out, where 1 is fully. With so few differences seen, it is half as far."""
     sampled_identities: int = 4096
     sampled_pairs: int = 16384
     growth: float = 0.25
-    drift: float = 0.05
+    """The calibration is fitted again when the number of members has changed by this share."""
+    drift: float = 0.02
+    """A large directory keeps its centre if the new one is this near, since every face would be encoded again."""
     surprise: float = 0.1
     replaced: int = 256
+    """If a fit shifts cosines by `surprise`, a directory of up to so many people places them all again."""
+
     shortlist: int = 64
+    """So many of the closest identities are scored."""
     members_each: int = 4
-    contenders: int = 4
+    """A search that may see only some members lists so many of them for each identity that it would score."""
+    reviewed: int = 16
+    """A larger identity hardly moves with one portrait, so its other links are not looked at again."""
 
 
 @dataclass(frozen=True, slots=True)

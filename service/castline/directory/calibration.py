@@ -7,11 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from castline.directory.records import Member, Record
 from castline.likeness import calibration as of_cast
 from castline.likeness.evidence import QUALITY, WEIGHT, Array, Indices, project
-from castline.tuning import Tuning
+from castline.tuning import Linking, Tuning
 
 _QUARTILES_APART = 1.349
 """In standard deviations of a normal distribution."""
@@ -26,8 +27,10 @@ class Calibration(Record, frozen=True):
     """The cosine that strangers still have once the centre is taken off."""
     spread: float
     """The standard deviation of strangers' cosines."""
+    fickle: Array
+    """The directions in which one human's faces differ most, as rows. They count for less."""
     axes: Array
-    """The directions in which faces differ most, as rows. Faces that lie along them resemble more strangers."""
+    """The directions in which humans differ most, as rows. Faces that lie along them resemble more strangers."""
     identities: int = 0
     members: int = 0
     """How many there were at the fit."""
@@ -35,8 +38,8 @@ class Calibration(Record, frozen=True):
 
 def untaught(model: str, dimension: int, tuning: Tuning) -> Calibration:
     shared = dict(tuning.linking.known_to_be_close).get(model, tuning.embedder.prior_cosine)
-    centre, axes = np.zeros((2, dimension), np.float32), np.zeros((0, dimension), np.float32)
-    return Calibration(centre, shared, _prior_spread(shared, tuning), axes)
+    centre, no_rows = np.zeros((2, dimension), np.float32), np.zeros((0, dimension), np.float32)
+    return Calibration(centre, shared, _prior_spread(shared, tuning), no_rows, no_rows)
 
 
 def of_few(model: str, members: Sequence[Member], rows: Array, tuning: Tuning) -> Calibration:
@@ -62,20 +65,33 @@ def of_few(model: str, members: Sequence[Member], rows: Array, tuning: Tuning) -
     return replace(prior, shared=shared, spread=_prior_spread(shared, tuning))
 
 
-def of_many(model: str, rows: Array, tuning: Tuning) -> Calibration:
-    """From one row for each identity. Nearly all pairs of them are strangers."""
+def of_many(model: str, rows: Array, groups: Sequence[Array], tuning: Tuning) -> Calibration:
+    """From one row for each identity, nearly all of whom are strangers, and the members' rows of those with several."""
     limits, count, dimension = tuning.linking, len(rows), rows.shape[1] - 2
     pairs, once = _some_pairs(count, limits.sampled_pairs), np.ones(count, np.float32)
     seen = of_cast.observed(of_cast.untaught(model, dimension, tuning), rows, once, once, tuning)
     fitted = of_cast.fitted(replace(seen, strangers_are="close"), rows, pairs, tuning)
-    faces = project(rows, fitted.centre)
-    faces /= np.sqrt(np.vecdot(faces, faces) + 1e-9)[:, None]
+    fickle = _fickle(groups, fitted.centre, limits)
+    faces = steadied(_units(rows, fitted.centre), fickle)
     low, middle, high = np.quantile(np.vecdot(faces[pairs[:, 0]], faces[pairs[:, 1]]), [0.25, 0.5, 0.75]).tolist()
     shared, trust = min(max(middle, 0.0), limits.most_shared), count / (count + limits.few_identities)
     spread = (high - low) / _QUARTILES_APART / (1 - shared)
     spread = trust * spread + (1 - trust) * _prior_spread(fitted.stranger_cosine, tuning)
-    axes = _main_axes(faces, limits.axes if count >= limits.identities_for_axes else 0)
-    return Calibration(fitted.centre, shared, max(spread, limits.least_spread), axes)
+    axes = _axes(faces, limits) if count >= limits.faces_for_axes else faces[:0].copy()
+    return Calibration(fitted.centre, shared, max(spread, limits.least_spread), fickle, axes)
+
+
+def steadied(faces: Array, fickle: Array) -> Array:
+    """Turn faces away from the fickle directions. Their lengths stay."""
+    if not len(fickle):
+        return faces
+    turned = faces - (faces @ fickle.T) @ fickle
+    return np.asarray(turned * np.sqrt(np.vecdot(faces, faces) / (np.vecdot(turned, turned) + 1e-12))[:, None])
+
+
+def _units(rows: Array, centre: Array) -> Array:
+    faces = project(rows, centre)
+    return np.asarray(faces / np.sqrt(np.vecdot(faces, faces) + 1e-9)[:, None])
 
 
 def _prior_spread(stranger_cosine: float, tuning: Tuning) -> float:
@@ -89,10 +105,27 @@ def _some_pairs(count: int, most: int) -> Indices:
     return np.column_stack([first, (first + np.tile(steps, count)) % count])
 
 
-def _main_axes(faces: Array, most: int) -> Array:
+def _fickle(groups: Sequence[Array], centre: Array, limits: Linking) -> Array:
+    """Pose, light and age move faces in the same few directions. This is within-class covariance normalisation."""
+    differences, dimension = sum(len(rows) - 1 for rows in groups), centre.shape[1]
+    if len(groups) < limits.few_identities:
+        return centre[:0].copy()
+    deviations = np.vstack([(faces := _units(rows, centre)) - faces.mean(axis=0) for rows in groups])
+    directions, excess = _main_directions(deviations, limits.axes)
+    trust = differences / (differences + limits.differences_a_dimension * dimension)
+    excess *= trust / (float(np.mean(deviations**2)) + 1e-12)
+    return np.asarray(directions * np.sqrt(1 - (1 + limits.damping * excess) ** -0.5)[:, None], np.float32)
+
+
+def _axes(faces: Array, limits: Linking) -> Array:
     """Scaled so that `‖axes @ face‖²` is what they add to the variance of a face's cosines with strangers."""
-    if not (count := min(most, faces.shape[1] // 2)):
-        return np.zeros((0, faces.shape[1]), np.float32)
-    variances, directions = np.linalg.eigh((faces.T @ faces).astype(float) / len(faces))
-    excess = np.maximum(variances[-count:] - variances[:-count].mean(), 0)
-    return np.ascontiguousarray((directions[:, -count:] * np.sqrt(excess)).T, np.float32)
+    directions, excess = _main_directions(faces, limits.axes)
+    return np.asarray(directions * np.sqrt(excess)[:, None], np.float32)
+
+
+def _main_directions(rows: Array, most: int) -> tuple[Array, NDArray[np.float64]]:
+    """Those of the largest variance, and by how much theirs exceeds the mean of the rest."""
+    variances, directions = np.linalg.eigh((rows.T @ rows).astype(float) / len(rows))
+    first = len(variances) - min(most, len(variances) // 2)
+    excess = np.maximum(variances[first:] - variances[:first].mean(), 0)
+    return np.ascontiguousarray(directions[:, first:].T, np.float32), excess

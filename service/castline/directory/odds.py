@@ -1,14 +1,18 @@
-"""The odds that two lots of evidence show one human."""
+"""The odds that two lots of evidence show one human.
+
+Among n identities, the luckiest stranger reaches a cosine of about `tanh(spread * (a + b * ln n))`. The odds are even
+there, and their logarithm rises in a straight line with the cosine.
+"""
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from castline.directory.calibration import Calibration
+from castline.directory.calibration import Calibration, steadied
 from castline.directory.records import Member
-from castline.likeness.evidence import WEIGHT, Array, project
+from castline.likeness.evidence import QUALITY, WEIGHT, Array, project
 from castline.tuning import Linking
 
 
@@ -16,62 +20,79 @@ def rows_of(members: Sequence[Member]) -> Array:
     return np.array([each.evidence[0] for each in members if each.evidence is not None])
 
 
+def as_vote(row: Array, limits: Linking) -> Array:
+    """With a weight of at most 1: hours in one studio are still one light and one camera."""
+    return np.asarray(row / np.float32(row.item(WEIGHT) + limits.half_vote))
+
+
 def votes_of(members: Sequence[Member], limits: Linking) -> Array:
-    """Their rows, with a weight of at most 1 each: hours in one studio are still one light and one camera."""
     rows = rows_of(members)
     return rows / (rows[:, WEIGHT:] + np.float32(limits.half_vote))
 
 
 def pooled(members: Sequence[Member], limits: Linking) -> Array:
-    """One row for them all."""
+    """One row for them all, whose weight is about their number."""
     if len(members) == 1 and (evidence := members[0].evidence) is not None:
-        return np.asarray(evidence[0])
+        return as_vote(evidence[0], limits)
     return np.asarray(votes_of(members, limits).sum(axis=0))
 
 
 class Faces(NamedTuple):
     directions: Array
-    """The dot product of two is their cosine, plus the product of their `shared`."""
     shared: Array
-    agreement: Array
-    """1 for a single picture, however often it was shown, and less for the mean of many different ones."""
+    """The cosine of two faces is the dot product of their `directions`, less the product of their `shared`."""
     variance: Array
     """Of their cosines with strangers."""
+    agreement: Array
+    """1 for one picture, however often it was shown, and about 0.75 for the mean of many different ones."""
+    fame: Array
+    """Someone who is on many channels is likelier to turn up on another. In log-odds."""
 
-    def at(self, places: slice | list[int]) -> "Faces":
-        return Faces(*(column[places] for column in self))
+    def at(self, places: slice | list[int]) -> Self:
+        return self._make(column[places] for column in self)
 
 
 class Odds:
     def __init__(self, calibration: Calibration, limits: Linking) -> None:
         self._calibration, self._limits = calibration, limits
         self._variance = max(calibration.spread**2, 1 / calibration.centre.shape[1])
-        crowd = calibration.identities + limits.unseen_identities
-        self._spreads = limits.spreads + limits.spreads_by_size * math.log(crowd)
+        self._usually_along = float((np.vecdot(calibration.axes, calibration.axes) ** 2).sum())
+        crowd = calibration.identities + self._limits.unseen_identities
+        self._lucky_spreads = self._limits.spreads + self._limits.spreads_by_size * math.log(crowd)
 
     def faces(self, rows: Array) -> Faces:
-        calibration = self._calibration
-        faces = project(rows, calibration.centre)
-        length = np.vecdot(faces, faces) + np.float32(1e-9)
-        own = np.maximum(length * length - calibration.shared, 0.2 * (1 - calibration.shared))
+        calibration, limits = self._calibration, self._limits
+        faces = steadied(project(rows, calibration.centre), calibration.fickle)
+        length = np.vecdot(faces, faces) + np.float32(1e-9)  # Of the mean, as `project` scales a face.
+        own = np.maximum(length * length - calibration.shared, limits.least_own * (1 - calibration.shared))
         directions = faces * np.sqrt(length / own)[:, None]
         along = directions @ calibration.axes.T
-        usual = float(np.vecdot(calibration.axes, calibration.axes) @ np.vecdot(calibration.axes, calibration.axes))
-        variance = np.maximum(self._variance + self._limits.hub * (np.vecdot(along, along) - usual), self._variance / 2)
-        return Faces(directions, np.sqrt(calibration.shared / own), np.sqrt(own / (1 - calibration.shared)), variance)
+        variance = self._variance + limits.axis_gain * (np.vecdot(along, along) - self._usually_along)
+        poorness = np.maximum(limits.poor_from - rows[:, QUALITY] / rows[:, WEIGHT], 0)
+        return Faces(
+            directions,
+            shared=np.sqrt(calibration.shared / own),
+            variance=np.maximum(variance, self._variance / 2) * (1 + limits.poor_gain * poorness),
+            agreement=np.maximum(np.sqrt(own / (1 - calibration.shared)), limits.least_agreement),
+            fame=limits.fame * np.log(np.minimum(np.maximum(rows[:, WEIGHT], 1), limits.most_fame)),
+        )
 
     def cosines(self, some: Faces, others: Faces) -> Array:
         """Row by row, on a scale where strangers average 0. Either side may be a single row."""
         return np.asarray(np.minimum(np.vecdot(some.directions, others.directions) - some.shared * others.shared, 1))
 
     def log_odds(self, some: Faces, others: Faces) -> Array:
-        """Zero where the two are as likely to be one human as the luckiest pair of strangers in the directory."""
-        limits = self._limits
-        by_luck = np.tanh(self._spreads * np.sqrt((some.variance + others.variance) / 2))
-        lead = self.cosines(some, others) - np.minimum(by_luck, limits.most_needed)
-        return np.asarray(
-            limits.steepness * lead - limits.fame * np.log(others.agreement) - limits.fame2 * np.log(some.agreement)
-        )
+        by_luck = np.tanh(self._lucky_spreads * np.sqrt((some.variance + others.variance) / 2))
+        # Averaging takes out pose and light, so two means of one human must be closer than two pictures.
+        of_one_human = self._limits.least_likeness / (some.agreement * others.agreement)
+        lead = self.cosines(some, others) - np.minimum(np.maximum(by_luck, of_one_human), self._limits.most_needed)
+        return np.asarray(self._limits.steepness * lead + some.fame + others.fame)
+
+    def cosine(self, first: Array, second: Array) -> float:
+        return self.cosines(self.faces(first[None]), self.faces(second[None])).item()
+
+    def chance(self, first: Array, second: Array) -> float:
+        return chance_of(self.log_odds(self.faces(first[None]), self.faces(second[None])).item())
 
 
 def chance_of(log_odds: float) -> float:

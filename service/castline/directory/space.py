@@ -47,9 +47,11 @@ class Space:
 
     def row_of(self, identity: str) -> Array:
         """The pooled evidence of its members."""
-        if (row := self._pools.get(identity)) is None:
-            row = self._pools[identity] = pooled(self.members[identity], self._tuning.linking)
-        return row
+        if len(members := self.members[identity]) == 1:  # Most are, and to keep a copy would double the memory.
+            return pooled(members, self._tuning.linking)
+        if identity not in self._pools:
+            self._pools[identity] = pooled(members, self._tuning.linking)
+        return self._pools[identity]
 
     def closest(self, row: Array, count: int) -> list[str]:
         return self._identity_index.closest(row, count)
@@ -75,7 +77,8 @@ class Space:
         # Ids are hashes, so the lowest are a fair sample, and the same after a restore.
         sample = heapq.nsmallest(limits.sampled_identities, self.members)
         if len(sample) >= limits.few_identities:
-            fitted = of_many(self._model, np.array([self.row_of(identity) for identity in sample]), self._tuning)
+            groups = [rows_of(some[: limits.reviewed]) for each in sample if len(some := self.members[each]) > 1]
+            fitted = of_many(self._model, np.array([self.row_of(each) for each in sample]), groups, self._tuning)
         elif before.centre.any():
             fitted = before
         else:

@@ -1,0 +1,75 @@
+"""Looks at the links within an identity again: says how sure each is, and breaks those that no longer hold."""
+
+from collections.abc import Sequence
+
+from castline.directory.odds import chance_of, pooled, votes_of
+from castline.directory.records import Member
+from castline.directory.register import Register
+from castline.directory.space import Space
+from castline.tuning import Linking
+
+
+def is_anchored(member: Member) -> bool:
+    """A photo, or someone whom an analyst has placed or named. No likeness takes them out of their identity."""
+    return member.pinned or bool(member.name)
+
+
+class Reviewer:
+    def __init__(self, register: Register, limits: Linking) -> None:
+        self._register, self._limits = register, limits
+
+    def review(self, space: Space, identity: str, changed: Sequence[Member] = ()) -> list[Member]:
+        """Returns one member of each lot that left. In a large identity only those who have `changed` can leave."""
+        register, limits, leavers = self._register, self._limits, []
+        while len(members := space.members.get(identity, [])) > 1:
+            anchors, free = list(filter(is_anchored, members)), [each for each in members if not is_anchored(each)]
+            if not free:
+                break
+            keys = {each.key for each in (free if len(members) <= limits.reviewed else changed)}
+            fits = self._fits(space, members, [each for each in free if each.key in keys])
+            # People who match each other vouch for each other, but only the anchors vouch for the name.
+            held = space.odds.chance(pooled(free, limits), pooled(anchors, limits)) if anchors else 1.0
+            if fits and min(fits.values()) < limits.keep:
+                leavers.append(self._split_off([register.members[min(reversed(fits), key=fits.__getitem__)]]))
+            elif held < limits.keep:
+                leavers.append(self._split_off(free))
+            else:
+                for key, fit in fits.items():
+                    # Rounded, so that a portrait does not have all the others stored again.
+                    register.change(key, confidence=round(min(fit, held), 2))
+                break
+        if len(keys_left := register.identities[identity].members) == 1:
+            register.change(keys_left[0], confidence=1.0)
+        return leavers
+
+    def part_rivals(self, space: Space | None, member: Member) -> list[Member]:
+        """If something now keeps the member from their identity, split off the one who fits less. Returns them."""
+        register, parted = self._register, []
+        if not register.objections([member], member.identity):
+            return []
+        members = register.members_of(member.identity)
+        rivals = [each for each in members if each is member or each.key in member.apart or member.key in each.apart]
+        fits = self._fits(space, space.members[member.identity], rivals) if space else {}
+        # Of two who fit equally, as the only two members do, the later one leaves.
+        for each in sorted(rivals[::-1], key=lambda each: (is_anchored(each), fits.get(each.key, 0.0))):
+            if not each.pinned and register.objections([each], each.identity):
+                parted.append(self._split_off([each]))
+        return parted
+
+    def _fits(self, space: Space, members: Sequence[Member], some: Sequence[Member]) -> dict[str, float]:
+        """For some of an identity's members, the chance that they are one human with the rest."""
+        keys = {each.key for each in some}
+        places = [place for place, each in enumerate(members) if each.key in keys]
+        if len(members) < 2 or not places:
+            return {}
+        votes, odds = votes_of(members, self._limits), space.odds
+        fits = odds.log_odds(odds.faces(votes[places]), odds.faces(votes.sum(axis=0) - votes[places]))
+        if len(members) == 2:
+            fits[:] = fits[0]  # They differ only by rounding, which must not choose who leaves.
+        return {members[place].key: chance_of(fit) for place, fit in zip(places, fits.tolist(), strict=True)}
+
+    def _split_off(self, members: Sequence[Member]) -> Member:
+        self._register.move([each.key for each in members], self._register.found())
+        for each in members:
+            self._register.change(each.key, confidence=1.0)
+        return members[0]
