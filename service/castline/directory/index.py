@@ -56,10 +56,12 @@ class Index:
             return sorted(filter(is_wanted, (*self._keys, *self._waiting)))
         distances, keys = self._distances(row), self._keys
         if is_wanted is None:
-            furthest = np.partition(distances, count - 1)[count - 1]
-            found = [keys[place] for place in np.flatnonzero(distances < furthest).tolist()]
-            tied = sorted(keys[place] for place in np.flatnonzero(distances == furthest).tolist())
-            return sorted([*found, *tied][:count])
+            # The least distance in each of `count` stretches: at least so many are no further than the largest.
+            bound = np.minimum.reduceat(distances, np.arange(count) * (len(keys) // count)).max()
+            near = np.flatnonzero(distances <= bound)
+            near = near[distances[near] <= np.partition(distances[near], count - 1)[count - 1]]
+            ranked = sorted(zip(distances[near].tolist(), map(keys.__getitem__, near.tolist()), strict=True))
+            return sorted(key for _, key in ranked[:count])
         found, order = [], np.argsort(distances, kind="stable")
         for _, places in groupby(order.tolist(), distances.tolist().__getitem__):
             found += sorted(filter(is_wanted, map(keys.__getitem__, places)))

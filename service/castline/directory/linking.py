@@ -1,6 +1,6 @@
 """Decides who is one human with whom."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from castline.directory.odds import as_vote, pooled
@@ -76,7 +76,10 @@ class Linker:
     def surely(self, model: str, evidence: Array) -> str | None:
         """The identity that new photos show beyond reasonable doubt. Among 10,000 strangers it must be rare."""
         found = self.search(model, evidence, 1)
-        return found[0].identity if found and found[0].chance >= self._limits.sure else None
+        if not found or found[0].chance < self._limits.sure:
+            return None
+        space, row = self._register.spaces.of(model, evidence.shape[1]), as_vote(evidence[0], self._limits)
+        return found[0].identity if self._reviewer.vouches_for(space, found[0].identity, row) else None
 
     def is_stranger_to(self, model: str, evidence: Array, identity: str) -> bool:
         """Whether new photos clearly show someone else. False if the identity has no face of this model."""
@@ -104,7 +107,10 @@ class Linker:
         """Compare a linked person with the rest of their identity, and with the other identities."""
         home = member.identity
         rest = pooled([each for each in space.members[home] if each is not member], self._limits)
-        found = self._contenders(space, [member], pooled([member], self._limits), {home: rest})
+        row = pooled([member], self._limits)
+        if not member.doubt and space.odds.chance(row, rest) >= self._limits.sure:
+            return  # Another that matches them as well matches their identity, and is found next.
+        found = self._contenders([member], self._ranking(space, home, row, rest))
         if found and found[0].identity != home and found[0].chance >= self._limits.link:
             self._register.move([member.key], found[0].identity)
             self._reviewer.review(space, home)
@@ -112,20 +118,31 @@ class Linker:
 
     def _settle(self, space: Space, member: Member) -> None:
         """Unite the member's identity with those that match it, then split off those who do not fit."""
-        changed = [member, *self._unite_matches(space, member.identity)]
-        for leaver in self._reviewer.review(space, member.identity, changed):
-            changed = [leaver, *self._unite_matches(space, leaver.identity)]
-            self._reviewer.review(space, leaver.identity, changed)
+        changed, look_alikes = self._unite_matches(space, member.identity)
+        home, reviewer = member.identity, self._reviewer
+        for other in look_alikes:
+            if moved := reviewer.hand_over(space, home, other) or reviewer.hand_over(space, other, home):
+                changed += moved
+                self._review(space, other, moved)
+                break
+        self._review(space, home, [member, *changed])
 
-    def _unite_matches(self, space: Space, identity: str) -> list[Member]:
-        """Returns the members who changed identity."""
+    def _review(self, space: Space, identity: str, changed: Sequence[Member]) -> None:
+        """Those who leave may match another identity."""
+        for leaver in self._reviewer.review(space, identity, changed):
+            moved, _ = self._unite_matches(space, leaver.identity)
+            self._reviewer.review(space, leaver.identity, [leaver, *moved])
+
+    def _unite_matches(self, space: Space, identity: str) -> tuple[list[Member], list[str]]:
+        """Returns the members of the smaller side of each union, and the identities that are alike but stay apart."""
         register, moved = self._register, []
         while True:
-            members = register.members_of(identity)
-            best = next(iter(self._contenders(space, members, space.row_of(identity), {})), None)
+            members, ranking = register.members_of(identity), self._ranking(space, identity, space.row_of(identity))
+            best = next(iter(self._contenders(members, ranking)), None)
             if not best or best.chance < self._limits.link:
                 break
-            moved += min(members, register.members_of(best.identity), key=len)
+            others = register.members_of(best.identity)
+            moved += members if len(members) <= len(others) else others
             identity = self._unite(identity, best.identity)
         if len(members) == 1 and not members[0].photo:
             self._doubt(members[0], best)
@@ -134,14 +151,14 @@ class Linker:
             other = next((each for each in space.members[best.identity] if not each.photo), None)
             if other and (other.doubt == identity or best.chance > other.doubt_confidence):
                 self._doubt(other, Ranked(identity, best.chance))
-        return moved
+        return moved, ranking.plausible()
 
-    def _contenders(
-        self, space: Space, members: Sequence[Member], row: Array, rest: Mapping[str, Array]
-    ) -> list[Ranked]:
-        """The identities that some members of one could be in. Their own is left out, unless it is given as `rest`."""
-        home, closest = members[0].identity, space.closest(row, self._limits.shortlist)
-        ranking = Ranking(space.odds, row, {**{each: space.row_of(each) for each in closest if each != home}, **rest})
+    def _ranking(self, space: Space, home: str, row: Array, rest: Array | None = None) -> Ranking:
+        """The closest identities to a row of `home`. That is among them only if the `rest` of it is given."""
+        rows = {each: space.row_of(each) for each in space.closest(row, self._limits.shortlist) if each != home}
+        return Ranking(space.odds, row, rows if rest is None else rows | {home: rest})
+
+    def _contenders(self, members: Sequence[Member], ranking: Ranking) -> list[Ranked]:
         return ranking.contenders(lambda other: not self._register.objections(members, other), self._may_unite)
 
     def _may_unite(self, first: str, second: str) -> bool:

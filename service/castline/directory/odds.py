@@ -6,7 +6,7 @@ there, and their logarithm rises in a straight line with the cosine.
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,8 +48,8 @@ class Faces(NamedTuple):
     fame: Array
     """Someone who is on many channels is likelier to turn up on another. In log-odds."""
 
-    def at(self, places: slice | list[int]) -> Self:
-        return self._make(column[places] for column in self)
+    def at(self, places: slice | list[int]) -> "Faces":
+        return Faces(*(column[places] for column in self))
 
 
 class Odds:
@@ -74,7 +74,7 @@ class Odds:
             shared=np.sqrt(calibration.shared / own),
             variance=np.maximum(variance, self._variance / 2) * (1 + limits.poor_gain * poorness),
             agreement=np.maximum(np.sqrt(own / (1 - calibration.shared)), limits.least_agreement),
-            fame=limits.fame * np.log(np.minimum(np.maximum(rows[:, WEIGHT], 1), limits.most_fame)),
+            fame=limits.fame * np.log(rows[:, WEIGHT].clip(1, limits.most_fame), dtype=np.float32),
         )
 
     def cosines(self, some: Faces, others: Faces) -> Array:
@@ -91,8 +91,12 @@ class Odds:
     def cosine(self, first: Array, second: Array) -> float:
         return self.cosines(self.faces(first[None]), self.faces(second[None])).item()
 
+    def between(self, first: Array, second: Array) -> float:
+        """The log-odds for two rows."""
+        return self.log_odds(self.faces(first[None]), self.faces(second[None])).item()
+
     def chance(self, first: Array, second: Array) -> float:
-        return chance_of(self.log_odds(self.faces(first[None]), self.faces(second[None])).item())
+        return chance_of(self.between(first, second))
 
 
 def chance_of(log_odds: float) -> float:

@@ -35,6 +35,9 @@ class Ranking:
         """By the faces alone."""
         return self._ranked(self._order[:limit], self._plausible[:MOST_RIVALS], lambda first, second: True)
 
+    def plausible(self) -> list[str]:
+        return [self._identities[place] for place in self._plausible[:MOST_RIVALS]]
+
     def contenders(self, is_open: Callable[[str], bool], may_unite: Callable[[str, str], bool]) -> list[Ranked]:
         """The few that have a chance, of those that the row may join."""
         rivals = list(islice((place for place in self._plausible if is_open(self._identities[place])), MOST_RIVALS))
