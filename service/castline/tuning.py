@@ -376,28 +376,29 @@ class Review:
 class Linking:
     """How the directory links people across casts. A cosine here is on a scale where strangers average 0."""
 
-    link: float = 0.7
-    keep: float = 0.6
+    link: float = 0.86
+    keep: float = 0.8
     """The chance from which a link is made, and down to which it is kept."""
-    doubtful: float = 0.2
+    doubtful: float = 0.3
     """From this chance, a link that was not made is put to an analyst."""
-    sure: float = 0.999
+    sure: float = 0.9995
     """From this chance, new photos are taken to show someone who is known. An import asks thousands of times."""
     stranger: float = 0.25
-    """Under this cosine, a face is not that of its namesake: 99 in 100 strangers are, and 1 in 25 of one human."""
+    """Under this cosine, a face is not that of its namesake. About 99 in 100 strangers fall short of it."""
     same_picture: float = 0.96
+    """From this cosine, two photos are copies of one."""
 
-    spreads: float = 3.15
+    spreads: float = 2.86
     spreads_by_size: float = 0.24
     """The odds are even at `spreads + spreads_by_size * ln(identities)` standard deviations of strangers."""
     unseen_identities: int = 400
     """A small directory is judged as if it had so many more, since its links must hold as it grows."""
     steepness: float = 41.0
     """The log-odds that a cosine higher by 1 would add."""
-    least_likeness: float = 0.36
+    least_likeness: float = 0.345
     least_agreement: float = 0.75
     """The pictures of one human average this cosine or more with each other. Means count as no shorter than this."""
-    most_needed: float = 0.88
+    most_needed: float = 0.86
     """However widely strangers spread, the odds are even no later than this cosine."""
     fame: float = 0.5
     most_fame: float = 12.0

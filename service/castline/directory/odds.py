@@ -69,11 +69,13 @@ class Odds:
         along = directions @ calibration.axes.T
         variance = self._variance + limits.axis_gain * (np.vecdot(along, along) - self._usually_along)
         poorness = np.maximum(limits.poor_from - rows[:, QUALITY] / rows[:, WEIGHT], 0)
+        # A light row is a few faces of one scene. If they differ, that is noise and not a range of poses.
+        least_agreement = limits.least_agreement / rows[:, WEIGHT].clip(limits.least_agreement, 1)
         return Faces(
             directions,
             shared=np.sqrt(calibration.shared / own),
             variance=np.maximum(variance, self._variance / 2) * (1 + limits.poor_gain * poorness),
-            agreement=np.maximum(np.sqrt(own / (1 - calibration.shared)), limits.least_agreement),
+            agreement=np.maximum(np.sqrt(own / (1 - calibration.shared)), least_agreement),
             fame=limits.fame * np.log(rows[:, WEIGHT].clip(1, limits.most_fame), dtype=np.float32),
         )
 

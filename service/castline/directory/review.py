@@ -25,13 +25,17 @@ class Reviewer:
         self._register, self._limits = register, limits
 
     def review(self, space: Space, identity: str, changed: Sequence[Member] = ()) -> list[Member]:
-        """Returns one member of each lot that left. In a large identity only those who have `changed` can leave."""
+        """Returns one member of each lot that left.
+
+        In a large identity it looks only at those who have `changed`, unless a photo is among them.
+        """
         register, limits, leavers = self._register, self._limits, []
         while len(members := space.members.get(identity, [])) > 1:
             anchors, free = anchored_and_free(members)
             if not free:
                 break
-            keys = {each.key for each in (free if len(members) <= limits.reviewed else changed)}
+            is_thorough = len(members) <= limits.reviewed or any(each.photo for each in changed)
+            keys = {each.key for each in (free if is_thorough else changed)}
             fits = self._fits(space, members, [each for each in free if each.key in keys])
             # People who match each other vouch for each other, but only the anchors vouch for the name.
             held = space.odds.chance(pooled(free, limits), pooled(anchors, limits)) if anchors else 1.0
