@@ -20,7 +20,8 @@ def test_the_manuals_examples_run(embedded, on_kafka, monkeypatch, capsys):
     on_kafka.serve()
     asyncio.run(names["watch_the_cast"](on_kafka.connection))
     printed = capsys.readouterr().out
-    assert re.fullmatch(r"100 \[\]\n(Person .*\n)+on air: .*\nAda Example\n.+\n\d+ people\n", printed), printed
+    of_the_cast = r"100 \[\]\n(Person .*\n)+on air: .*\nAda Example\n.+\n"
+    assert re.fullmatch(of_the_cast + r"changed \{\}\n(.+ news [\d.]+\n){3}\d+ people\n", printed), printed
 
 
 def test_it_imports_none_of_the_service():
