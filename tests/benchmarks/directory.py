@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import csv
 import json
+import os
 import tempfile
 import time
 from contextlib import closing
@@ -37,6 +38,7 @@ from tests.transport.sites import KafkaSite, metric
 from tests.webhooks.receivers import Receiver
 
 WARM_SECONDS, LIVE_SECONDS = 60, 180
+NICENESS = 5
 GUESTS, WATCHED_ON_AIR = 35, 0.5
 """A channel has so many guests. At most this share of a gallery are among them, and the rest never air."""
 
@@ -124,6 +126,9 @@ def live(options):
         roles = {"directory": directory} | {
             role: site.serve("--role", role, *database) for role in ("archiver", "clusterer")
         }
+        for role in "archiver", "clusterer":  # Their batches grow to make do, and in production it has its own core.
+            for thread in Path(f"/proc/{roles[role].pid}/task").glob("*"):
+                os.setpriority(os.PRIO_PROCESS, int(thread.name), NICENESS)
 
         # The channels come up one by one, or all would show their first faces in the same second.
         begins, shots = time.time() + 10 + options.channels / 25, []

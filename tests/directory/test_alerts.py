@@ -70,3 +70,20 @@ def test_live_alerts_reach_the_webhook_and_old_shots_ring_nobody(tmp_path):
             live, old = site.directory.alerts()
         assert [(each.cast, each.late) for each in (live, old)] == [("news", False), ("tape", True)]
         assert receiver.ids() == [live.id]
+
+
+def test_undoing_a_link_gives_each_their_alerts_back(site):
+    ada, bo = (site.enrol(name.title(), name, watch=True).identity for name in ("ada", "bo"))
+    site.air("news", *["ada", "bo"] * 4)
+    site.air("sport", *["bo", "ada"] * 4)
+    before = site.directory.alerts()
+    assert sorted(each.name for each in before) == ["Ada", "Ada", "Bo", "Bo"]
+    link = site.directory.merge(bo, ada, force=True)
+    assert {(each.name, each.retracted) for each in site.directory.alerts()} == {("Ada", False)}
+    site.restart()
+    site.directory.undo(link.id)
+    site.settle()
+    told = {"id", "identity", "name", "person", "start", "end", "retracted"}
+    assert [each.model_dump(include=told) for each in site.directory.alerts()] == [
+        each.model_dump(include=told) for each in before
+    ]

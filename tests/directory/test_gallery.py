@@ -5,6 +5,7 @@ import io
 import json
 import zipfile
 
+import numpy as np
 import pytest
 
 from castline_client import ApiError
@@ -126,3 +127,15 @@ def test_the_export_has_photos_embeddings_names_and_attributes_as_text(site):
     assert bo["embedding"] == pytest.approx(site.face("bo"), abs=1e-4)
     cells = [(row["name"], row["watched"], row["Role"]) for row in rows]
     assert cells == [("../AC/DC.", "yes", "'=1+1"), ("Bo", "no", ""), ("Cy", "no", "")]
+
+
+def test_a_form_of_a_known_name_is_questioned_on_a_weak_likeness_and_offered_for_erasure(folder_site):
+    site = folder_site
+    ada = site.enrol("Ada Example", "ada").identity
+    somewhat = (0.5 * np.array(site.face("ada")) + 0.87 * np.array(site.face("light"))).tolist()
+    for name in "Ada", "A. Example", "Dr Ada B. Example":
+        asked = site.directory.enrol(name, [somewhat], model=MODEL)
+        assert (asked.result, asked.identity) == ("confirm", ada)
+    assert site.enrol("Example", "bo").result == "changed"
+    double = site.directory.enrol("Ada", [somewhat], model=MODEL, force=True).identity
+    assert [each["id"] for each in site.get(f"identities/{ada}/look-alikes")["in_gallery"]] == [double]

@@ -3,9 +3,9 @@
 import { attempt, correct, signature } from "./analyst.js";
 import { castApi } from "./api.js";
 import { ask } from "./dialogs.js";
-import { directoryGet, identityRoute, orNull } from "./directory/api.js";
+import { directoryGet, directoryPost, identityRoute, orNull } from "./directory/api.js";
 import { correctDirectory } from "./directory/corrections.js";
-import { labelOf } from "./directory/views.js";
+import { labelOf, pictureOf } from "./directory/views.js";
 import { h } from "./dom.js";
 import { face } from "./faces.js";
 import { duration, nameOf } from "./text.js";
@@ -24,7 +24,7 @@ export async function erasePerson(cast, person) {
   const also = await askToErase(nameOf(person), warning, lookAlikes);
   if (!also) return false;
   // The look-alikes go first: after a failure, the person's page is still there to try again from.
-  return Boolean((await attempt(eraseEach(also))) && (await correct(cast, { action: "erase", person: person.id }, "Erased.")));
+  return Boolean((await attempt(eraseEach(also.people))) && (await correct(cast, { action: "erase", person: person.id }, "Erased.")));
 }
 
 /** @param {LookAlike[]} lookAlikes */
@@ -43,7 +43,10 @@ export async function eraseIdentity(identity) {
   const warning = "Their faces, name, photos and screen time are deleted for good, in every cast and in the gallery.";
   const chosen = await askToErase(labelOf(identity), warning, directoryGet(identityRoute(identity.id, "look-alikes")));
   if (!chosen) return false;
-  const also = chosen.map(({ cast, person }) => ({ cast, person: person.id }));
+  for (const { id } of chosen.identities) {
+    if (!(await attempt(directoryPost("corrections", { action: "erase", identity: id, by: signature() })))) return false;
+  }
+  const also = chosen.people.map(({ cast, person }) => ({ cast, person: person.id }));
   return correctDirectory({ action: "erase", identity: identity.id, also }, "Erased.");
 }
 
@@ -51,23 +54,37 @@ export async function eraseIdentity(identity) {
  * Resolves to the look-alikes to erase too, or to null if nobody is to be erased.
  * @param {string} name
  * @param {string} warning
- * @param {Promise<{ look_alikes: LookAlike[] }>} search
+ * @param {Promise<{ look_alikes: LookAlike[], in_gallery?: Identity[] }>} search
  */
 async function askToErase(name, warning, search) {
   const found = h("div.look-alikes", h("p.muted", "Looking for other parts of them…"));
   const confirm = h("button.danger", { value: "yes", disabled: true }, "Erase for good");
   /** @type {ReturnType<typeof choiceOf>[]} */
   let choices = [];
+  /** @type {ReturnType<typeof galleryChoiceOf>[]} */
+  let enrolled = [];
   search
-    .then(({ look_alikes }) => {
-      choices = look_alikes.map(choiceOf);
-      const advice = choices.length ? "These look like them. Those that you tick are erased too." : "Nobody else looks like them.";
-      found.replaceChildren(h("p.muted", advice), h("div.choices", choices.map(({ element }) => element)));
+    .then(({ look_alikes, in_gallery = [] }) => {
+      [choices, enrolled] = [look_alikes.map(choiceOf), in_gallery.map(galleryChoiceOf)];
+      const offered = [...enrolled, ...choices];
+      const advice = offered.length ? "These look like them. Those that you tick are erased too." : "Nobody else looks like them.";
+      found.replaceChildren(h("p.muted", advice), h("div.choices", offered.map(({ element }) => element)));
     })
     .catch(() => found.replaceChildren(h("p.fault", "Castline could not look for other parts of them, so some may remain.")))
     .finally(() => (confirm.disabled = false));
   const answer = await ask(`Erase ${name}?`, [h("p", warning, " This cannot be undone."), found], confirm);
-  return answer ? choices.filter(({ box }) => box.checked).map(({ lookAlike }) => lookAlike) : null;
+  if (!answer) return null;
+  return {
+    people: choices.filter(({ box }) => box.checked).map(({ lookAlike }) => lookAlike),
+    identities: enrolled.filter(({ box }) => box.checked).map(({ identity }) => identity),
+  };
+}
+
+/** @param {Identity} identity */
+function galleryChoiceOf(identity) {
+  const box = h("input", { type: "checkbox" });
+  const words = h("span.words", h("span.name", labelOf(identity)), " ", h("span.seen", "In the gallery"));
+  return { identity, box, element: h("label.chip.check", box, face(pictureOf(identity)), words) };
 }
 
 /** @param {LookAlike} lookAlike */

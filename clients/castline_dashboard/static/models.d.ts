@@ -128,6 +128,9 @@ export interface DirectoryEntry {
   changed: boolean;
   undone: boolean;
   refused: string | null;
+  watched: boolean | null;
+  cast: string | null;
+  person: string | null;
 }
 
 export interface DirectoryTrail {

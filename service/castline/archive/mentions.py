@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
 from castline.archive.naming import CONFIDENT, Caption, guess_names, ownership
-from castline.messages.text import Words, holds, is_unspaced, words, written_words
+from castline.messages.text import Words, are_forms_of_one_name, holds, is_unspaced, words, written_words
 
 NAMESAKE_CAPTIONS, NAMESAKE_SHARE = 3, 1 / 3
 """With a name in fewer of their captions, the one on screen is likelier to speak of its bearer than to share it."""
@@ -91,7 +91,9 @@ class _Cast:
         typed = [name for name in given if name == self._named.get(self._person) or not self._is_anothers(words(name))]
         bare = set(map(_bare, typed))
         seen = {name: tag for name, tag in self._spellings.items() if name and not self._is_anothers(name)}
-        agreeing = {name for name, tag in seen.items() if any(_agree(_bare(_head(tag)), each) for each in bare)}
+        agreeing = {
+            name for name, tag in seen.items() if any(are_forms_of_one_name(_bare(_head(tag)), each) for each in bare)
+        }
         agreeing = {name for name in agreeing if not _is_sentence(seen[name])}
 
         # A tag in the same script that only ever stands beside their name is a headline or a role.
@@ -137,7 +139,7 @@ class _Cast:
 
     def _could_bear(self, who: str, name: Words) -> bool:
         known = [_bare(" ".join(each)) for each in self._others[who]]
-        return not known or any(_agree(each, name) for each in known)
+        return not known or any(are_forms_of_one_name(each, name) for each in known)
 
 
 def _is_habitual(hits: int, captions: int) -> bool:
@@ -153,15 +155,6 @@ def _head(tag: str) -> str:
 def _bare(name: str) -> Words:
     whole = words(_HONORIFIC.sub("", name.strip()))
     return tuple(word for word in whole if word not in _TITLES) or whole
-
-
-def _agree(first: Words, second: Words) -> bool:
-    """Whether one may be short for the other, as `Okafor` and `M. Okafor` are for `Mira Okafor`."""
-    short, full = sorted((first, second), key=len)
-    if any(map(is_unspaced, short)):
-        return holds(full, short)
-    begun = all(any(each.startswith(word) or word.startswith(each) for each in full) for word in short)
-    return begun and any(len(word) > 1 and word in full for word in short)
 
 
 def _is_sentence(tag: str) -> bool:

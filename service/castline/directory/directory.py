@@ -79,6 +79,9 @@ class Directory:
         """The likeliest identities for a face. With `visible`, the answer tells nothing of the other members."""
         return self._linker.search(model, evidence, limit, visible)
 
+    def enrolled_look_alikes(self, identity: str, limit: int) -> list[str]:
+        return [other for other in self._linker.like(identity, limit) if self.photos(other)]
+
     def photos(self, identity: str) -> list[Member]:
         """An identity's enrolled faces, under every model."""
         return [member for member in self._register.with_faces(identity) if member.photo]

@@ -11,8 +11,10 @@ from castline.directory.register import Register
 from castline.likeness.evidence import Array, of_tracks
 from castline.messages import plain_name
 from castline.messages.directory import MAX_ATTRIBUTES, EnrolIdentity
+from castline.messages.text import are_forms_of_one_name, words
 
 MAX_PHOTOS_EACH = 100
+NEAREST = 5
 
 
 class Gallery:
@@ -89,7 +91,19 @@ class Gallery:
         if not enrol.force and not namesakes and shown and self._register.identities[shown].name:
             outcome.other = shown
             raise RefusedError("confirm", "the face is in the gallery already, under another name")
+        if not enrol.force and not namesakes and (known := self._under_another_form(enrol.name, model, evidence)):
+            outcome.other = known
+            raise RefusedError("confirm", "a face like this is in the gallery already, under a form of this name")
         return next(iter(fitting or namesakes), None)
+
+    def _under_another_form(self, name: str, model: str, evidence: Array) -> str | None:
+        """Where the names agree, a far weaker likeness is reason to ask."""
+        for each in self._linker.search(model, evidence, NEAREST):
+            known = self._register.identities[each.identity].name
+            is_a_form = known and are_forms_of_one_name(words(name), words(known))
+            if is_a_form and not self._linker.is_stranger_to(model, evidence, each.identity):
+                return each.identity
+        return None
 
     def _with_attributes(self, identity: str | None, changes: Mapping[str, str | None]) -> dict[str, str]:
         """Letter case does not tell two attributes apart."""

@@ -81,6 +81,13 @@ class Linker:
         space, row = self._register.spaces.of(model, evidence.shape[1]), as_vote(evidence[0], self._limits)
         return found[0].identity if self._reviewer.vouches_for(space, found[0].identity, row) else None
 
+    def like(self, identity: str, limit: int) -> list[str]:
+        """The other identities that may be this human."""
+        one_of_each_model = {each.model: each for each in self._register.with_faces(identity)}
+        spaces = filter(None, map(self._space_of, one_of_each_model.values()))
+        found = (each for one in spaces for each in self._ranking(one, identity, one.row_of(identity)).likeliest(limit))
+        return list(dict.fromkeys(each.identity for each in found if each.chance >= self._limits.doubtful))
+
     def is_stranger_to(self, model: str, evidence: Array, identity: str) -> bool:
         """Whether new photos clearly show someone else. False if the identity has no face of this model."""
         space = self._register.spaces.of(model, evidence.shape[1])

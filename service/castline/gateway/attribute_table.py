@@ -32,7 +32,8 @@ def read(content: bytes) -> list[Row]:
         line = content.count(b"\n", 0, error.start) + 1
         raise InvalidError(f"line {line} of the table is not UTF-8; save it as CSV UTF-8") from None
     for separator in ",;\t":
-        lines, header = _filled_lines(text, separator), []
+        lines = _filled_lines(text, separator)
+        header: list[str] = []
         with suppress(InvalidError):  # Quoted titles cannot be read with another separator than their own.
             _, header = next(lines, (0, []))
         if {"name", "identity"} & set(map(plain_name, header)):

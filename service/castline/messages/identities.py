@@ -124,6 +124,10 @@ class LookAlikes(BaseModel):
     look_alikes: list[LookAlike] = Field(description="Matches first. Unlisted people are among them.")
 
 
+class IdentityLookAlikes(LookAlikes):
+    in_gallery: list[Identity] = Field(description="Other identities with enrolled photos that may show them.")
+
+
 class IdentityMatch(BaseModel, frozen=True):
     identity: Identity
     confidence: float = Field(description="The chance that the face is theirs.")
@@ -156,6 +160,9 @@ class DirectoryEntry(BaseModel, frozen=True):
     undone: bool
     refused: Refusal | None
     reason: str | None
+    watched: bool | None = Field(default=None, description="What a `watch` asked for.")
+    cast: str | None = None
+    person: str | None = Field(default=None, description="The person of that cast who was linked or unlinked.")
 
 
 class DirectoryTrail(Page, frozen=True):

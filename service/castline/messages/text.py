@@ -57,3 +57,12 @@ def holds(text: Words, name: Words, outside: Iterable[Words] = ()) -> bool:
     found = places(name)
     covered = [place for other in outside for place in places(other)] if found else []
     return any(not any(place[0] in other and place[-1] in other for other in covered) for place in found)
+
+
+def are_forms_of_one_name(first: Words, second: Words) -> bool:
+    """Whether one may be short for the other, as `Okafor` and `M. Okafor` are for `Mira Okafor`."""
+    short, full = sorted((first, second), key=len)
+    if any(map(is_unspaced, short)):
+        return holds(full, short)
+    begun = all(any(each.startswith(word) or word.startswith(each) for each in full) for word in short)
+    return begun and any(len(word) > 1 and word in full for word in short)

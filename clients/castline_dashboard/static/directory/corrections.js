@@ -13,14 +13,15 @@ const FINAL = ["undo", "erase", "remove_photo"];
  * Says `done` with a way to undo it, or else what went wrong. Resolves to whether the correction was taken.
  * @param {{ action: string } & Record<string, unknown>} correction
  * @param {string} done
+ * @param {string} question The title, should a link need confirming.
  */
-export async function correctDirectory(correction, done) {
+export async function correctDirectory(correction, done, question = "Link these two?") {
   /** @type {(more?: object) => Promise<DirectoryEntry>} */
   const send = (more) => directoryPost("corrections", { ...correction, ...more, by: signature() });
   /** @param {Error & { code?: string }} error */
   const askFirst = async (error) => {
     if (error.code !== "confirm") throw error;
-    return (await confirmed("Link these two?", error.message, "Link anyway")) ? send({ force: true }) : null;
+    return (await confirmed(question, error.message, "Link anyway")) ? send({ force: true }) : null;
   };
   /** @type {DirectoryEntry | null} */
   const entry = await attempt(send().catch(askFirst));

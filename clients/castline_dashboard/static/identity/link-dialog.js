@@ -21,7 +21,8 @@ export async function linkSomeone(identity) {
   const chosen = await choose(`Who else is ${labelOf(identity)}?`, search, among);
   if (!chosen) return;
   const whom = among.value ? { cast: among.value, person: chosen } : { other: chosen };
-  await correctDirectory({ action: "link", identity: identity.id, ...whom }, "Linked.");
+  const question = identity.name ? `Link these two, under the name ${identity.name}?` : undefined;
+  await correctDirectory({ action: "link", identity: identity.id, ...whom }, "Linked.", question);
 }
 
 /**

@@ -5,7 +5,7 @@ import { canUndo, undoButton } from "../directory/corrections.js";
 import { h, notice, redraw } from "../dom.js";
 import { LiveList } from "../list.js";
 import { Pager } from "../pager.js";
-import { identityLink } from "../routes.js";
+import { identityLink, personLink } from "../routes.js";
 import { moment } from "../text.js";
 
 /** @import { DirectoryEntry, DirectoryTrail } from "../models" */
@@ -13,15 +13,15 @@ import { moment } from "../text.js";
 
 const PAGE = 50;
 
-/** @type {Record<string, (who: Words, other: Words | null) => Words[]>} */
+/** @type {Record<string, (who: Words, other: Words, entry: DirectoryEntry) => Words[]>} */
 const WORDING = {
   enrol: (who) => ["enrolled ", who],
   name: (who) => ["changed the name of ", who],
-  watch: (who) => ["began or stopped watching ", who],
+  watch: (who, _, { watched }) => [watched ? "began watching " : "stopped watching ", who],
   attributes: (who) => ["changed the attributes of ", who],
   remove_photo: (who) => ["removed a photo of ", who],
-  link: (who, other) => ["linked ", other ?? "someone", " to ", who],
-  unlink: (who, other) => ["unlinked ", other ?? "someone", " from ", who],
+  link: (who, other, { refused }) => [refused ? "asked to link " : "linked ", other, " to ", who],
+  unlink: (who, other, { refused }) => [refused ? "asked to unlink " : "unlinked ", other, " from ", who],
   erase: () => ["erased an identity"],
   undo: (who) => ["undid a correction of ", who],
 };
@@ -46,22 +46,38 @@ function row() {
   /** @param {DirectoryEntry} entry */
   const fill = (entry) =>
     redraw(element, entry, () => {
-      /** @param {string | null} id */
-      const named = (id) => (id && entry.labels[id] ? h("a", { href: identityLink(id) }, entry.labels[id]) : null);
-      const words = WORDING[entry.action]?.(named(entry.identity) ?? "someone now gone", named(entry.other)) ?? [entry.action];
       const outcome = outcomeOf(entry);
       return [
         h("time.muted", moment(entry.at)),
-        h("span.deed", h("strong", entry.by), " ", words),
+        h("span.deed", h("strong", entry.by), " ", wordsFor(entry)),
         outcome && h("span.muted", outcome),
-        canUndo(entry) && named(entry.identity) && undoButton(entry.id),
+        canUndo(entry) && named(entry, entry.identity) && undoButton(entry.id),
       ];
     });
   return Object.assign(element, { fill });
 }
 
+/**
+ * @param {DirectoryEntry} entry
+ * @param {string | null} id
+ */
+const named = (entry, id) => (id && entry.labels[id] ? h("a", { href: identityLink(id) }, entry.labels[id]) : null);
+
+/** @param {DirectoryEntry} entry */
+function wordsFor(entry) {
+  const [who, other] = [named(entry, entry.identity), named(entry, entry.other)];
+  if (entry.action === "enrol" && entry.refused) return ["asked to enrol someone", ...(other ? [" who may be ", other] : [])];
+  const { cast, person } = entry;
+  const ofCast = cast && person && h("a", { href: personLink(cast, person) }, `Person ${person.slice(1)} of ${cast}`);
+  // Once two are linked, both ids have one label.
+  const isOne = other?.textContent === who?.textContent;
+  const joined = ofCast || (!isOne && other) || "another identity";
+  return WORDING[entry.action]?.(who ?? "someone now gone", joined, entry) ?? [entry.action];
+}
+
 /** @param {DirectoryEntry} entry */
 function outcomeOf({ refused, undone, changed }) {
+  if (refused === "confirm") return "Not done without confirming";
   if (refused) return "Refused";
   if (undone) return "Undone";
   return changed ? "" : "Changed nothing";

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from castline.archive.database import Session, milliseconds, unscoped
 from castline.archive.directory.lookout import Sighting
+from castline.archive.queries.network import LINEAGE
 from castline.archive.rows import cast_of
 from castline.directory import Identity
 from castline.messages.directory import Acknowledge
@@ -25,16 +26,18 @@ def raise_for(session: Session, sightings: Iterable[Sighting], now: float) -> li
     raised = []
     latest = {each.appearance: each for each in sorted(sightings, key=lambda each: (not each.late, each.stop))}
     for each in sorted(latest.values(), key=lambda each: (each.start, each.appearance)):
-        visit = session.rows(
-            """SELECT alerts.key, confidence FROM alerts JOIN casts ON casts.key = cast_key
+        visits = session.rows(
+            """SELECT alerts.key, confidence,
+               (SELECT person FROM tracks JOIN appearances ON appearances.key = appearance WHERE tracks.key = track)
+               FROM alerts JOIN casts ON casts.key = cast_key
                WHERE identity = :identity AND stream = :stream AND stop >= :first AND start <= :last
-               AND alerts.life = casts.life AND (:late OR NOT late) ORDER BY stop LIMIT 1""",
+               AND alerts.life = casts.life AND (:late OR NOT late) ORDER BY stop""",
             first=each.start - OFF_AIR_MS,
             last=each.stop + OFF_AIR_MS,
             **each._asdict(),
         )
-        if visit:
-            _lengthen(session, visit[0].key, visit[0].confidence, each)
+        if visits:
+            _lengthen(session, each, *next((visit for visit in visits if visit[-1] == each.person), visits[0]))
         elif alert := _raise(session, each, now):
             raised.append(alert)
     return raised
@@ -63,6 +66,12 @@ def follow(session: Session, identities: Mapping[str, Identity | None], erased_m
             session.run("DELETE FROM alerts WHERE identity = :id", id=key)
         elif heir != key:
             session.run("UPDATE alerts SET identity = :heir WHERE identity = :id", id=key, heir=heir)
+    standing = [key for key, identity in identities.items() if identity and not identity.successor]
+    were_merged = "SELECT id FROM identities WHERE id IN :ids AND successor || '' IS NOT NULL"
+    for key in session.column(were_merged, ids=standing) if standing else ():
+        session.run(
+            "UPDATE alerts SET identity = :id WHERE origin IN :ids", id=key, ids=session.column(LINEAGE, id=key)
+        )
 
 
 def _raise(session: Session, sighting: Sighting, now: float) -> Raised | None:
@@ -71,8 +80,9 @@ def _raise(session: Session, sighting: Sighting, now: float) -> Raised | None:
     origin = "\0".join(map(str, (sighting.identity, name, epoch, life, unscoped(sighting.label), sighting.late)))
     key = session.value(
         """INSERT INTO alerts
-           (id, identity, cast_key, life, stream, person, track, start, stop, confidence, still, late, at) VALUES
-           (:id, :identity, :cast, :life, :stream, :person, :track, :start, :stop, :confidence, :still, :late, :at)
+           (id, identity, cast_key, life, stream, person, track, start, stop, confidence, still, late, at, origin)
+           VALUES (:id, :identity, :cast, :life, :stream, :person, :track, :start, :stop, :confidence, :still, :late,
+                   :at, :identity)
            ON CONFLICT (id) DO NOTHING RETURNING key""",
         id="a" + blake2b(origin.encode(), digest_size=12).hexdigest(),
         cast=cast,
@@ -84,14 +94,20 @@ def _raise(session: Session, sighting: Sighting, now: float) -> Raised | None:
     return Raised(key, name, sighting.late) if key else None
 
 
-def _lengthen(session: Session, key: int, confidence: float, sighting: Sighting) -> None:
+def _lengthen(session: Session, sighting: Sighting, key: int, confidence: float, shown: int | None) -> None:
+    """The alert keeps to the person whom it has `shown` while they are of its identity, since a link may be undone."""
     session.run(
         """UPDATE alerts SET start = CASE WHEN start < :start THEN start ELSE :start END,
            stop = CASE WHEN stop > :stop THEN stop ELSE :stop END, still = still AND :still WHERE key = :key""",
         key=key,
         **sighting._asdict(),
     )
-    if sighting.confidence > confidence:
+    is_member = "SELECT 1 FROM members WHERE person = :person AND identity || '' = :identity"
+    if shown == sighting.person:
+        is_better = sighting.confidence > confidence
+    else:
+        is_better = not session.value(is_member, person=shown or 0, identity=sighting.identity)
+    if is_better:
         surer = "UPDATE alerts SET person = :person, track = :track, confidence = :confidence WHERE key = :key"
         session.run(surer, key=key, track=_best_track(session, sighting), **sighting._asdict())
 

@@ -3,6 +3,7 @@
 import base64
 import logging
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -63,11 +64,15 @@ class Keeper:
     ) -> None:
         self._archive, self._webhooks, self._faulty = archive, webhooks, set() if faulty is None else faulty
         self.directory = Directory(self._recall)
+        self._recalls = ExitStack()
+        self._recalling: Session | None = None
         self._rings_from = self._first_start() - CLOCK_SLACK_SECONDS
         with archive.looking() as session:
             self._revision, self._adopted = records.revision(session), adoption.place(session)
             self._looked = lookout.places(session)
-            self.directory.load(records.awake(session))
+            awake = records.awake(session)
+        with self._recalls:
+            self.directory.load(awake)
         self._unsaved: lookout.Places = {}
         self._saved_at = self._lapsed_at = archive.clock()
         self._lapsed_up_to = ""
@@ -80,8 +85,9 @@ class Keeper:
         now = self._archive.clock()
         with self._archive.looking() as session:
             waiting, faceless = inbox.waiting(session, LETTERS_AT_ONCE), self._faceless(session, now)
-        work = self._read(waiting, now)
-        self.directory.lapse(faceless)
+        with self._recalls:
+            work = self._read(waiting, now)
+            self.directory.lapse(faceless)
         raised, has_more = self._commit(work, now)
         return Turn(has_more or len(work.letters) == LETTERS_AT_ONCE, raised, now - waiting[0].at if waiting else 0)
 
@@ -94,15 +100,19 @@ class Keeper:
             return float(session.value("SELECT value FROM about WHERE name = 'directory_since'"))
 
     def _recall(self, key: bytes) -> bytes | None:
-        with self._archive.looking() as session:
-            return records.recall(session, key)
+        """Each new person asks twice, so all of a turn's questions share one transaction."""
+        if self._recalling is None:
+            self._recalling = self._recalls.enter_context(self._archive.looking())
+            self._recalls.callback(setattr, self, "_recalling", None)
+        return records.recall(self._recalling, key)
 
     def _adopt(self) -> None:
         now = self._archive.clock()
         with self._archive.looking() as session:
             portraits, self._adopted = adoption.next_portraits(session, self._adopted, now)
-        for portrait, life in portraits:
-            self.directory.adopt(portrait, life, now)
+        with self._recalls:
+            for portrait, life in portraits:
+                self.directory.adopt(portrait, life, now)
         self._commit(_Work(latest_at=now), now, adopted=self._adopted)
 
     def _faceless(self, session: Session, now: float) -> list[str]:

@@ -4,6 +4,7 @@ It reads the record as it stands, so it makes no difference whether a face came 
 move, merge or link. Looking twice does no harm.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from castline.messages import Assigned, Corrected, Merged, Update, Watched, pars
 
 UPDATES_AT_ONCE = 2000
 """Of one cast."""
+LATEST_AT_ONCE = 20_000
 LOOK_BACK = 500
 """So many of a person's latest appearances are looked at when they are linked or merged."""
 
@@ -52,12 +54,15 @@ class Lookout:
         session, reached, has_more = self._session, {}, False
         is_anyone_watched = session.value("SELECT 1 FROM identities WHERE watched_since IS NOT NULL LIMIT 1")
         updates: list[tuple[int, Update, float]] = []
-        for cast, life, seq in session.rows("SELECT key, life, seq FROM casts WHERE seq > 0"):
-            if (place := looked.get(cast, (life, 0))) == (life, seq):
-                continue
-            after = place[1] if place[0] == life else 0
+        moved = [
+            (cast, life, place[1] if place[0] == life else 0, seq)
+            for cast, life, seq in session.rows("SELECT key, life, seq FROM casts WHERE seq > 0")
+            if (place := looked.get(cast, (life, 0))) != (life, seq)
+        ]
+        latest = self._latest(sum(seq - after for *_, after, seq in moved)) if is_anyone_watched else {}
+        for cast, life, after, seq in moved:
             last = min(seq, after + UPDATES_AT_ONCE) if is_anyone_watched else seq
-            page = self._updates(cast, life, after, last) if is_anyone_watched else []
+            page = self._updates(cast, life, after, last, latest.get((cast, life), {})) if is_anyone_watched else []
             # A shot's `watched` tells whether it is late, so its tracks wait for that.
             if last < seq or not page or isinstance(page[-1][0], Watched | Corrected):
                 updates += ((cast, *each) for each in page)
@@ -81,7 +86,19 @@ class Lookout:
             for row in self._session.rows(query, person=person, most=LOOK_BACK)
         ]
 
-    def _updates(self, cast: int, life: int, after: int, last: int) -> list[tuple[Update, float]]:
+    def _latest(self, due: int) -> dict[tuple[int, int], dict[int, tuple[str, float]]]:
+        """The end of the log by cast, life and `seq`. It mostly holds all that are due, which spares a query a cast."""
+        found: defaultdict[tuple[int, int], dict[int, tuple[str, float]]] = defaultdict(dict)
+        query = "SELECT cast_key, life, seq, json, at FROM updates ORDER BY key DESC LIMIT :most"
+        for cast, life, seq, line, at in self._session.rows(query, most=2 * due) if 0 < due < LATEST_AT_ONCE else ():
+            found[cast, life][seq] = line, at
+        return found
+
+    def _updates(
+        self, cast: int, life: int, after: int, last: int, at_hand: Mapping[int, tuple[str, float]]
+    ) -> list[tuple[Update, float]]:
+        if all(seq in at_hand for seq in range(after + 1, last + 1)):
+            return [(parse_update(at_hand[seq][0]), at_hand[seq][1]) for seq in range(after + 1, last + 1)]
         rows = self._session.rows(
             """SELECT json, at FROM updates WHERE cast_key = :cast AND life = :life AND seq > :after AND seq <= :last
                ORDER BY seq""",

@@ -25,9 +25,12 @@ def project(session: Session, changes: Changes) -> Moved:
 
 
 def add_to_trail(session: Session, correction: DirectoryCorrection, outcome: Outcome) -> None:
-    entry = {"id": correction.id, "action": correction.action, "author": correction.by, "at": correction.at}
+    entry: dict[str, Any] = {"author": correction.by} | correction.model_dump(include={"id", "action", "at"})
     undoes = None if outcome.refused else getattr(correction, "correction", None)
-    session.put("directory_trail", [entry | vars(outcome) | {"undoes": undoes}])
+    entry |= {"undoes": undoes, "watched": getattr(correction, "watched", None)}
+    if whom := getattr(correction, "person", None):
+        entry |= {"cast_name": whom.cast, "person": whom.person}
+    session.put("directory_trail", [entry | vars(outcome)])
 
 
 def _write_members(session: Session, members: Mapping[str, Member | None]) -> set[int]:

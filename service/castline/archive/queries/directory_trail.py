@@ -9,6 +9,7 @@ from castline.messages.directory import MAX_ERASED_LETTERS
 from castline.messages.identities import DirectoryEntry, DirectoryTrail
 
 _ENTRIES = """SELECT id, action, author AS "by", at, identity, other, changed, undoes, refused, reason,
+    watched, cast_name AS "cast", person,
     EXISTS (SELECT 1 FROM directory_trail WHERE undoes = entry.id) AS undone FROM directory_trail AS entry"""
 _WORTH_SHOWING = "(changed OR refused IS NOT NULL)"
 """A nightly import of the same gallery would bury the rest."""

@@ -11,7 +11,7 @@ from castline.archive.queries.reading import Reading
 from castline.errors import NotFoundError
 from castline.messages.api import Person
 
-_LINEAGE = """WITH RECURSIVE lineage (id) AS (
+LINEAGE = """WITH RECURSIVE lineage (id) AS (
     SELECT id FROM identities WHERE id = :id
     UNION SELECT identities.id FROM lineage JOIN identities ON successor = lineage.id) SELECT id FROM lineage"""
 
@@ -76,4 +76,4 @@ class Network:
 
     def lineage(self, identity: str) -> list[str]:
         """An identity's id, and those of all that were merged into it."""
-        return self.column(_LINEAGE, id=identity)
+        return self.column(LINEAGE, id=identity)

@@ -67,7 +67,7 @@ def create_app(
         correction_routes(archive, desk),
         photo_routes(archive, desk, embedder),
         report_routes(archive),
-        identity_routes(archive, directory_desk),
+        identity_routes(archive, directory_desk, replica),
         enrolling_routes(archive, directory_desk, embedder),
         gallery_routes(archive, replica),
         search_routes(archive, embedder, replica),

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from castline.archive import Archive
+from castline.archive.directory.replica import Replica
 from castline.archive.queries import directory_trail, identities, identity_airtime, links
 from castline.gateway.directory_requests import TaggedDirectoryRequest
 from castline.gateway.web.access import NetworkReader, NetworkWriter, Reader
@@ -19,10 +20,10 @@ from castline.messages.identities import (
     Doubts,
     Identities,
     Identity,
+    IdentityLookAlikes,
     IdentityRange,
     IdentitySelection,
     IdentityTimeline,
-    LookAlikes,
 )
 
 
@@ -34,7 +35,7 @@ class IdentityAppearancesQuery(IdentityRange, Paging, frozen=True):
     pass
 
 
-def identity_routes(archive: Archive, desk: DirectoryDesk) -> APIRouter:
+def identity_routes(archive: Archive, desk: DirectoryDesk, replica: Replica) -> APIRouter:
     router = APIRouter(tags=["identities"])
 
     @router.get("/identities")
@@ -70,10 +71,16 @@ def identity_routes(archive: Archive, desk: DirectoryDesk) -> APIRouter:
             return Doubts(doubts=links.doubts(network, identity))
 
     @router.get("/identities/{identity}/look-alikes")
-    def list_identity_look_alikes(identity: PathName, caller: Reader, limit: Limit = 20) -> LookAlikes:
+    def list_identity_look_alikes(identity: PathName, caller: Reader, limit: Limit = 20) -> IdentityLookAlikes:
         """Those who may be other parts of them, to erase with them."""
         with archive.network(caller.casts) as network:
-            return LookAlikes(look_alikes=links.look_alikes(network, identity, limit))
+            identity, people = network.resolve(identity), links.look_alikes(network, identity, limit)
+        if caller.casts is not None:
+            return IdentityLookAlikes(look_alikes=people, in_gallery=[])
+        with replica.current() as directory:
+            alike = directory.enrolled_look_alikes(identity, limit)
+        with archive.network() as network:
+            return IdentityLookAlikes(look_alikes=people, in_gallery=[*identities.described(network, alike).values()])
 
     @router.post("/corrections", **answered_with(DirectoryEntry))
     async def correct_directory(request: TaggedDirectoryRequest, caller: NetworkWriter) -> Answer:

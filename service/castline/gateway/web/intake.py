@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 
 from castline.gateway.web.access import MAX_BODY_BYTES, Writer
 from castline.gateway.web.problems import error_of
-from castline.messages import Submission, Shot, numbered_lines, parse_shots
+from castline.messages import Shot, Submission, numbered_lines, parse_shots
 from castline.messages.api import Problem, Receipt, RefusedLine
 
 MAX_LINES = 50_000

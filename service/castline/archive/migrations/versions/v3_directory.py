@@ -47,7 +47,7 @@ CREATE INDEX gallery_by_identity ON gallery (identity);
 CREATE INDEX gallery_by_member ON gallery (member) WHERE member IS NOT NULL;
 CREATE TABLE directory_trail (
     key {COUNTER}, id {NAME} UNIQUE, action TEXT, author TEXT, at FLOAT, identity {NAME}, other {NAME}, changed BOOLEAN,
-    undoes {NAME}, refused TEXT, reason TEXT
+    undoes {NAME}, refused TEXT, reason TEXT, watched BOOLEAN, cast_name {NAME}, person {NAME}
 );
 CREATE INDEX directory_trail_by_identity ON directory_trail (identity);
 CREATE INDEX directory_trail_by_undone ON directory_trail (undoes) WHERE undoes IS NOT NULL;
@@ -57,11 +57,13 @@ CREATE TABLE late_spans (stream BIGINT, since BIGINT, start BIGINT, stop BIGINT,
 -- How far each cast's updates have been looked through for alerts.
 CREATE TABLE lookouts (cast_key {KEY}, life INT, seq BIGINT);
 INSERT INTO lookouts SELECT key, life, seq FROM casts;
+-- `origin` is the identity that an alert was raised for, to which it returns if a link is undone.
 CREATE TABLE alerts (
     key {COUNTER}, id {NAME} UNIQUE, identity {NAME}, cast_key BIGINT, life INT, stream BIGINT, person BIGINT,
     track {NAME}, start BIGINT, stop BIGINT, confidence FLOAT, still BOOLEAN, late BOOLEAN, at FLOAT,
-    acknowledged_by TEXT, acknowledged_at FLOAT
+    acknowledged_by TEXT, acknowledged_at FLOAT, origin {NAME}
 );
+CREATE INDEX alerts_by_origin ON alerts (origin);
 CREATE INDEX alerts_by_visit ON alerts (identity, stream, stop);
 CREATE INDEX alerts_by_person ON alerts (person);
 CREATE INDEX alerts_by_cast ON alerts (cast_key, key);
