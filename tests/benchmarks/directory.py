@@ -114,7 +114,7 @@ def live(options):
         tempfile.TemporaryDirectory() as folder,
         Postgres(durable=True) as server,
         Apache(Path(folder) / "broker", quick=False) as broker,
-        closing(KafkaSite(Path(folder), broker.hosts, 4)) as site,
+        closing(KafkaSite(Path(folder), broker.hosts, options.partitions)) as site,
         Receiver() as receiver,
     ):
         database = "--database", server.new_database()
@@ -219,9 +219,10 @@ def false_alerts(options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--channels", type=int, default=500)
+    parser.add_argument("--partitions", type=int, default=1)
     parser.add_argument("--identities", type=int, default=100_000)
     parser.add_argument("--enrolled", type=int, default=10_000)
-    parser.add_argument("--days", type=float, default=2, help="Of simulated channels, for the false alerts.")
+    parser.add_argument("--days", type=float, default=1, help="Of simulated channels, for the false alerts.")
     parser.add_argument("--only", choices=["live", "false_alerts"])
     options = parser.parse_args()
     with threadpool_limits(1):

@@ -154,6 +154,24 @@ async def test_unlisted_parts_are_erased_with_someone(page, whom):
         assert [person["id"] for person in left["people"]] == ["p2"]
 
 
+async def test_a_second_entry_of_the_gallery_is_erased_with_someone(page):
+    async with network() as site:
+        ada = await site.enrol("Ada", "ada")
+        await site.enrol("Someone Else", "ada", force=True)
+        await page.goto(f"{site.url}/#everyone/{ada}")
+        await press(page, "Watch")
+        await press(page, "Stop watching")
+        await expect(page.get_by_text("No longer watched.")).to_be_visible()
+        await page.goto(f"{site.url}/#corrections")
+        await expect(page.locator(".deed")).to_contain_text(["stopped watching Ada", "began watching Ada"])
+        await page.go_back()
+        await press(page, "Erase…")
+        await page.get_by_role("dialog").get_by_label("Someone Else In the gallery").check()
+        await press(page, "Erase for good")
+        await heading(page).to_have_text("Everyone")
+        assert (await site.get("identities", gallery=True))["identities"] == []
+
+
 async def test_a_cast_may_have_the_name_of_a_page(page):
     async with network() as site:
         await site.air("gallery", *["ada"] * 4)

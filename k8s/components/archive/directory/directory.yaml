@@ -18,8 +18,8 @@ spec:
           env: # The folder, and not the file in it: without the Secret it is empty, which stands for no webhooks.
             - {name: CASTLINE_WEBHOOKS, value: /etc/castline/webhooks}
           resources:
-            requests: {cpu: "1", memory: 4Gi}
-            limits: {memory: 4Gi}
+            requests: {cpu: "1", memory: 2Gi}
+            limits: {memory: 2Gi}
           volumeMounts:
             - {name: webhooks, mountPath: /etc/castline/webhooks, readOnly: true}
       volumes:
