@@ -11,10 +11,10 @@ from itertools import islice
 import numpy as np
 
 from castline.vision import load_pack
-from castline.vision.devices import cuda_obstacle
+from castline.vision.faces.search import SEARCH_SIDE
 from castline.vision.gpu import TorchNetworks
-from castline.vision.onnx_networks import OnnxNetworks
-from castline.vision.search import SEARCH_SIDE
+from castline.vision.models.devices import cuda_obstacle
+from castline.vision.models.onnx_networks import OnnxNetworks
 from tests.benchmarks.worker import MODELS, decoded, row, table
 
 PIECE = 8

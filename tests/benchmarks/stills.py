@@ -8,7 +8,7 @@ from unittest.mock import patch
 import cv2
 
 from castline.vision import Worker, load_pack
-from castline.vision.stills import Stills
+from castline.vision.faces.stills import Stills
 from tests.benchmarks.worker import MODELS, row, table
 from tests.shared import SHARED
 from tests.vision.photographs import TREATMENTS, beside, filmed, photograph, refilmed

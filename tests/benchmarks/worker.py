@@ -14,8 +14,8 @@ import cv2
 import numpy as np
 
 from castline.vision import Video, Worker, load_pack
-from castline.vision.align import Aligned
-from castline.vision.onnx_networks import OnnxNetworks
+from castline.vision.faces.align import Aligned
+from castline.vision.models.onnx_networks import OnnxNetworks
 from tests.cli.command import CASTLINE, fetch, lines_of, serving
 from tests.shared import SHARED, score, scorer
 from tests.vision.clips import scenery, still, write

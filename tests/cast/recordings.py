@@ -178,5 +178,5 @@ def _record(video, path):
 
 def _kept(name):
     """Shots are kept until the worker's code changes, since recording them takes minutes."""
-    sources = b"".join(map(Path.read_bytes, sorted((ROOT / "service" / "castline" / "vision").glob("*.py"))))
+    sources = b"".join(map(Path.read_bytes, sorted((ROOT / "service" / "castline" / "vision").rglob("*.py"))))
     return ROOT / ".shots_cache" / blake2b(sources, digest_size=6).hexdigest() / f"{name}.jsonl"

@@ -5,8 +5,9 @@ from typer.testing import CliRunner
 
 from castline.cli.main import app
 from castline.errors import CastlineError
-from castline.vision import hub, load_pack
-from castline.vision.manifest import EmbedderSpec
+from castline.vision import load_pack
+from castline.vision.models import hub
+from castline.vision.models.manifest import EmbedderSpec
 
 YUNET, SFACE = hub.REPOSITORIES
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from castline.vision import Video, Worker, load_pack
-from castline.vision.onnx_networks import OnnxNetworks
+from castline.vision.models.onnx_networks import OnnxNetworks
 from tests.vision.clips import still, write
 from tests.vision.variants import H264, encode
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from castline.errors import CastlineError
 from castline.vision import Video
-from castline.vision.clock import Clock
-from castline.vision.frames import Scaler
+from castline.vision.pictures.frames import Scaler
+from castline.vision.sources.clock import Clock
 from tests.vision.clips import scenery, write, write_sound
 
 

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
-from castline.vision.align import align
-from castline.vision.detect import MAX_FACES, MAX_OVERLAP, MIN_SCORE
-from castline.vision.quality import quality
+from castline.vision.faces.align import align
+from castline.vision.faces.detect import MAX_FACES, MAX_OVERLAP, MIN_SCORE
+from castline.vision.faces.quality import quality
 from tests.vision.clips import still
 
 STILLS = [("dinner.mp4", 38.5, 640, 360), ("dinner.mp4", 52.5, 500, 282), ("kitchen.mp4", 3.8, 630, 480)]

@@ -11,7 +11,7 @@ import pytest
 
 from castline.errors import CastlineError
 from castline.vision import Address, Feed, Monitor
-from castline.vision.live import backlog
+from castline.vision.sources.live import backlog
 from tests.cli.command import eventually
 from tests.vision.clips import scenery, write
 from tests.vision.servers import LOGIN, ffmpeg_sending, free_port, rtsp_camera, tcp_sender, web_server

@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from castline.errors import CastlineError
-from castline.vision import Worker, hub, load_pack
-from castline.vision.manifest import EmbedderSpec
+from castline.vision import Worker, load_pack
+from castline.vision.models import hub
+from castline.vision.models.manifest import EmbedderSpec
 
 YUNET, SFACE = hub.REPOSITORIES
 YUNET_URL = f"/opencv/face_detection_yunet/resolve/main/{YUNET}"
@@ -23,7 +24,8 @@ SFACE_URL = f"/opencv/face_recognition_sface/resolve/main/{SFACE}"
 LOAD_DEFAULT = """
 import sys
 from castline.errors import CastlineError
-from castline.vision import hub, load_pack
+from castline.vision import load_pack
+from castline.vision.models import hub
 embedder = hub.SFACE.embedder.model_copy(update={"sha256": sys.argv[1]})
 hub.SFACE = hub.SFACE.model_copy(update={"embedder": embedder})
 try:

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from castline.vision import Video
-from castline.vision.decode import MAX_SKIP_SECONDS
-from castline.vision.pieces import pieces
+from castline.vision.pictures.pieces import pieces
+from castline.vision.sources.decode import MAX_SKIP_SECONDS
 from tests.vision.clips import scenery, write
 
 

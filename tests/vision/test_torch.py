@@ -13,8 +13,8 @@ from onnx import numpy_helper
 
 from castline.errors import CastlineError
 from castline.vision import Video, Worker
-from castline.vision.onnx_networks import OnnxNetworks
-from castline.vision.packs import Model
+from castline.vision.models.onnx_networks import OnnxNetworks
+from castline.vision.models.packs import Model
 from tests.cli.command import eventually
 from tests.vision.clips import jpeg, scenery, still, write
 

@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from castline.vision.pieces import Sample
-from castline.vision.sightings import Sighting
-from castline.vision.track import Tracker
+from castline.vision.faces.sightings import Sighting
+from castline.vision.faces.track import Tracker
+from castline.vision.pictures.pieces import Sample
 
 
 def sightings(*places):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from castline.vision import Video
-from castline.vision.frames import Scaler
+from castline.vision.pictures.frames import Scaler
 from tests.vision.variants import VARIANTS, cast_of, encode
 
 SECONDS = 6

@@ -16,9 +16,9 @@ import pytest
 from castline.errors import CastlineError
 from castline.messages import parse_shot
 from castline.vision import Video
-from castline.vision.detect import MAX_FACES
-from castline.vision.embed import MAX_RUNS
-from castline.vision.pieces import MAX_SAMPLE_SECONDS, Sample
+from castline.vision.faces.detect import MAX_FACES
+from castline.vision.faces.embed import MAX_RUNS
+from castline.vision.pictures.pieces import MAX_SAMPLE_SECONDS, Sample
 from tests.shared import scorer
 from tests.vision.clips import scenery, write
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from castline.errors import CastlineError
 from castline.vision import Address
-from castline.vision.live.address import is_file
+from castline.vision.sources.live.address import is_file
 
 _NAMED = re.compile(r"([^=:/\\@]+)=(.+)", re.DOTALL)
 

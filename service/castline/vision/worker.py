@@ -12,19 +12,19 @@ from castline.messages import Box, Shot, Track
 from castline.messages.shots import Name
 from castline.vision import ids
 from castline.vision.ahead import ahead
-from castline.vision.cues import cues_of
-from castline.vision.devices import networks_on
-from castline.vision.embed import embedded, summary
-from castline.vision.frames import Source
-from castline.vision.networks import Networks
-from castline.vision.packs import Pack
-from castline.vision.photos import decode_photo
-from castline.vision.pieces import Piece, Sample, pieces
-from castline.vision.search import Search, sightings_in_photo
-from castline.vision.sightings import Run, Sighting
-from castline.vision.stills import Stills
-from castline.vision.thumbnails import KEPT_BYTES, KEPT_SIDE, head_and_shoulders, thumbnail
-from castline.vision.track import Tracker
+from castline.vision.faces.cues import cues_of
+from castline.vision.faces.embed import embedded, summary
+from castline.vision.faces.search import Search, sightings_in_photo
+from castline.vision.faces.sightings import Run, Sighting
+from castline.vision.faces.stills import Stills
+from castline.vision.faces.thumbnails import KEPT_BYTES, KEPT_SIDE, head_and_shoulders, thumbnail
+from castline.vision.faces.track import Tracker
+from castline.vision.models.devices import networks_on
+from castline.vision.models.networks import Networks
+from castline.vision.models.packs import Pack
+from castline.vision.pictures.frames import Source
+from castline.vision.pictures.photos import decode_photo
+from castline.vision.pictures.pieces import Piece, Sample, pieces
 
 PIECES_AHEAD = 2
 """Between two stages. Pieces differ in cost, so with fewer a core would often stand idle."""

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from castline.vision.align import SIDE, TEMPLATE
-from castline.vision.detect import MAX_FACES, MAX_OVERLAP, MIN_SCORE, STRIDES
+from castline.vision.faces.align import SIDE, TEMPLATE
+from castline.vision.faces.detect import MAX_FACES, MAX_OVERLAP, MIN_SCORE, STRIDES
 
 MAX_CANDIDATES = 512
 """Of a frame's cells. About ten see each face, so this covers the faces that are kept."""

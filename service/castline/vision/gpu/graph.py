@@ -10,7 +10,7 @@ from torch import Tensor
 
 from castline.errors import CastlineError
 from castline.vision.gpu.operators import OPERATORS, READ_AS_NUMBERS
-from castline.vision.packs import Model
+from castline.vision.models.packs import Model
 
 REMEDY = "pass --device cpu, or export the model without it"
 

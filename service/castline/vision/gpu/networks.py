@@ -12,16 +12,16 @@ from torch import Tensor
 from torch.nn import functional
 
 from castline.errors import CastlineError
-from castline.vision.align import SIDE, Aligned
 from castline.vision.arrays import Floats, Image
-from castline.vision.detect import Detection
-from castline.vision.frames import fitted
+from castline.vision.faces.align import SIDE, Aligned
+from castline.vision.faces.detect import Detection
 from castline.vision.gpu import geometry
 from castline.vision.gpu.batcher import Batcher
 from castline.vision.gpu.geometry import BOX, LANDMARKS, SCORE
 from castline.vision.gpu.graph import Graph
-from castline.vision.networks import DETECTOR, EMBEDDER, GREY, Found, tried, try_embedder
-from castline.vision.packs import Model, Pack
+from castline.vision.models.networks import DETECTOR, EMBEDDER, GREY, Found, tried, try_embedder
+from castline.vision.models.packs import Model, Pack
+from castline.vision.pictures.frames import fitted
 
 MAX_BATCH_PIXELS = 64 * 1280 * 720
 MAX_BATCH_FACES = 256

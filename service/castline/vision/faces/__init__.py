@@ -1,0 +1,1 @@
+"""Finds, follows and describes the faces in examined pictures."""

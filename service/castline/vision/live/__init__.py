@@ -1,6 +1,0 @@
-"""Sources that arrive over the network or through a pipe."""
-
-from castline.vision.live.address import Address
-from castline.vision.live.feed import Feed, Monitor
-
-__all__ = ["Address", "Feed", "Monitor"]

@@ -1,0 +1,1 @@
+"""Model packs, and the back end that runs them on the processor."""

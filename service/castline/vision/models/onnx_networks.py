@@ -1,0 +1,63 @@
+"""The back end on ONNX Runtime and OpenCV."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import cv2
+import numpy as np
+import onnxruntime
+
+from castline.vision.arrays import Floats, Image
+from castline.vision.faces.align import SIDE, Aligned, align
+from castline.vision.faces.detect import OUTPUTS, Detection, detections, detector_input
+from castline.vision.models.any_size import for_any_size
+from castline.vision.models.networks import DETECTOR, EMBEDDER, GREY, Found, tried, try_embedder
+from castline.vision.models.packs import Pack
+from castline.vision.pictures.frames import fitted
+
+
+class OnnxNetworks:
+    """Runs a pack on the CPU, in the calling thread."""
+
+    device = "cpu"
+
+    def __init__(self, pack: Pack) -> None:
+        spec = pack.manifest.embedder
+        self._channel_step = -1 if spec.channels == "rgb" else 1
+        self._mean, self._std = (np.array(values, np.float32)[:, None, None] for values in (spec.mean, spec.std))
+        with tried(pack.detector, DETECTOR):
+            self._detector = _session(for_any_size(pack.detector.content))
+            self.find([GREY], SIDE)
+        with tried(pack.embedder, EMBEDDER):
+            self._embedder = _session(pack.embedder.content)
+            try_embedder(self)
+
+    def find(self, images: Sequence[Image], side: int) -> list[list[Found]]:
+        return [
+            [(face, align(image, face.landmarks * image.shape[1::-1])) for face in self.detect(_shrunk(image, side))]
+            for image in images
+        ]
+
+    def detect(self, image: Image) -> list[Detection]:
+        outputs = _run(self._detector, detector_input(image), OUTPUTS)
+        return detections(dict(zip(OUTPUTS, outputs, strict=True)), image)
+
+    def embed(self, faces: Sequence[Aligned]) -> list[Floats]:
+        planes = (face.crop.transpose(2, 0, 1)[:: self._channel_step].astype(np.float32, "C") for face in faces)
+        return [_run(self._embedder, ((pixels - self._mean) / self._std)[None])[0].ravel() for pixels in planes]
+
+
+def _shrunk(image: Image, side: int) -> Image:
+    height, width, _ = image.shape
+    return cast(Image, cv2.resize(image, fitted(width, height, side), interpolation=cv2.INTER_AREA))
+
+
+def _session(content: bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # The other cores run the other stages, or serve other videos.
+    options.log_severity_level = 4  # What it would log also comes as an exception.
+    return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+
+
+def _run(session: onnxruntime.InferenceSession, tensor: Floats, outputs: list[str] | None = None) -> list[Floats]:
+    return list(session.run(outputs, {session.get_inputs()[0].name: tensor}))

@@ -1,0 +1,1 @@
+"""From decoded frames to the pictures that are worth examining."""

@@ -1,0 +1,90 @@
+"""Divides video into pieces that are short and hold no cut, and picks the frames to examine."""
+
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+from castline.errors import CastlineError
+from castline.vision.arrays import Floats, Image
+from castline.vision.pictures.cuts import CutDetector, Judged
+from castline.vision.pictures.frames import DETAIL_SIDE, Scaler, Source
+from castline.vision.pictures.miniatures import change
+
+MAX_SAMPLE_SECONDS = 0.5
+MIN_SAMPLE_SECONDS = 0.19
+MOTION = 0.15
+"""Two frames a second are examined, and up to five where the picture has changed by this much."""
+
+
+@dataclass
+class Sample:
+    """An examined frame. It stands for the frames up to the next one: the span `[start, end)`."""
+
+    image: Image
+    miniature: Floats
+    rate: float
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Piece:
+    samples: list[Sample]
+    follows_cut: bool
+
+    @property
+    def start(self) -> float:
+        return self.samples[0].start
+
+    @property
+    def end(self) -> float:
+        return self.samples[-1].end
+
+
+def pieces(source: Source, *, every: bool = False) -> Generator[Piece, None, None]:
+    """Yield pieces that cover the source's frames. If those end in an error, the last piece still comes before it."""
+    cuts, divider = CutDetector(), _Divider(source.piece_seconds, every)
+    failure = None
+    try:
+        with closing(source.frames(every=every)) as frames:
+            for frame in frames:
+                yield from divider.take(cuts.judge(frame), lull=frame is None)
+    except CastlineError as error:
+        failure = error
+    yield from divider.take(cuts.judge(None), lull=True)
+    if failure:
+        raise failure
+
+
+class _Divider:
+    def __init__(self, longest: float, every: bool) -> None:
+        self._longest = longest
+        self._every = every
+        self._scale = Scaler(DETAIL_SIDE)
+        self._piece = Piece([], follows_cut=True)
+
+    def take(self, frames: Iterator[Judged], lull: bool) -> Iterator[Piece]:
+        """Yield the pieces that these frames complete. A lull completes one too, or its faces would wait."""
+        for judged in frames:
+            frame, piece = judged.frame, self._piece
+            fits = not piece.samples or (frame.start == piece.end and frame.end - piece.start <= self._longest)
+            if judged.is_cut or not fits:
+                yield from self._finish(judged.is_cut)
+            samples = self._piece.samples
+            if not samples or self._every or _is_due(judged, samples[-1]):
+                samples.append(Sample(self._scale(frame), judged.miniature, frame.rate, frame.start, frame.end))
+            else:
+                samples[-1].end = frame.end
+        if lull and self._piece.samples:
+            yield from self._finish(at_cut=False)
+
+    def _finish(self, at_cut: bool) -> Iterator[Piece]:
+        piece, self._piece = self._piece, Piece([], follows_cut=at_cut)
+        if piece.samples:
+            yield piece
+
+
+def _is_due(judged: Judged, last: Sample) -> bool:
+    if judged.frame.end - last.start > MAX_SAMPLE_SECONDS:
+        return True
+    return judged.frame.start - last.start >= MIN_SAMPLE_SECONDS and change(last.miniature, judged.miniature) > MOTION
