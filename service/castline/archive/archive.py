@@ -11,7 +11,7 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-from castline.archive import migrations, rows, sources, upkeep
+from castline.archive import frames, migrations, rows, sources, upkeep
 from castline.archive.database import Database, Session, scoped
 from castline.archive.directory import inbox
 from castline.archive.fold import fold
@@ -23,13 +23,17 @@ from castline.archive.queries.reading import Cursor, Reading
 from castline.archive.retention import Retention
 from castline.archive.sources import Step
 from castline.archive.thinning import Thinning
+from castline.archive.videos import Videos
 from castline.errors import AwayError, CastlineError, NotFoundError
 from castline.messages import Erased, Face, Update
 from castline.messages.api import Cast, Order, People, Person, Selection
 from castline.messages.letters import Letter
+from castline.messages.media import Names
 from castline.settings import DAY
 
 LOG_PAGE = 2000
+LATEST_PICTURE_SECONDS = 600
+"""A feed that has been silent for so long has none."""
 _FIRST_FORMAT = 1
 _NO_LOG = Step("direct", "", "")
 _CASTS = f"SELECT {rows.columns(rows.Cast)} FROM casts WHERE seq > 0"
@@ -53,6 +57,7 @@ class Archive:
         self.clock, self._retention = clock, retention or Retention()
         self._database = Database(database)
         self.media: Media = ObjectStore(media) if media else InDatabase(self._database if database else None)
+        self.videos = Videos(self.media)
         self._thinning = None if database else Thinning()
         self._listeners: list[Callable[[set[str]], None]] = []
         self._cache: dict[Any, Any] = {}
@@ -135,14 +140,18 @@ class Archive:
     def finish_erasures(self) -> bool:
         """Do a share of what erasure and expiry leave to be done. Returns whether there may be more."""
         with self._session() as session:
-            is_due = session.value("SELECT 1 FROM stale_packs UNION ALL SELECT 1 FROM purges LIMIT 1")
+            is_due = session.value(
+                """SELECT 1 FROM stale_packs UNION ALL SELECT 1 FROM purges
+                   UNION ALL SELECT 1 FROM frames WHERE state > 0 LIMIT 1"""
+            )
         if self._unemptied:
             with self._database.alone():
                 self._unemptied = not self._database.empty_log()
                 self._erasing &= self._unemptied
         if is_due:
             with self._database.writing() as session:
-                return upkeep.scrub_packs(session, self.media) or upkeep.purge_erased(session)
+                found = upkeep.scrub_packs(session, self.media) | frames.scrub(session, self.media)
+                return upkeep.purge_erased(session) or found
         return self._unemptied
 
     def age(self) -> bool:
@@ -161,11 +170,18 @@ class Archive:
         self._unemptied |= found
         return found
 
+    def age_videos(self) -> bool:
+        """The same for what only the media store knows of. It asks that store about each recording."""
+        now, heard = self.clock(), self.silences(LATEST_PICTURE_SECONDS, limit=2**31)
+        self.videos.keep_latest_of(Names.of(cast, stream) for cast, stream, _ in heard)
+        return self.videos.age_recordings(now) | self.videos.age_stray_frames(now - self._retention.face_days * DAY)
+
     def is_erasing(self) -> bool:
         """Whether a face or a name that was erased may still be in the archive's files."""
         with self._session() as session:
             unfinished = session.value(
                 """SELECT 1 FROM stale_packs WHERE urgent = true UNION ALL
+                   SELECT 1 FROM frames WHERE state > 0 AND state = 2 UNION ALL
                    SELECT 1 FROM letters WHERE erases AND EXISTS (SELECT 1 FROM members) LIMIT 1"""
             )
         return bool(unfinished) or self._erasing

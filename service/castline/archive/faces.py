@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from castline.archive import frames
 from castline.archive.database import Session
 from castline.archive.media import Media
 from castline.messages.faces import VECTOR
@@ -22,6 +23,7 @@ class NewFace(NamedTuple):
     vector: bytes
     jpeg: bytes | None
     at: float
+    boxes: bytes | None = None
 
 
 def add(session: Session, media: Media, faces: Sequence[NewFace], next_pack: Callable[[], str]) -> None:
@@ -36,7 +38,8 @@ def add(session: Session, media: Media, faces: Sequence[NewFace], next_pack: Cal
     rows = []
     for face, vector in zip(faces, add_vectors(session, [(face.vector, face.at) for face in faces]), strict=True):
         where = dict(zip(("pack", "place", "size"), places.get(face.key, (None, None, None)), strict=True))
-        rows.append({"key": face.key, "person": face.person, "quality": _rank(face.quality), "vector": vector} | where)
+        whose = {"key": face.key, "person": face.person, "quality": _rank(face.quality)}
+        rows.append(whose | {"vector": vector, "boxes": face.boxes} | where)
     session.put("faces", rows)
 
 
@@ -63,6 +66,7 @@ def drop(session: Session, condition: str, *, urgent: bool = False, **values: ob
         **values,
     )
     mark_stale(session, condition, urgent=urgent, **values)
+    frames.mark_gone(session, condition, urgent=urgent, **values)
     session.run(f"DELETE FROM faces WHERE {condition}", **values)
 
 

@@ -1,5 +1,7 @@
 """Where pictures are kept: a folder or an S3 bucket, or else a table."""
 
+import shutil
+import tempfile
 import weakref
 import zlib
 from collections.abc import Iterator
@@ -15,6 +17,9 @@ from obstore.store import LocalStore, S3Store
 from castline.archive.database import Database
 from castline.errors import AwayError, CastlineError
 
+SPARE_BYTES, SPARE_SHARE = 2**30, 0.1
+"""Frames and recordings leave the lesser of these free, since the archive may be on the same disk."""
+
 
 class Media(Protocol):
     def put(self, name: str, content: bytes) -> None:
@@ -23,7 +28,13 @@ class Media(Protocol):
     def get(self, name: str, start: int = 0, size: int | None = None) -> bytes | None:
         """None if there is no such object."""
 
-    def delete(self, name: str) -> None: ...
+    def within(self, folder: str) -> list[str]:
+        """The whole names of the objects and the folders just below it."""
+
+    def delete(self, *names: str) -> None: ...
+
+    def check_room(self) -> None:
+        """Raises if only what Castline cannot do without should be written."""
 
 
 class ObjectStore:
@@ -53,9 +64,21 @@ class ObjectStore:
             )
         return None
 
-    def delete(self, name: str) -> None:
-        with self._explained(), suppress(FileNotFoundError):
-            self._store.delete(name)
+    def within(self, folder: str) -> list[str]:
+        with self._explained():
+            found = self._store.list_with_delimiter(folder)
+        return [*found["common_prefixes"], *(each["path"] for each in found["objects"])]
+
+    def delete(self, *names: str) -> None:
+        # A folder would give up at the first name that is missing, and S3 takes many in one request.
+        for some in names if isinstance(self._store, LocalStore) else filter(None, [list(names)]):
+            with self._explained(), suppress(FileNotFoundError):
+                self._store.delete(some)
+
+    def check_room(self) -> None:
+        with self._explained():
+            if isinstance(self._store, LocalStore):
+                _check_disk(self._place)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -74,7 +97,7 @@ class InDatabase:
     """
 
     def __init__(self, database: Database | None) -> None:
-        self._database = database or Database(None)
+        self._database, self._is_temporary = database or Database(None), database is None
         if database is None:
             weakref.finalize(self, self._database.close)
             with self._database.writing() as session:
@@ -89,6 +112,30 @@ class InDatabase:
             packed = session.value("SELECT content FROM media WHERE name = :name", name=name)
         return None if packed is None else zlib.decompress(packed)[start:][:size]
 
-    def delete(self, name: str) -> None:
-        with self._database.writing() as session:
-            session.run("DELETE FROM media WHERE name = :name", name=name)
+    def within(self, folder: str) -> list[str]:
+        found, after = [], f"{folder}/"
+        query = "SELECT name FROM media WHERE name > :after AND name < :beyond ORDER BY name LIMIT 1"
+        with self._database.reading() as session:
+            while name := session.value(query, after=after, beyond=f"{folder}0"):  # "0" comes just after "/".
+                child, slash, _ = name.removeprefix(f"{folder}/").partition("/")
+                found.append(f"{folder}/{child}")
+                after = f"{folder}/{child}/\U0010ffff" if slash else name
+        return found
+
+    def delete(self, *names: str) -> None:
+        if names:
+            with self._database.writing() as session:
+                session.run("DELETE FROM media WHERE name IN :names", names=list(names))
+
+    def check_room(self) -> None:
+        if self._is_temporary:
+            _check_disk(tempfile.gettempdir())
+
+
+def _check_disk(folder: Path | str) -> None:
+    total, _, free = shutil.disk_usage(folder)
+    if free < min(SPARE_BYTES, SPARE_SHARE * total):
+        raise AwayError(
+            f"the disk of {folder} is nearly full, with {free >> 20:,} MiB left; "
+            "make room, or lower record_days or --face-days"
+        )

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from castline.archive import faces
+from castline.archive import faces, frames
 from castline.archive.database import Session, scoped
 
 UPDATES = 10_000
@@ -47,3 +47,4 @@ def _thin_pictures(session: Session, cast: int) -> None:
     )
     faces.mark_stale(session, "key IN :keys", keys=spare)
     session.run("UPDATE faces SET pack = NULL, place = NULL, size = NULL WHERE key IN :keys", keys=spare)
+    frames.mark_spare(session, spare)

@@ -86,7 +86,7 @@ def watch(
 
             def recorded(shot: Shot) -> Shot:
                 shot = speakers.tagged(shot) if speakers else shot
-                record([shot])
+                record([shot.model_copy(update={"frames": None})])  # They are not in the file.
                 return shot
 
             async def send(shot: Shot) -> None:
@@ -98,7 +98,7 @@ def watch(
                 dashboard(transport, archive, [transport], door, photos=lambda: worker) if door else nullcontext()
             ):
                 try:
-                    whole = await videos.watch(worker, cast, send, indexed, repeated=recorded)
+                    whole = await videos.watch(worker, cast, send, indexed, repeated=recorded, media=archive.media)
                     await asyncio.to_thread(director.catch_up)
                 finally:
                     await asyncio.to_thread(print_casts, archive)

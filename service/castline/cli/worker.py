@@ -36,10 +36,12 @@ def worker(
     port: Annotated[
         int | None, typer.Option(envvar="CASTLINE_PORT", help="Serve probes and metrics on this port.")
     ] = None,
-    database: options.UnusedDatabase = None,
+    database: options.Database = None,
+    media: options.Media = None,
 ) -> None:
     """Turn videos and live feeds into shots, and send them to Kafka."""
     from castline.messages import Shot
+    from castline.runtime.keeping import Keeping
     from castline.runtime.logs import log_as_json
     from castline.runtime.running import forever, probes, run_until_stopped
     from castline.runtime.sources import listed_sources, named, share_of
@@ -54,6 +56,8 @@ def worker(
     log = logging.getLogger("castline.worker")
     vision = Worker(load_pack(models), device.value)
     log.info("the pack %s runs on %s", vision.model, vision.device)
+    if not (store := Keeping(database=database, media=media).media_store()):
+        log.info("no frames or video are kept; for those, give this worker the archive's --media or --database")
     whole = True
 
     async def run() -> None:
@@ -70,7 +74,7 @@ def worker(
 
             if share:
                 videos = Videos(share, log.warning, realtime=realtime, silence_seconds=silence_seconds)
-                whole = await videos.watch(vision, cast, send)
+                whole = await videos.watch(vision, cast, send, media=store)
             if port is not None:
                 await forever()  # Under a supervisor, an exit would only start the same files again.
 

@@ -8,10 +8,16 @@ from castline.messages.shots import MAX_SECONDS
 from castline.messages.updates import Refusal
 
 MAX_PAGE = 5000
+MAX_CLIP_SECONDS = 60
 
-Span = Annotated[
-    tuple[float, float], WithJsonSchema({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2})
-]
+
+def _numbers(count: int) -> WithJsonSchema:
+    return WithJsonSchema({"type": "array", "items": {"type": "number"}, "minItems": count, "maxItems": count})
+
+
+Span = Annotated[tuple[float, float], _numbers(2)]
+Place = Annotated[tuple[float, float, float, float], _numbers(4)]
+TimedPlace = Annotated[tuple[float, float, float, float, float], _numbers(5)]
 Order = Literal["screen_time", "in_person"]
 
 
@@ -36,6 +42,20 @@ class Range(BaseModel, frozen=True, allow_inf_nan=False):
     @property
     def is_everything(self) -> bool:
         return (self.start, self.end, self.stream, self.min_confidence) == (None, None, None, 0)
+
+
+class Stretch(BaseModel, frozen=True, allow_inf_nan=False):
+    """Of one stream, and no longer than a clip may be."""
+
+    stream: str
+    start: float = Field(ge=-MAX_SECONDS, le=MAX_SECONDS)
+    end: float = Field(ge=-MAX_SECONDS, le=MAX_SECONDS)
+
+    @model_validator(mode="after")
+    def _is_short(self) -> Self:
+        if not 0 < round(self.end - self.start, 3) <= MAX_CLIP_SECONDS:
+            raise ValueError(f"the end must come after the start, and by at most {MAX_CLIP_SECONDS} s")
+        return self
 
 
 class Selection(Range, frozen=True):
@@ -88,6 +108,7 @@ class Stream(BaseModel, frozen=True):
     live: bool = Field(description="False once the stream has ended or stalled.")
     heard_at: float = Field(description="The Unix time at which that shot was handled.")
     on_air: list[Person] = Field(description="Up to 12 listed people, the longest on air first.")
+    picture: str | None = Field(default=None, description="The URL of a live feed's latest picture.")
 
 
 class Cast(BaseModel, frozen=True):
@@ -123,6 +144,26 @@ class Appearance(BaseModel, frozen=True):
         default=None, description="The chance that it shows this person. Null if an earlier release recorded it."
     )
     still: bool = Field(default=False, description="For over half of its time it is a photograph, poster or graphic.")
+    frame: str | None = Field(default=None, description="The URL of a full frame as JPEG, with the box drawn on it.")
+    frame_time: float | None = None
+    box: Place | None = Field(default=None, description="Left, top, width and height, as fractions of that frame.")
+    clip: str | None = Field(default=None, description="The URL of its first minute as MP4, where video is at hand.")
+
+
+class BoxedTrack(BaseModel, frozen=True):
+    appearance: str
+    start: float
+    end: float
+    boxes: list[TimedPlace] = Field(description="Each is a time, then left, top, width and height.")
+
+
+class Boxed(BaseModel, frozen=True):
+    person: Person
+    tracks: list[BoxedTrack]
+
+
+class Boxes(BaseModel, frozen=True):
+    people: list[Boxed]
 
 
 class Appearances(Page, frozen=True):

@@ -8,6 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 VECTOR = np.dtype("<f2")
+BOX = np.dtype([("time", "<f8"), ("place", "<u2", 4)])
+"""The place is in `BOX_STEPS` of the frame."""
+BOX_STEPS = 10_000
+MAX_BOXES = 512
+
+Box = tuple[float, float, float, float, float]
 
 
 class Face(NamedTuple):
@@ -18,10 +24,25 @@ class Face(NamedTuple):
     vector: bytes | None = None
     """The embedding at unit length, in half precision."""
     jpeg: bytes | None = None
+    boxes: bytes | None = None
+    frames: Sequence[tuple[str, Box]] = ()
+    """The names in the media store of the frames that show it, each with its box there."""
 
     @classmethod
     def of(cls, cast: str, track: str, embedding: Sequence[float], jpeg: bytes | None = None) -> "Face":
         return cls(cast, track, unit(embedding).astype(VECTOR).tobytes(), jpeg)
+
+
+def packed_boxes(boxes: Sequence[Box]) -> bytes | None:
+    """Of very many, every so-manyth."""
+    kept = boxes[:: math.ceil(len(boxes) / MAX_BOXES) or 1]
+    rows = [(time, [round(min(max(each, 0), 1) * BOX_STEPS) for each in place]) for time, *place in kept]
+    return np.array(rows, BOX).tobytes() or None
+
+
+def unpacked_boxes(packed: bytes) -> list[Box]:
+    rows = np.frombuffer(packed, BOX)
+    return list(map(tuple, np.column_stack([rows["time"], rows["place"] / BOX_STEPS]).tolist()))
 
 
 def unit(embedding: Sequence[float]) -> NDArray[np.float64]:

@@ -7,7 +7,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict, model_validator
 
-from castline.messages.faces import Face
+from castline.messages.faces import Face, packed_boxes
+from castline.messages.media import Names
 
 MAX_TRACKS = 500
 MAX_DIMENSION = 8192
@@ -92,6 +93,14 @@ class Track(Span):
     hair: Cue | None = Field(default=None, repr=False)
 
 
+class KeptFrame(BaseModel, frozen=True, allow_inf_nan=False):
+    """A full frame that the worker has put in the media store. It shows the tracks that have a box at its time."""
+
+    time: Seconds
+    hour: int = Field(ge=0, lt=2**31, description="When it was written, in hours of Unix time.")
+    id: str = Field(pattern="^[0-9a-f]{16}$")
+
+
 class Shot(Span):
     """A stretch of one stream with no cut in it. A shot with no tracks shows that the feed is alive."""
 
@@ -105,6 +114,7 @@ class Shot(Span):
     tracks: Annotated[list[Track], Field(max_length=MAX_TRACKS)]
     must_link: Links = []
     cannot_link: Links = []
+    frames: Annotated[list[KeptFrame], Field(max_length=MAX_TRACKS)] | None = None
 
     @model_validator(mode="after")
     def _tracks_agree(self) -> Self:
@@ -141,8 +151,12 @@ class Shot(Span):
         return self.cast or self.stream
 
     def faces(self) -> Iterator[Face]:
+        cast = self.cast_name
+        frames = {each.time: Names.of(cast, self.stream).frame(each.hour, each.id) for each in self.frames or ()}
         for track in self.tracks:
-            yield Face.of(self.cast_name, track.id, track.embedding, base64.b64decode(track.thumbnail or "") or None)
+            face = Face.of(cast, track.id, track.embedding, base64.b64decode(track.thumbnail or "") or None)
+            shown = {frames[box[0]]: box for box in track.boxes if box[0] in frames}
+            yield face._replace(boxes=packed_boxes(track.boxes), frames=tuple(shown.items()))
 
     def to_json(self) -> str:
         return self.model_dump_json(exclude_none=True)

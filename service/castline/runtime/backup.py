@@ -45,7 +45,8 @@ def _at_one_moment(data: Path) -> Iterator[dict[str, sqlite3.Connection]]:
 
 
 def _copy_pictures(data: Path, copy: Path) -> None:
-    for pack in (data / MEDIA_FOLDER).rglob("*.v*"):
+    # A name with a # is that of an object that is being written.
+    for pack in (path for path in (data / MEDIA_FOLDER).rglob("*") if path.is_file() and "#" not in path.name):
         (target := copy / pack.relative_to(data)).parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileNotFoundError):  # It has aged out, or was erased, since it was listed.
             copyfile(pack, target)

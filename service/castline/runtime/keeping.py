@@ -11,10 +11,14 @@ from pathlib import Path
 from prometheus_client import Counter, Histogram
 
 from castline.archive import Archive, Retention
+from castline.archive.database import Database
+from castline.archive.media import InDatabase, Media, ObjectStore
 from castline.errors import CastlineError
 
 ARCHIVE_FILE, MEDIA_FOLDER = "archive.db", "media"
 LOOK_SECONDS, AGE_SECONDS, RETRY_SECONDS = 0.1, 5.0, 1.0
+VIDEO_SHARE = 0.02
+"""Recordings are looked through at most this share of the time: often on a small site, and seldom on a large one."""
 CHORE_SHARE = 0.3
 """Chores take at most this share of the time, so that the fold keeps up beside them."""
 LAST_CHORES_SECONDS = 3.0
@@ -37,6 +41,12 @@ class Keeping:
         database = self.database or (data / ARCHIVE_FILE if data else None)
         media = self.media or (data / MEDIA_FOLDER if data else None)
         return Archive(retention=self.retention, database=database, media=media)
+
+    def media_store(self) -> Media | None:
+        """For a worker, which has no other part of the archive."""
+        if self.media:
+            return ObjectStore(self.media)
+        return InDatabase(Database(self.database)) if self.database else None
 
 
 class Trouble:
@@ -62,11 +72,16 @@ class Trouble:
 def chores(archive: Archive, first: Callable[[], object] = bool) -> Iterator[None]:
     """Finish erasures and age the archive while the block runs. `first` precedes each round."""
     stopped, trouble, aged_at = threading.Event(), Trouble("the archive's upkeep"), -AGE_SECONDS
+    videos_due = -AGE_SECONDS
 
     def do_a_share() -> bool:
-        nonlocal aged_at
+        nonlocal aged_at, videos_due
         first()
         is_busy = archive.finish_erasures()
+        if (began := time.monotonic()) > videos_due:
+            has_more = archive.age_videos()
+            is_busy |= has_more
+            videos_due = began + (0 if has_more else max(AGE_SECONDS, (time.monotonic() - began) / VIDEO_SHARE))
         if time.monotonic() - aged_at > AGE_SECONDS:
             if archive.age():
                 return True

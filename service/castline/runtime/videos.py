@@ -11,8 +11,11 @@ from prometheus_client import Counter
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from castline.archive.media import Media
 from castline.errors import CastlineError
 from castline.messages import Shot
+from castline.messages.media import Whereabouts
+from castline.runtime.evidence import Evidence
 from castline.runtime.health import Health, Report
 from castline.runtime.indexed import Indexed
 from castline.runtime.sources import Named
@@ -58,6 +61,7 @@ class Videos:
         send: Send,
         indexed: Indexed | None = None,
         repeated: Callable[[Shot], object] = lambda shot: None,
+        media: Media | None = None,
     ) -> bool:
         """Send all shots, but for those that are `indexed`, which go to `repeated`. Returns whether no source failed.
 
@@ -91,7 +95,10 @@ class Videos:
             async with turns if is_file and not self._realtime else nullcontext():  # What is live cannot queue.
                 if is_file:
                     health.up()
-                await _forward(worker, source, place.stream, cast, send_and_show)
+                whereabouts = Whereabouts(file=source.as_file() if isinstance(source, Video) else None)
+                names = cast or place.stream, place.stream
+                evidence = Evidence(media, *names, self._report, whereabouts) if media else None
+                await _forward(worker, source, place, cast, send_and_show, evidence)
             progress.update(bar, total=1, completed=1)
 
         async def watch_one(wanted: Named, source: Source, health: Health | None) -> bool:
@@ -110,12 +117,20 @@ class Videos:
             return all(await asyncio.gather(*(watch_one(*opened) for opened in self._opened))) and self._all_opened
 
 
-async def _forward(worker: Worker, source: Source, stream: str, cast: str | None, send: Send) -> None:
-    shots, loop = worker.shots(source, stream=stream, cast=cast), asyncio.get_running_loop()
+async def _forward(
+    worker: Worker, source: Source, place: Place, cast: str | None, send: Send, evidence: Evidence | None
+) -> None:
+    seen, loop = worker.seen(source, stream=place.stream, cast=cast), asyncio.get_running_loop()
+    shots = (
+        evidence.illustrated(each) if evidence and each.shot.start >= place.indexed_until else each.shot
+        for each in seen
+    )
     with ThreadPoolExecutor(1, "castline-worker") as thread:
         try:
             while shot := await loop.run_in_executor(thread, next, shots, None):
                 await send(shot)
         finally:
             source.stop()
-            await loop.run_in_executor(thread, shots.close)
+            await loop.run_in_executor(thread, seen.close)
+            if evidence:
+                await loop.run_in_executor(thread, evidence.close)

@@ -1,5 +1,6 @@
 """A data folder's own database: every cast's state, and the updates, faces and letters that wait for the archive."""
 
+import json
 import sqlite3
 import time
 import uuid
@@ -16,7 +17,7 @@ from castline.messages import Erased, Face, Redactable, Update, parse_update, re
 from castline.messages.letters import Letter
 from castline.transport.checkpoints import checkpoint, verified
 
-VERSION = 3
+VERSION = 4
 DATABASE, LOCK = "castline.db", "writer.lock"
 _FORMAT_1 = """
     BEGIN;
@@ -50,6 +51,13 @@ _FORMAT_3 = """
         at REAL NOT NULL
     );
     PRAGMA user_version = 3;
+    COMMIT;
+"""
+_FORMAT_4 = """
+    BEGIN;
+    ALTER TABLE faces ADD COLUMN boxes BLOB;
+    ALTER TABLE faces ADD COLUMN frames TEXT NOT NULL DEFAULT '[]';
+    PRAGMA user_version = 4;
     COMMIT;
 """
 _PAGE = 5000
@@ -95,7 +103,7 @@ class Folder:
             self._database.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
             )
-            for step in [_FORMAT_1, _FORMAT_2, _FORMAT_3][_version(self._database, path) :]:
+            for step in [_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4][_version(self._database, path) :]:
                 self._database.executescript(step.format(source=uuid.uuid4().hex, now=time.time()))
             self.unscrubbed: bool = self._database.execute("SELECT count(*) FROM unscrubbed_erasures").fetchone()[0] > 0
             """Whether the files may still hold bytes of what was erased."""
@@ -112,8 +120,8 @@ class Folder:
                 for position, update in enumerate(batch.updates, last + 1)
             )
             database.executemany("INSERT INTO updates VALUES (?, ?, ?, ?, ?)", rows)
-            faces = ((*face, now) for face in batch.faces if face.vector)
-            database.executemany("INSERT OR REPLACE INTO faces VALUES (?, ?, ?, ?, ?)", faces)
+            faces = ((*face[:4], now, face.boxes, json.dumps(face.frames)) for face in batch.faces if face.vector)
+            database.executemany("INSERT OR REPLACE INTO faces VALUES (?, ?, ?, ?, ?, ?, ?)", faces)
             erasures = [update for update in batch.updates if type(update) is Erased]
             for erased in erasures:
                 self._erase(erased)
@@ -134,7 +142,8 @@ class Folder:
     def _erase(self, erased: Erased) -> None:
         sql, cast = self._database.execute, erased.cast
         for track in erased.tracks:
-            sql("DELETE FROM faces WHERE cast_name = ? AND track = ?", (cast, track))
+            # The archive must still learn of its frames, to take it out of them.
+            sql("UPDATE faces SET vector = x'', jpeg = NULL WHERE cast_name = ? AND track = ?", (cast, track))
         for seq in erased.redacted:
             found = sql("SELECT position, json FROM updates WHERE cast_name = ? AND redactable_seq = ?", (cast, seq))
             for position, line in found.fetchall():
@@ -185,14 +194,14 @@ class Folder:
             sql = self._database.execute
             query = "SELECT position, json, at FROM updates WHERE position > ? ORDER BY position LIMIT ?"
             updates = sql(query, (after, _PAGE)).fetchall()
-            query = """SELECT cast_name, track, vector, jpeg, max(clock, (SELECT upgraded_at FROM about)) FROM faces
-                       ORDER BY rowid LIMIT ?"""
+            query = """SELECT cast_name, track, vector, jpeg, boxes, frames,
+                       max(clock, (SELECT upgraded_at FROM about)) FROM faces ORDER BY rowid LIMIT ?"""
             faces = sql(query, (_PAGE - len(updates),)).fetchall()
             query = "SELECT cast_name, subject, content, erases, at FROM letters ORDER BY position LIMIT ?"
             letters = sql(query, (_PAGE - len(updates) - len(faces),)).fetchall()
         return Page(
             [parse_update(line) for _, line, _ in updates],
-            [Face(*row[:4]) for row in faces],
+            [Face._make([*row[:5], json.loads(row[5])]) for row in faces],
             [Letter(cast, subject, content, bool(erases)) for cast, subject, content, erases, _ in letters],
             [row[-1] for row in (*updates, *faces, *letters)],
             updates[-1][0] if updates else after,

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Collection, Generator, Iterable
 from contextlib import ExitStack, closing
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
@@ -12,8 +13,10 @@ from castline.messages import Box, Shot, Track
 from castline.messages.shots import Name
 from castline.vision import ids
 from castline.vision.ahead import ahead
+from castline.vision.arrays import Image
 from castline.vision.faces.cues import cues_of
 from castline.vision.faces.embed import embedded, summary
+from castline.vision.faces.frame_choice import chosen_times
 from castline.vision.faces.search import Search, sightings_in_photo
 from castline.vision.faces.sightings import Run, Sighting
 from castline.vision.faces.stills import Stills
@@ -30,6 +33,13 @@ PIECES_AHEAD = 2
 """Between two stages. Pieces differ in cost, so with fewer a core would often stand idle."""
 
 _NAME: TypeAdapter[str | None] = TypeAdapter(Name | None)
+
+
+class Seen(NamedTuple):
+    shot: Shot
+    frames: dict[float, Image]
+    """Those that are worth keeping, by their time."""
+    latest: Image
 
 
 class Worker:
@@ -49,6 +59,11 @@ class Worker:
 
         If a file breaks off, a `CastlineError` follows the last shot that could be decoded.
         """
+        with closing(self.seen(source, stream=stream, cast=cast)) as seen:
+            yield from (each.shot for each in seen)
+
+    def seen(self, source: Source, *, stream: str, cast: str | None = None) -> Generator[Seen, None, None]:
+        """The same shots, with their pictures."""
         _check_name("stream", stream)
         _check_name("cast", cast)
         fingerprint = source.fingerprint
@@ -62,7 +77,7 @@ class Worker:
                 shot_id = ids.shot_id(fingerprint, piece.start)
                 runs = list(embedded(tracker.runs(faces), self._networks))
                 tracks, links = _tracks_and_links(runs, shot_id, stills.among(runs))
-                yield Shot(
+                shot = Shot(
                     stream=stream,
                     cast=cast,
                     id=shot_id,
@@ -72,6 +87,9 @@ class Worker:
                     tracks=tracks,
                     must_link=links,
                 )
+                images = {sample.start: sample.image for sample in piece.samples}
+                times = chosen_times([run for run in runs if run.sightings[-1].track])
+                yield Seen(shot, {time: images[time] for time in times}, piece.samples[-1].image)
 
     def faces_in(self, image_bytes: bytes) -> list[Track]:
         """The faces in a JPEG, PNG or WebP image, the largest first, as tracks of one box at time 0."""

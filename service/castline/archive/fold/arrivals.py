@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from castline.archive import faces
+from castline.archive import faces, frames
 from castline.archive.database import Session, scoped
 from castline.archive.media import Media
 from castline.archive.rows import Cast
@@ -25,7 +25,8 @@ def take_in(
         for face, at in arrived
         if at >= (cast := casts[face.cast]).started_at - SAME_COMMIT_SECONDS
     }
-    if not latest:
+    framed = {scoped(casts[face.cast].key, face.track): face for face, _ in arrived if face.frames}
+    if not (latest or framed):
         return
     keys = list(latest)
     held = dict(
@@ -35,19 +36,28 @@ def take_in(
         )
     )
     owners = _owners(session, keys)
-    new, replaced = [], []
+    new, replaced, shown = [], [], []
     for key, (cast, face, at) in latest.items():
         if face.vector and at == held.get(key):
+            framed.pop(key, None)
             continue
         if key in held:
             replaced.append(key)
         person, quality, is_gone = owners.get(key, (None, None, False))
         if face.vector and not is_gone:
-            new.append(faces.NewFace(key, person, quality, face.vector, face.jpeg, at))
+            new.append(faces.NewFace(key, person, quality, face.vector, face.jpeg, at, face.boxes))
+            shown += _shown(key, framed.pop(key, face))
             cast.dimension = len(face.vector) // VECTOR.itemsize
     if replaced:
         faces.drop(session, "key IN :keys", urgent=True, keys=replaced)
     faces.add(session, media, new, next_pack)
+    # A face that was erased on its way here is in its frames all the same.
+    frames.add(session, (each for key, face in framed.items() for each in _shown(key, face)), frames.State.ERASED)
+    frames.add(session, shown)
+
+
+def _shown(key: str, face: Face) -> list[frames.Shown]:
+    return [frames.Shown(key, name, box) for name, box in face.frames]
 
 
 def _owners(session: Session, keys: list[str]) -> dict[str, tuple[int, float | None, bool]]:

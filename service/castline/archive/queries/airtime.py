@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from castline.archive import rows
 from castline.archive.database import unscoped
-from castline.archive.queries import coverage
+from castline.archive.queries import coverage, evidence
 from castline.archive.queries.reading import Reading, Window, paging
 from castline.archive.spans import HOUR, PERIOD_HOURS, Spans, clipped, in_seconds, length, united, without
 from castline.messages.api import Appearance, Appearances, Companion, Range, Sighting, Sightings, Timeline
@@ -137,7 +137,7 @@ def described(reading: Reading, found: Sequence[rows.Appearance]) -> list[Appear
            WHERE appearance IN :keys AND size > 0 ORDER BY faces.quality, vector DESC""",
         keys=[each.key for each in found],
     )
-    best = dict(faces)
+    best, frames = dict(faces), evidence.frames_of(reading, [each.key for each in found])
     return [
         Appearance(
             id=unscoped(each.label),
@@ -147,6 +147,7 @@ def described(reading: Reading, found: Sequence[rows.Appearance]) -> list[Appear
             thumbnail=reading.thumbnail_url(best[each.key]) if each.key in best else None,
             confidence=each.confidence,
             still=each.is_still,
+            **frames.get(each.key, {}),
         )
         for each in found
     ]

@@ -76,7 +76,7 @@ class Reading:
         self.session, self.now, self.cache = session, now, {} if cache is None else cache
         self.cast, self.name, self.model, self.life = cast.key, cast.name, cast.model, cast.life
         self.longest, self.listed, self.dimension = cast.longest, cast.listed, cast.dimension
-        self._thumbnails = f"/v1/casts/{quote(cast.name, safe='')}/thumbnail?track="
+        self.url = f"/v1/casts/{quote(cast.name, safe='')}"
         self.head = Cursor(cast.epoch, cast.seq)
 
     def rows(self, query: str, **values: object) -> list[Any]:
@@ -196,7 +196,7 @@ class Reading:
         return {key: found[key] for key in keys if key in found}
 
     def thumbnail_url(self, face: str) -> str:
-        return self._thumbnails + quote(unscoped(face), safe="")
+        return f"{self.url}/thumbnail?track={quote(unscoped(face), safe='')}"
 
 
 def paging(total: int, offset: int, taken: int) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from castline.gateway.web.corrections import correction_routes
 from castline.gateway.web.desk import CatchUp, Desk
 from castline.gateway.web.directory_desk import DirectoryDesk
 from castline.gateway.web.embedder import Embedder, PhotoReader
+from castline.gateway.web.evidence import evidence_routes
 from castline.gateway.web.feed import Feed, feed_routes
 from castline.gateway.web.gallery import enrolling_routes, gallery_routes
 from castline.gateway.web.guard import Guard
@@ -63,6 +64,7 @@ def create_app(
     for routes in (
         intake_routes(intake),
         cast_routes(archive, simulated=simulated),
+        evidence_routes(archive),
         feed_routes(archive, feed),
         correction_routes(archive, desk),
         photo_routes(archive, desk, embedder),

@@ -2,12 +2,13 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from castline.archive import Archive
 from castline.archive.queries import airtime, casts
 from castline.gateway.web.access import Reader
+from castline.gateway.web.evidence import Jpeg, with_clip, with_pictures
 from castline.gateway.web.names import PathName
 from castline.messages.api import (
     MAX_PAGE,
@@ -48,20 +49,17 @@ class TimelineQuery(Range, frozen=True):
 Limit = Annotated[int, Query(ge=1, le=100)]
 
 
-class Jpeg(Response):
-    media_type = "image/jpeg"
-
-
 def cast_routes(archive: Archive, *, simulated: bool) -> APIRouter:
     router = APIRouter(prefix="/casts", tags=["casts"])
 
     @router.get("")
     def list_casts(caller: Reader) -> Casts:
-        return Casts(casts=[cast for cast in archive.casts() if caller.may_read(cast.name)], simulated=simulated)
+        readable = [with_pictures(archive, cast) for cast in archive.casts() if caller.may_read(cast.name)]
+        return Casts(casts=readable, simulated=simulated)
 
     @router.get("/{cast}")
     def get_cast(cast: PathName) -> Cast:
-        return archive.cast(cast)
+        return with_pictures(archive, archive.cast(cast))
 
     @router.get("/{cast}/people")
     def list_people(cast: PathName, query: Annotated[PeopleQuery, Query()]) -> People:
@@ -77,7 +75,7 @@ def cast_routes(archive: Archive, *, simulated: bool) -> APIRouter:
     @router.get("/{cast}/people/{person}/appearances")
     def list_appearances(cast: PathName, person: PathName, query: Annotated[AppearancesQuery, Query()]) -> Appearances:
         with archive.reading(cast) as reading:
-            return airtime.appearances(
+            page = airtime.appearances(
                 reading,
                 person,
                 query,
@@ -86,6 +84,7 @@ def cast_routes(archive: Archive, *, simulated: bool) -> APIRouter:
                 confidence_below=query.confidence_below,
                 still=query.still,
             )
+        return page.model_copy(update={"appearances": [with_clip(archive, cast, each) for each in page.appearances]})
 
     @router.get("/{cast}/people/{person}/companions")
     def list_companions(cast: PathName, person: PathName, limit: Limit = 12) -> Companions:

@@ -16,11 +16,11 @@ from castline.gateway import attribute_table
 from castline.gateway.gallery_export import exported
 from castline.gateway.web import enrolling
 from castline.gateway.web.access import NetworkReader, NetworkWriter, Reader
-from castline.gateway.web.casts import Jpeg
 from castline.gateway.web.desk import signature
 from castline.gateway.web.directory_desk import DirectoryDesk
 from castline.gateway.web.embedder import Embedder
 from castline.gateway.web.enrolling import GalleryEntry, Plan
+from castline.gateway.web.evidence import Jpeg
 from castline.messages.identities import MAX_ENTRIES, Enrolment, Enrolments, Reembedded
 from castline.messages.shots import Name
 

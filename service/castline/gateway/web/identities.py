@@ -12,6 +12,7 @@ from castline.gateway.web.access import NetworkReader, NetworkWriter, Reader
 from castline.gateway.web.casts import Limit, Paging
 from castline.gateway.web.desk import Answer, answered_with, signature
 from castline.gateway.web.directory_desk import DirectoryDesk
+from castline.gateway.web.evidence import with_clip
 from castline.gateway.web.names import PathName
 from castline.messages.identities import (
     CastAppearances,
@@ -55,7 +56,9 @@ def identity_routes(archive: Archive, desk: DirectoryDesk, replica: Replica) -> 
         identity: PathName, query: Annotated[IdentityAppearancesQuery, Query()], caller: Reader
     ) -> CastAppearances:
         with archive.network(caller.casts) as network:
-            return identity_airtime.appearances(network, identity, query, query.offset, query.limit)
+            page = identity_airtime.appearances(network, identity, query, query.offset, query.limit)
+        with_clips = [with_clip(archive, each.cast, each) for each in page.appearances]
+        return page.model_copy(update={"appearances": with_clips})
 
     @router.get("/identities/{identity}/timeline")
     def get_identity_timeline(

@@ -21,6 +21,11 @@ class Impression(NamedTuple):
     miniature: Floats
 
 
+class Pictured(NamedTuple):
+    time: float
+    quality: float
+
+
 @dataclass(eq=False, repr=False)
 class Sighting:
     sample: Sample
@@ -34,6 +39,8 @@ class Sighting:
     """The id of the track that ended in it, once that is sent."""
     history: Sequence[Impression] = ()
     """If a run ended in it: how that face looked in the last few seconds."""
+    pictured: Pictured | None = None
+    """If a track ended in it: the latest frame that was kept for that face."""
 
     @property
     def impression(self) -> Impression:

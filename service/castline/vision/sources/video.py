@@ -17,6 +17,7 @@ from av.container import InputContainer
 from av.format import Flags
 
 from castline.errors import CastlineError
+from castline.messages.media import VideoFile
 from castline.vision.pictures.frames import MAX_FRAME_SECONDS, Frame
 from castline.vision.sources.clock import Clock
 from castline.vision.sources.decode import Decoder, Packet, footage_of
@@ -51,6 +52,11 @@ class Video:
         """A digest of the file's content, from which the ids of its shots and tracks are made."""
         with self._explained(), self._path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+    def as_file(self) -> VideoFile:
+        """What is needed to find a moment of it again."""
+        with self._explained():
+            return VideoFile(path=bytes(self._path), size=self._path.stat().st_size)
 
     def frames(self, *, every: bool = False) -> Generator[Frame, None, None]:
         """Yield frames that cover the file's time. If it breaks off, raise after the last one."""

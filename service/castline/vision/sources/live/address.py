@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -14,10 +15,10 @@ _LIKE_A_URL = re.compile(r"[a-z][a-z0-9+.-]+:/|://|:.*@", re.IGNORECASE)
 
 
 class Address:
-    """As text it shows the scheme, host and port alone. `url` is for connecting, and for nothing else."""
+    """As text it shows the scheme, host and port alone. `url` and `headers` are only for connecting."""
 
-    def __init__(self, url: str) -> None:
-        self.url = url
+    def __init__(self, url: str, headers: Mapping[str, str] | None = None) -> None:
+        self.url, self.headers = url, dict(headers or {})
         self.listens = bool(re.search(r"^(udp|rtp):|[?&](mode=listener|listen)\b", url, re.IGNORECASE))
         if url == STANDARD_INPUT:
             self.scheme, self.name, self._shown = "pipe", "stdin", "standard input"

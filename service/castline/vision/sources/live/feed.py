@@ -5,7 +5,7 @@ import random
 import secrets
 import threading
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import chain
@@ -54,8 +54,15 @@ class Feed:
     duration: float | None = None
     piece_seconds: float = 1  # Someone who walks in during a piece must not wait long for the end of the next.
 
-    def __init__(self, url: str, *, monitor: Monitor | None = None, silence_seconds: float = 10) -> None:
-        self._address = Address(url)
+    def __init__(
+        self,
+        url: str,
+        *,
+        monitor: Monitor | None = None,
+        silence_seconds: float = 10,
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        self._address = Address(url, headers)
         self._monitor = monitor or Monitor()
         self._patience = silence_seconds
         self._stopped = threading.Event()
