@@ -43,12 +43,21 @@ class Connector:
     """`parts` is one connection. It returns if the feed has ended for good, and raises if it may come back."""
 
     def __init__(
-        self, address: Address, patience: float, stopped: threading.Event, report: Callable[[LostError], None]
+        self,
+        address: Address,
+        patience: float,
+        stopped: threading.Event,
+        report: Callable[[LostError], None],
+        *,
+        with_sound: bool = False,
+        note: Callable[[str], None] = lambda _: None,
     ) -> None:
         self._address = address
         self._patience = patience
         self._stopped = stopped
         self._report = report
+        self._with_sound = with_sound
+        self._note = note
         self._playlist: Playlist | None = None
         self._relay: subprocess.Popen[bytes] | None = None
         if address.scheme == "srt" and not shutil.which("ffmpeg"):

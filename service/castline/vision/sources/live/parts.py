@@ -14,6 +14,8 @@ class Part:
     """It has an end and can wait for the worker, so none of it is shed."""
     date: float | None = None
     """The programme's own Unix time for the first picture."""
+    sound: InputContainer | None = None
+    """The sound of about the same span, where it comes in segments of its own and was asked for."""
 
 
 class LostError(Exception):
