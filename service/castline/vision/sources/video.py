@@ -29,23 +29,46 @@ MAX_SHORTFALL_SECONDS = 1
 
 
 class Video:
-    """A video file. It is checked at once, and holds nothing open until its frames are read.
+    """A video file. It holds nothing open until its frames are read, and is checked at once unless told otherwise.
 
-    With `realtime`, its frames come no faster than a player would show them.
+    With `realtime`, its frames come no faster than a player would show them. Their times count from `aired`.
     """
 
     piece_seconds: float = 2
 
-    def __init__(self, source: str, *, realtime: bool = False) -> None:
-        self._source = source
-        self._realtime = realtime
+    def __init__(
+        self,
+        source: str,
+        *,
+        realtime: bool = False,
+        programme: int | str | None = None,
+        aired: float = 0,
+        checked: bool = True,
+    ) -> None:
+        self._source, self._realtime, self._programme, self._aired = source, realtime, programme, aired
         self._stopped = threading.Event()
         self._path = Path(source).absolute()
         self.name: str = self._path.stem
+        self.since: float = aired
+        """Where the frames start, on their own clock."""
+        if checked:
+            self.check()
+
+    def check(self) -> None:
+        """Raise unless a frame of it can be decoded."""
         with self._open() as (container, stream):
-            self.duration: float | None = _duration(container, stream)
-        with closing(self.frames()) as frames:
-            next(frames)
+            if not next(_Reading(container, stream, False).frames(), None):
+                raise CastlineError(f"{self._source}: no frame of it can be decoded; get an undamaged copy")
+
+    @cached_property
+    def duration(self) -> float | None:
+        with self._open() as (container, stream):
+            return _duration(container, stream)
+
+    @property
+    def note(self) -> str | None:
+        """Which programme it took, if there are others."""
+        return None
 
     @cached_property
     def fingerprint(self) -> str:
@@ -56,7 +79,8 @@ class Video:
     def as_file(self) -> VideoFile:
         """What is needed to find a moment of it again."""
         with self._explained():
-            return VideoFile(path=bytes(self._path), size=self._path.stat().st_size)
+            size = self._path.stat().st_size
+        return VideoFile(path=bytes(self._path), size=size, programme=self._programme, aired=self._aired)
 
     def frames(self, *, every: bool = False) -> Generator[Frame, None, None]:
         """Yield frames that cover the file's time. If it breaks off, raise after the last one."""
@@ -65,10 +89,13 @@ class Video:
             reading = _Reading(container, stream, every)
             began, end = time.monotonic(), None
             for frame in chain.from_iterable(map(Frame.in_short_spans, reading.frames())):
-                if self._stopped.wait(began + frame.start - time.monotonic() if self._realtime else 0):
+                end = frame.end
+                frame = replace(frame, start=round(frame.start + self._aired, 3), end=round(end + self._aired, 3))
+                if frame.end <= self.since:
+                    continue
+                if self._stopped.wait(began + frame.start - self.since - time.monotonic() if self._realtime else 0):
                     return
                 yield frame
-                end = frame.end
             if end is None:
                 raise CastlineError(f"{self._source}: no frame of it can be decoded; get an undamaged copy")
             if reading.broke_off:
