@@ -45,6 +45,12 @@ class Client:
     def casts(self) -> list[Cast]:
         return Casts.model_validate_json(self._http.get("/v1/casts").content).casts
 
+    def download(self, url: str) -> bytes:
+        """What a `thumbnail`, `frame`, `clip` or `picture` field points to."""
+        if not url.startswith("/v1/"):  # The token must go to no other host.
+            raise ValueError("this is no URL of the gateway; take one from a field such as `frame` or `clip`")
+        return self._http.request("GET", url).content
+
     def cast(self, name: str, by: str | None = None) -> CastClient:
         """`by` signs its corrections, on a gateway without tokens."""
         return CastClient(self._http, name, by)

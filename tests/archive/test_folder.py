@@ -34,7 +34,7 @@ def folder_of_format_1(data, shots):
         database.executescript("DELETE FROM updates; DELETE FROM state; DELETE FROM faces")
         rows = [(update.cast, update.to_json()) for update in batch.updates]
         database.executemany("INSERT INTO updates VALUES (NULL, ?, ?, 1e9, NULL)", rows)
-        database.executemany("INSERT INTO faces VALUES (?, ?, ?, ?, 100)", batch.faces)
+        database.executemany("INSERT INTO faces VALUES (?, ?, ?, ?, 100)", (face[:4] for face in batch.faces))
         records = checkpoint(batch.engines["news"]).items()
         database.executemany("INSERT INTO state VALUES ('news', ?, ?)", [each for each in records if each[1]])
 

@@ -217,7 +217,11 @@ def test_no_erasure_among_many_leaves_a_byte_behind(archive):
     for name in names:
         studio.correct("name", person=studio.person(name), name=f"{name} Surname")
     for name in chance.sample(names, 20):
-        secrets = [name.encode(), name.lower().encode(), *(s for f in studio.faces_of(name) for s in f[2:])]
+        secrets = [
+            name.encode(),
+            name.lower().encode(),
+            *(s for f in studio.faces_of(name) for s in (f.vector, f.jpeg)),
+        ]
         studio.correct("erase", person=studio.person(name))
         assert archive.is_erasing()
         tidy(archive)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from castline_client import Client
 from tests.cli.command import eventually, fetch, serving
 from tests.transport.conftest import on_kafka
 from tests.vision.clips import still
@@ -64,4 +65,5 @@ def test_on_kafka_a_worker_puts_its_frames_in_the_archives_database(dinner, shar
     assert on_kafka.run("worker", dinner, "--models", shared / "models", *database).wait() == 0
     eventually(lambda: any(s["position"] > 19 for c in fetch(f"{service.url}/v1/casts")["casts"] for s in c["streams"]))
     eventually(lambda: all(each["frame"] for each in appearances(service.url)))
-    assert pixels(fetch(service.url + appearances(service.url)[0]["frame"])).shape == (720, 1280, 3)
+    with Client(service.url) as client:
+        assert pixels(client.download(appearances(service.url)[0]["frame"])).shape == (720, 1280, 3)

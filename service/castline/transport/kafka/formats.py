@@ -1,6 +1,6 @@
 """The records of the topics that the clusterer writes for others to read."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import msgspec
 from aiokafka import ConsumerRecord
@@ -12,26 +12,19 @@ from castline.transport.kafka.log import Record
 
 Cause = Literal["invalid", "too_large", "refused"]
 
-FACE_VERSION, LETTER_VERSION = 3, 2
+FACE_VERSION, LETTER_VERSION = 1, 2
 """They share a topic. A release that knows no letters passes over them, as of a later format."""
 _LETTER = "\0\x01"
 """In a key, it stands between the cast and the subject. No track's id begins so."""
+_SHOWN = "shown.v1"
+"""The header with a face's boxes and frames, which leaves its value as earlier readers know it."""
 MAX_DEAD_LETTER_BYTES = 900_000
 
 TICK = Record(b"\0", None)
 """The tombstone of a key that nothing has. Every reader passes over it, and a broker takes it for a write."""
 
-
-class _StoredFace(NamedTuple):
-    version: Literal[1, 3]
-    vector: bytes
-    jpeg: bytes | None
-    boxes: bytes | None = None
-    """Version 1 ends before this."""
-    frames: tuple[tuple[str, Box], ...] = ()
-
-
-_unpack_face = msgspec.msgpack.Decoder(_StoredFace).decode
+_unpack_face = msgspec.msgpack.Decoder(tuple[Literal[1], bytes, bytes | None]).decode
+_unpack_shown = msgspec.msgpack.Decoder(tuple[bytes, tuple[tuple[str, Box], ...]]).decode
 _unpack_letter = msgspec.msgpack.Decoder(tuple[Literal[2], bytes, bool]).decode
 
 
@@ -47,13 +40,16 @@ def redactions(erased: Erased) -> list[Record]:
 
 
 def face_record(face: Face) -> Record:
-    value = msgspec.msgpack.encode((FACE_VERSION, *face[2:])) if face.vector else None
-    return Record(f"{face.cast}\0{face.track}".encode(), value)
+    value = msgspec.msgpack.encode((FACE_VERSION, face.vector, face.jpeg)) if face.vector else None
+    headers = [(_SHOWN, msgspec.msgpack.encode((face.boxes, face.frames)))] if face.boxes else []
+    return Record(f"{face.cast}\0{face.track}".encode(), value, headers)
 
 
 def parse_face(record: ConsumerRecord) -> Face:
     cast, track = (record.key or b"").decode().split("\0")
-    return Face(cast, track, *_unpack_face(record.value)[1:]) if record.value else Face(cast, track)
+    _, vector, jpeg = _unpack_face(record.value) if record.value else (None, None, None)
+    boxes, frames = _unpack_shown(shown) if (shown := dict(record.headers).get(_SHOWN)) else (None, ())
+    return Face(cast, track, vector, jpeg, boxes, frames)
 
 
 def letter_record(letter: Letter) -> Record:
