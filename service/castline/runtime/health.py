@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable
 
 from prometheus_client import Counter, Gauge
@@ -11,6 +12,7 @@ from castline.vision import Monitor
 Report = Callable[[str], None]
 
 SHED_REPORT_SECONDS = 60
+REMEMBERED_NOTES = 100
 
 _UP = Gauge("castline_worker_source_up", "Whether a source is giving video. One that ended has no value.", ["stream"])
 _RECONNECTS = Counter("castline_worker_reconnects", "Attempts to get a lost feed back.", ["stream"])
@@ -25,6 +27,7 @@ class Health(Monitor):
         self._up, self._reconnects, self._shed = _UP.labels(label), _RECONNECTS.labels(label), _SHED.labels(label)
         self._was_down = False
         self._shed_reported = -math.inf
+        self._noted: deque[str] = deque(maxlen=REMEMBERED_NOTES)
 
     def up(self) -> None:
         self._up.set(1)
@@ -46,6 +49,11 @@ class Health(Monitor):
         if time.monotonic() - self._shed_reported > SHED_REPORT_SECONDS:
             self._shed_reported = time.monotonic()
             self._report(f"{self.stream}: shedding frames to stay live; give this worker more cores or fewer sources")
+
+    def note(self, text: str) -> None:
+        if text not in self._noted:
+            self._noted.append(text)
+            self._report(f"{self.stream}: {text}")
 
     def failed(self, cause: str) -> None:
         self._up.set(0)

@@ -5,7 +5,7 @@ import random
 import secrets
 import threading
 import time
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import chain
@@ -14,6 +14,7 @@ from typing import cast
 import av
 
 from castline.errors import CastlineError
+from castline.messages.media import Segment
 from castline.vision.pictures.frames import Frame
 from castline.vision.sources.decode import Decoder, Packet, footage_of
 from castline.vision.sources.live.address import Address
@@ -47,6 +48,9 @@ class Monitor:
     def shed(self) -> None:
         """A frame was dropped undecoded, to stay live."""
 
+    def note(self, text: str) -> None:
+        """Something to tell the operator, such as which programme was taken. It may be said again."""
+
 
 class Feed:
     """A URL, or `-` for standard input. Its frames can be read once, and end only if the feed says that it has."""
@@ -61,7 +65,10 @@ class Feed:
         monitor: Monitor | None = None,
         silence_seconds: float = 10,
         headers: Mapping[str, str] | None = None,
+        programme: int | str | None = None,
+        record: Callable[[Segment], None] | None = None,
     ) -> None:
+        self.has_been_up = False
         self._address = Address(url, headers)
         self._monitor = monitor or Monitor()
         self._patience = silence_seconds
@@ -160,6 +167,7 @@ class Feed:
                 date = None
                 if self._up_since is None:
                     self._up_since = time.monotonic()
+                    self.has_been_up = True
                     self._monitor.up()
                 due = math.inf if part.recorded else time.monotonic() + max(0, early)
                 self._backlog.put(Waiting(decoder, packet, due))
