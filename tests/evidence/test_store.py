@@ -45,6 +45,8 @@ def test_each_recording_is_found_by_time_and_ages_by_its_own_days(media, clock, 
             keeper = Evidence(media, "cast", stream, pytest.fail, Whereabouts(record_days=days))
             keeper.record(Segment(start, start + 6, f"{stream} {start}".encode()))
             keeper.close()
+    for folder in "recordings.v1", NEWS.recording, NEWS.hour(0):
+        media.put(f"{folder}/.DS_Store", b"")
     videos = Videos(media)
     assert [media.get(each.name) for each in videos.segments(NEWS, HOUR, HOUR + 4)] == [b"news 3597", b"news 3603"]
     assert [videos.may_have(NEWS, hour * HOUR, hour * HOUR + 5) for hour in (0, 5, 11)] == [True, False, True]
