@@ -13,7 +13,7 @@ from castline.cli.main import app
 from castline.errors import CastlineError
 from castline.messages import parse_update
 from castline.runtime.local import stored_updates
-from castline.runtime.sources import named
+from castline.runtime.watching.sources import distinct, parsed
 from castline.settings import Settings
 from castline.transport import Embedded, reset_cast
 from castline.vision import Video, Worker, load_pack
@@ -205,7 +205,7 @@ def test_sources_take_their_given_names_or_unique_ones(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("a=b.mp4").touch()
     texts = ["x/news.mp4", "news=srt://host:1?mode=caller", "y/news.mp4", "a=b.mp4", "c=d.mp4", "c=d.mp4", "-"]
-    assert [(source.name, source.location, source.is_feed) for source in named(texts)] == [
+    assert [(source.name, source.location, source.is_feed) for source in distinct(parsed(texts))] == [
         ("news-2", "x/news.mp4", False),
         ("news", "srt://host:1?mode=caller", True),
         ("news-3", "y/news.mp4", False),
@@ -214,4 +214,4 @@ def test_sources_take_their_given_names_or_unique_ones(tmp_path, monkeypatch):
         ("stdin", "-", True),
     ]
     with pytest.raises(CastlineError, match="two sources are named 'a'"):
-        named(["a=1.mp4", "a=2.mp4"])
+        distinct(parsed(["a=1.mp4", "a=2.mp4"]))

@@ -2,18 +2,26 @@
 
 import asyncio
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from castline.cli import options, video_options
 from castline.cli.outputs import print_casts, warn
+from castline.errors import CastlineError
 from castline.settings import Settings
+
+if TYPE_CHECKING:
+    from castline.runtime.watching.lineup import Lineup
 
 
 def watch(
-    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=video_options.SOURCES_HELP)],
+    sources: video_options.Sources = None,
+    listed: video_options.SourcesFile = None,
+    programme: video_options.Programme = None,
+    aired: video_options.Aired = None,
     models: options.Models = None,
     device: video_options.Device = video_options.DeviceName.AUTO,
     cast: options.Cast = None,
@@ -50,61 +58,86 @@ def watch(
 ) -> None:
     """Find who is in videos and live feeds, and show them on a web page as they appear."""
     from castline.captions import Captions
-    from castline.errors import CastlineError
     from castline.messages import Shot
     from castline.runtime.directory import directing
     from castline.runtime.files import json_lines
-    from castline.runtime.indexed import Indexed
     from castline.runtime.local import one_process
-    from castline.runtime.running import Door, dashboard, forever, run_until_stopped
-    from castline.runtime.sources import named
-    from castline.runtime.videos import Videos
+    from castline.runtime.running import Door, dashboard, run_until_stopped
+    from castline.runtime.watching.indexed import Indexed
+    from castline.runtime.watching.lineup import Lineup, check_that_one_opens
+    from castline.runtime.watching.listing import Listing
+    from castline.runtime.watching.rig import Options, Rig
+    from castline.runtime.watching.shares import Share
     from castline.vision import Worker, load_pack
 
     settings = Settings(strictness=strictness, retention_days=retention_days)
     keeping = options.keeping(database, media, retention_days, face_days, record_days, log_days)
     door, receivers = Door(host, port, tokens) if serve else None, options.webhooks(webhooks)
-    wanted = named(sources)
-    if captions and (len(wanted) > 1 or wanted[0].is_feed):
+    listing = Listing(video_options.given(sources, programme, aired), listed, _report)
+    if captions and (listed or not video_options.is_one_file(listing.sources)):
         raise CastlineError(
             "--captions belong to one video file, on its clock; watch that file alone, or leave them out"
         )
     speakers = Captions.read(captions) if captions else None
-    videos = Videos(wanted, lambda text: warn(f"castline: {text}"), realtime=realtime, silence_seconds=silence_seconds)
+    if not listed:
+        check_that_one_opens(listing.sources, _report)
     worker = Worker(load_pack(models), device.value, every_frame=every_frame)
-    inputs = [Path(source.location) for source in wanted if not source.is_feed] + ([captions] if captions else [])
-    whole = any(source.is_feed for source in wanted)  # A signal is the usual way to end a live feed.
+    inputs = [Path(each.location) for each in listing.sources if not each.is_feed] + [*filter(None, [captions, listed])]
+    lineup: Lineup | None = None
 
     async def run() -> None:
-        nonlocal whole
+        nonlocal lineup
         with (
             one_process(data, settings, events, *inputs, keeping=keeping) as (transport, archive),
             directing(archive, receivers) as director,
             json_lines(shots, spare=[*inputs, *filter(None, [events])]) as record,
         ):
-            indexed = Indexed.of_archive(archive, transport, cast, settings.tuning) if data and inputs else None
 
-            def recorded(shot: Shot) -> Shot:
-                shot = speakers.tagged(shot) if speakers else shot
+            def note(shot: Shot) -> None:
                 record([shot.model_copy(update={"frames": None})])  # They are not in the file.
-                return shot
 
             async def send(shot: Shot) -> None:
-                [refusal] = await transport.submit([recorded(shot)])
+                note(shot)
+                [refusal] = await transport.submit([shot])
                 if refusal:
                     raise CastlineError(f"{shot.stream}: {refusal}")
 
+            how = Options(
+                cast=cast,
+                realtime=realtime,
+                silence_seconds=silence_seconds,
+                captions=speakers,
+                repeated=note if shots else None,
+                spare=[Path(place) for place in (data, media) if place],
+            )
+            past = partial(Indexed, archive, transport, settings.tuning)
+            lineup = Lineup(listing, Share(), Rig(worker, send, _report, how, archive.media, past))
             async with (
                 dashboard(transport, archive, [transport], door, photos=lambda: worker) if door else nullcontext()
             ):
                 try:
-                    whole = await videos.watch(worker, cast, send, indexed, repeated=recorded, media=archive.media)
+                    await lineup.watch()
                     await asyncio.to_thread(director.catch_up)
                 finally:
                     await asyncio.to_thread(print_casts, archive)
                 if serve:
-                    await forever()
+                    await lineup.watch(forever=True)
 
     run_until_stopped(run())
-    if not whole:
+    _exit_by(lineup)
+
+
+def _report(text: str) -> None:
+    warn(f"castline: {text}")
+
+
+def _exit_by(lineup: "Lineup | None") -> None:
+    if lineup is None:
+        raise typer.Exit(1)
+    dead = [repr(feed.source.name) for feed in lineup.feeds if not feed.has_been_up]
+    if dead:
+        _report(f"no video ever came from {', '.join(dead)}; check the URL, and that its sender is running")
+    # A signal is the usual way to end a feed, but leaves files unfinished.
+    is_fruitless = len(dead) == len(lineup.feeds) if lineup.feeds else lineup.was_cut_short
+    if lineup.has_failed or is_fruitless:
         raise typer.Exit(1)

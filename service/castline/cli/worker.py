@@ -18,11 +18,13 @@ if TYPE_CHECKING:
 @with_kafka
 def worker(
     kafka: "Connection | None",
-    sources: Annotated[list[str] | None, typer.Argument(metavar="SOURCE...", help=video_options.SOURCES_HELP)] = None,
-    listed: Annotated[
-        Path | None,
-        typer.Option("--sources", envvar="CASTLINE_SOURCES", metavar="FILE", help="More sources, one a line."),
-    ] = None,
+    sources: video_options.Sources = None,
+    listed: video_options.SourcesFile = None,
+    programme: video_options.Programme = None,
+    aired: video_options.Aired = None,
+    again: Annotated[
+        bool, typer.Option("--again", envvar="CASTLINE_AGAIN", help="Send files that were sent before, after a reset.")
+    ] = False,
     replica: Annotated[int, typer.Option(envvar="CASTLINE_REPLICA", min=0, help="Which worker this is, from 0.")] = 0,
     replicas: Annotated[
         int, typer.Option(envvar="CASTLINE_REPLICAS", min=1, help="How many workers share the sources.")
@@ -43,17 +45,23 @@ def worker(
     from castline.messages import Shot
     from castline.runtime.keeping import Keeping
     from castline.runtime.logs import log_as_json
-    from castline.runtime.running import forever, probes, run_until_stopped
-    from castline.runtime.sources import listed_sources, named, share_of
-    from castline.runtime.videos import Videos
+    from castline.runtime.running import probes, run_until_stopped
+    from castline.runtime.watching.catalogue import Catalogue
+    from castline.runtime.watching.lineup import Lineup, check_that_one_opens
+    from castline.runtime.watching.listing import Listing
+    from castline.runtime.watching.notes import Notes
+    from castline.runtime.watching.rig import Options, Rig
+    from castline.runtime.watching.shares import Share
     from castline.transport.kafka import Sender, checked_topics
     from castline.transport.kafka.topics import SHOTS
     from castline.vision import Worker, load_pack
 
-    connection = required(kafka)
-    share = share_of(named([*(sources or ()), *listed_sources(listed)]), replica, replicas)
+    connection, log = required(kafka), logging.getLogger("castline.worker")
+    listing = Listing(video_options.given(sources, programme, aired), listed, log.warning)
+    share = Share(replica, replicas, is_fixed=listed is None)
     log_as_json()
-    log = logging.getLogger("castline.worker")
+    if not listed:
+        check_that_one_opens(share.of(listing.sources), log.warning)
     vision = Worker(load_pack(models), device.value)
     log.info("the pack %s runs on %s", vision.model, vision.device)
     if not (store := Keeping(database=database, media=media).media_store()):
@@ -72,11 +80,15 @@ def worker(
                 if refusal:
                     raise CastlineError(f"{shot.stream}: {refusal}")
 
-            if share:
-                videos = Videos(share, log.warning, realtime=realtime, silence_seconds=silence_seconds)
-                whole = await videos.watch(vision, cast, send, media=store)
+            how = Options(
+                cast=cast, realtime=realtime, silence_seconds=silence_seconds, spare=[Path(media)] if media else []
+            )
+            blank = Catalogue(Notes(None, log.warning))
+            rig = Rig(vision, send, log.warning, how, store, past=lambda catalogue: blank if again else catalogue)
+            await (lineup := Lineup(listing, share, rig)).watch()
+            whole = not lineup.has_failed
             if port is not None:
-                await forever()  # Under a supervisor, an exit would only start the same files again.
+                await lineup.watch(forever=True)  # Under a supervisor, an exit would only start the same files again.
 
     run_until_stopped(run())
     if not whole:

@@ -12,9 +12,11 @@ from prometheus_client.registry import Collector
 from pydantic import BaseModel
 
 from castline.archive import Archive
+from castline.archive.endings import Endings
 from castline.errors import AwayError
 from castline.gateway.web.problems import handle_errors
 from castline.messages.api import Problem
+from castline.messages.media import Names
 
 MAX_STREAM_SERIES, STREAM_SERIES_SECONDS = 2000, 86_400
 
@@ -33,7 +35,7 @@ class Health(BaseModel):
 
 class StreamAges(Collector):
     def __init__(self, archive: Archive) -> None:
-        self._archive = archive
+        self._archive, self._endings = archive, Endings(archive.media)
 
     def collect(self) -> Iterator[Metric]:
         ages = GaugeMetricFamily(
@@ -41,7 +43,8 @@ class StreamAges(Collector):
         )
         with suppress(AwayError):  # The other metrics say that the database is away.
             for cast, stream, age in self._archive.silences(STREAM_SERIES_SECONDS, MAX_STREAM_SERIES):
-                ages.add_metric([cast, stream], age)
+                if not self._endings.has_ended(Names.of(cast, stream), self._archive.clock() - age):
+                    ages.add_metric([cast, stream], age)
         yield ages
 
 
