@@ -3,7 +3,7 @@
 import asyncio
 import gc
 import signal
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from castline.gateway import (
     probe_app,
     serving,
 )
+from castline.messages.media import Segment, VideoFile
 
 
 class Door:
@@ -34,6 +35,12 @@ class Door:
         self.host, self.port, self.tokens = host, port, Tokens.read(tokens) if tokens else None
 
 
+def cut_clip(video: VideoFile | Iterable[Segment], start: float, end: float) -> bytes:
+    from castline.vision.clips import cut  # A gateway starts without the video libraries.
+
+    return cut(video, start, end)
+
+
 @asynccontextmanager
 async def dashboard(
     intake: Intake,
@@ -46,7 +53,14 @@ async def dashboard(
     simulated: bool = False,
 ) -> AsyncIterator[None]:
     app = create_app(
-        archive, intake, probed=probed, tokens=door.tokens, photos=photos, catch_up=catch_up, simulated=simulated
+        archive,
+        intake,
+        probed=probed,
+        tokens=door.tokens,
+        photos=photos,
+        clips=cut_clip,
+        catch_up=catch_up,
+        simulated=simulated,
     )
     # A long report makes enough objects for several full collections, each of which would walk all that start-up made.
     gc.freeze()

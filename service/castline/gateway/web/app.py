@@ -10,10 +10,12 @@ from fastapi.staticfiles import StaticFiles
 
 from castline.archive import Archive
 from castline.archive.directory.replica import Replica
+from castline.gateway.footage import Cut
 from castline.gateway.tokens import Tokens
 from castline.gateway.web.access import Gate, reader
 from castline.gateway.web.alerts import alert_routes
 from castline.gateway.web.casts import cast_routes
+from castline.gateway.web.clips import clip_routes
 from castline.gateway.web.corrections import correction_routes
 from castline.gateway.web.desk import CatchUp, Desk
 from castline.gateway.web.directory_desk import DirectoryDesk
@@ -41,12 +43,13 @@ def create_app(
     simulated: bool = False,
     tokens: Tokens | None = None,
     photos: Callable[[], PhotoReader] | None = None,
+    clips: Cut | None = None,
     catch_up: CatchUp | None = None,
 ) -> FastAPI:
     """The HTTP API and the page. The probes ask all that is `probed`, and `simulated` marks the people as made up.
 
     Without `tokens`, whoever reaches the app may read and write. Without `photos`, faces come only as embeddings.
-    An archive that may lag behind the intake needs `catch_up`.
+    Without `clips`, no video is served. An archive that may lag behind the intake needs `catch_up`.
     """
     app = FastAPI(
         title="Castline",
@@ -65,6 +68,7 @@ def create_app(
         intake_routes(intake),
         cast_routes(archive, simulated=simulated),
         evidence_routes(archive),
+        clip_routes(archive, clips),
         feed_routes(archive, feed),
         correction_routes(archive, desk),
         photo_routes(archive, desk, embedder),

@@ -18,7 +18,9 @@ _CODES = {
     404: "not_found",
     405: "method_not_allowed",
     413: "too_large",
+    416: "bad_range",
     422: "invalid",
+    429: "busy",
     500: "internal",
     503: "unavailable",
 }
