@@ -45,7 +45,7 @@ async def test_four_alerts_reach_every_page_and_one_analyst_clears_them_for_all(
         await page.goto(f"{site.url}/#/sport/review")
         await expect(page).to_have_title("(4) sport · Castline")
         await heading(page).to_have_text("Review")  # It takes the focus when it is drawn, which is after the title.
-        await unread(page).first.get_by_role("button").press("Enter")
+        await unread(page).first.get_by_role("button", name="Acknowledge").press("Enter")
         await expect(background).to_have_title("(3) Castline")
         await expect(page.get_by_role("link", name="3 unread alerts")).to_be_focused()
         await press(page, "Acknowledge all")
@@ -72,7 +72,7 @@ async def test_late_alerts_are_marked_and_silent_and_all_45_can_be_reached(page)
         await expect(rows).to_have_count(5)
         await expect(page.locator(".urgent")).to_have_count(0)
         assert await page.evaluate("tones") == 0
-        await rows.last.get_by_role("button").click()
+        await rows.last.get_by_role("button", name="Acknowledge").click()
         await expect(rows.last).to_contain_text("Acknowledged by anonymous")
         await press(page, "Acknowledge all")
         await expect(page).to_have_title("Alerts · Castline")
@@ -91,5 +91,5 @@ async def test_the_pages_about_all_casts_fit_a_phone(page):
             if route == "search":
                 await page.get_by_label("A photo of one person").set_input_files(photo("ada", "bo"))
             await expect(page.locator(part).first).to_be_visible()
-            await expect(unread(page).first.get_by_role("button")).to_be_in_viewport(ratio=0.9)
+            await expect(unread(page).first.get_by_role("button", name="Acknowledge")).to_be_in_viewport(ratio=0.9)
             assert await page.evaluate("document.documentElement.scrollWidth") <= 360, route

@@ -67,7 +67,7 @@ async def test_chosen_appearances_are_split_off_and_a_person_is_hidden_and_erase
     async with service(scene()) as running:
         await page.goto(f"{running.url}/#/cast/people/p1")
         for at in 0, 1:
-            await page.locator(".appearance").nth(at).click()
+            await page.get_by_label("Choose the appearance").nth(at).check()
         await press(page, "Split off as one person")
         await expect(page.locator(".appearance")).to_have_count(3)
         assert running.archive.person("cast", "p4").appearances == 2
@@ -120,6 +120,6 @@ async def test_a_token_signs_in_and_a_reader_is_offered_no_correction(page):
         await expect(page.locator(".card img").first).to_have_js_property("naturalWidth", 192)
         await page.locator(".card").first.click()
         await expect(page.locator(".appearance").first).to_be_visible()
-        await expect(page.locator("main").get_by_role("button")).to_have_count(0)
+        await expect(page.locator("main :is(button, input):not(.opener):visible")).to_have_count(1)  # Only doubtful
         await press(page, "Sign out wall")
         await heading(page).to_have_text("Sign in")

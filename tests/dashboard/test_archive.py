@@ -66,7 +66,7 @@ async def test_former_people_are_found_without_a_range_and_show_their_record(pag
             await expect(page.locator(".title .tally")).to_have_text("Former")
             await expect(page.locator(".appearance")).to_have_count(1)
             await expect(page.locator(".strip .span")).to_have_count(1)
-            await expect(page.locator("main").get_by_role("button")).to_have_text(["Erase…"])
+            await expect(page.locator("main button:not(.opener):visible")).to_have_text(["Erase…"])
             await expect(page.locator("main input:visible")).to_have_count(0)
             await page.go_back()
 

@@ -31,6 +31,20 @@ export async function request(method, path, body) {
   return answer;
 }
 
+/**
+ * For what may take longer than a request is given, such as a clip.
+ * @param {string} url
+ * @param {AbortSignal} signal
+ */
+export async function fetchFile(url, signal) {
+  const response = await fetch(url, { signal });
+  if (!response.ok) throw new ApiError((await response.json()).error);
+  return response.blob();
+}
+
+/** @param {unknown} error */
+export const inWords = (error) => (error instanceof ApiError ? error.message : "Castline did not answer.");
+
 export function castApi(cast) {
   const url = (route, query) => withQuery(`/v1/casts/${encodeURIComponent(cast)}${route && "/"}${route}`, query);
   return {

@@ -1,7 +1,7 @@
 // Questions and passing messages.
 // @ts-nocheck
 
-import { castApi } from "./api.js";
+import { castApi, inWords } from "./api.js";
 import { button, h } from "./dom.js";
 import { face } from "./faces.js";
 import { duration, nameOf } from "./text.js";
@@ -52,7 +52,7 @@ export function choose(title, search, filter) {
     const number = ++searches;
     const offered = await search(input.value).then(
       (found) => (found.length ? found.map(choice) : [h("p.muted", "Nobody matches.")]),
-      (error) => [h("p.muted", error.code ? error.message : "Castline did not answer.")],
+      (error) => [h("p.muted", inWords(error))],
     );
     if (number === searches) choices.replaceChildren(...offered);
   };

@@ -83,7 +83,8 @@ async function refresh() {
   const route = currentRoute() ?? {};
   const isSitePage = Object.hasOwn(SITE_PAGES, route.page);
   showTabs(isSitePage ? route : { ...route, page: null });
-  setPlaceInTitle(isSitePage ? SITE_PAGES[route.page][0] : (route.cast ?? ""));
+  const hasOwnTitle = isSitePage && route.identity;
+  if (!hasOwnTitle) setPlaceInTitle(isSitePage ? SITE_PAGES[route.page][0] : (route.cast ?? ""));
   if (!route.cast) {
     follower.stop();
     return isSitePage ? showSitePage(route) : show("channels", channelsPage);
@@ -111,6 +112,7 @@ const isLive = (cast) => cast.streams.some((stream) => stream.live);
 
 function showGone(error) {
   orNull(error);
+  setPlaceInTitle("Nobody by that id");
   return showProblem("Nobody by that id", "They were erased, or their record has aged out.");
 }
 

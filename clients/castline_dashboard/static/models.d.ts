@@ -1,11 +1,14 @@
 // The API's answers, as far as the typed files read them. A test holds the fields to those of /openapi.json.
 
+export type Stretch = { stream: string; start: number; end: number };
 export type Span = [start: number, end: number];
+export type TimedPlace = [time: number, left: number, top: number, width: number, height: number];
 
 export interface Person {
   id: string;
   name: string | null;
   listed: boolean;
+  hidden: boolean;
   former: boolean;
   screen_time: number;
   on_air: boolean;
@@ -17,6 +20,8 @@ export interface Person {
 
 export interface Stream {
   live: boolean;
+  heard_at: number;
+  picture: string | null;
 }
 
 export interface Cast {
@@ -72,6 +77,25 @@ export interface CastAppearance {
   thumbnail: string | null;
   confidence: number | null;
   still: boolean;
+  frame: string | null;
+  frame_time: number | null;
+  clip: string | null;
+}
+
+export interface BoxedTrack {
+  appearance: string;
+  start: number;
+  end: number;
+  boxes: TimedPlace[];
+}
+
+export interface Boxed {
+  person: Person;
+  tracks: BoxedTrack[];
+}
+
+export interface Boxes {
+  people: Boxed[];
 }
 
 export interface CastAppearances {
@@ -153,6 +177,7 @@ export interface Alert {
   name: string | null;
   cast: string;
   stream: string;
+  person: string | null;
   start: number;
   at: number;
   confidence: number;

@@ -23,6 +23,9 @@ export function duration(seconds) {
   return `${seconds < 0 ? "−" : ""}${hours ? `${hours}:${twoDigits(minutes)}` : minutes}:${twoDigits(whole % 60)}`;
 }
 
+/** 4.2 s, or 1:05 from a minute on. */
+export const preciseDuration = (seconds) => (seconds < 60 ? `${seconds.toFixed(1)} s` : duration(seconds));
+
 /** A time on a stream's clock: the time of day for a live feed, or the position in a file. */
 export function moment(seconds) {
   if (!isUnixTime(seconds)) return duration(seconds);

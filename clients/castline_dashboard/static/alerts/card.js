@@ -5,10 +5,14 @@ import { directoryPost } from "../directory/api.js";
 import { channelName, labelOf } from "../directory/views.js";
 import { button, h, redraw, setText } from "../dom.js";
 import { face } from "../faces.js";
+import { showTime } from "../player/player.js";
+import { personReel } from "../player/reel.js";
 import { identityLink } from "../routes.js";
 import { howSure, moment } from "../text.js";
 
 /** @import { Alert } from "../models" */
+
+const SLACK_SECONDS = 1;
 
 /**
  * Whether it calls for attention now.
@@ -22,20 +26,30 @@ export async function acknowledge(alerts) {
   wakeUp();
 }
 
+/** @param {Alert} alert */
+function showMoment({ cast, stream, person, start }) {
+  if (person) showTime(personReel(cast, person, { stream }), start, SLACK_SECONDS);
+}
+
 /** @param {Alert} first */
 export function alertCard(first) {
   const [picture, name, where, when] = [face(), h("span.name"), h("span.seen"), h("span.seen")];
-  const link = h("a.chip", picture, h("span.words", name, " ", where, " ", when));
+  const [opener, link] = [h("button.opener", { type: "button", title: "Show this moment" }, picture), h("a.words", name, " ", where, " ", when)];
+  const chip = h("div.chip", opener, link);
   const [marks, reader] = [h("span.marks"), h("span.muted.reader")];
   const read = button("Acknowledge", () => attempt(acknowledge([first])), ".write");
-  const element = h("li.alert", link, " ", marks, " ", reader, read);
+  const element = h("li.alert", chip, " ", marks, " ", reader, read);
   /** @param {Alert} alert */
   const fill = (alert) => {
     const [label, readAt] = [labelOf({ id: alert.identity, name: alert.name }), alert.acknowledged_at];
     element.classList.toggle("urgent", isUrgent(alert));
-    link.classList.toggle("still", alert.still);
+    chip.classList.toggle("still", alert.still);
     link.href = identityLink(alert.identity);
     picture.show(alert.thumbnail);
+    picture.classList.toggle("plays", alert.person !== null);
+    opener.disabled = alert.person === null;
+    opener.ariaLabel = `Show ${label} on ${channelName(alert)}`;
+    opener.onclick = () => showMoment(alert);
     setText(name, label);
     setText(where, channelName(alert));
     setText(when, `${moment(alert.start)} · ${howSure(alert.confidence)}`);

@@ -11,11 +11,14 @@ import { counted } from "../text.js";
 /** @param {string} cast */
 export function identityNote(cast) {
   const element = h("p.identity-note.muted", { hidden: true });
-  /** @param {Person} person */
+  /**
+   * Resolves to whether their identity is watched.
+   * @param {Person} person
+   */
   async function refresh(person) {
     const identity = person.identity ? await getIdentity(person.identity).catch(orNull) : null;
     element.hidden = !identity;
-    if (!identity) return;
+    if (!identity) return false;
     const others = castsOf(identity).filter((name) => name !== cast).length;
     const facts = [
       person.shared_name && "The name is shared from their identity.",
@@ -23,6 +26,7 @@ export function identityNote(cast) {
       identity.watched && "Watched on every channel.",
     ].filter(Boolean);
     redraw(element, [identity.id, facts], () => [facts.join(" "), " ", h("a", { href: identityLink(identity.id) }, "Open their identity")]);
+    return identity.watched;
   }
   return { element, refresh };
 }

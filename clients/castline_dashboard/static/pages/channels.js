@@ -1,9 +1,10 @@
-// The overview: every stream, with who is on air in it.
+// The overview: every stream, with its latest picture and who is on air in it.
 // @ts-nocheck
 
 import { request } from "../api.js";
 import { h, notice, setText } from "../dom.js";
 import { chip } from "../faces.js";
+import { latestPicture } from "../latest-picture.js";
 import { LiveList } from "../list.js";
 import { link } from "../routes.js";
 import { counted, isUnixTime, moment, onAirIn } from "../text.js";
@@ -29,12 +30,14 @@ function tile({ cast, name }) {
   const [state, people, nobody, footer] = [h("span.state"), h("div.chips"), h("p.nobody"), h("p.seen")];
   const chips = new LiveList(people, (person) => chip(cast.name, person));
   const title = h("h2", h("a", { href: link(cast.name) }, name));
-  const element = h("li.channel", h("header", title, state), people, nobody, footer);
+  const picture = latestPicture();
+  const element = h("li.channel", h("header", title, state), picture, people, nobody, footer);
   element.fill = (stream) => {
     // A file ends, and that is no fault. A feed has no end.
     const stopped = isUnixTime(stream.position) ? "Stalled" : "Stopped";
     element.dataset.state = stream.live ? "live" : stopped.toLowerCase();
     setText(state, stream.live ? "Live" : stopped);
+    picture.fill(stream);
     chips.show(onAirIn([stream]));
     people.hidden = !(nobody.hidden = stream.on_air.length > 0);
     setText(nobody, stream.live ? "Nobody on screen" : `No video since ${moment(stream.heard_at)}`);

@@ -14,6 +14,7 @@ import { photosPart } from "../identity/photos.js";
 import { nameForm } from "../name-form.js";
 import { identityLink, siteLink } from "../routes.js";
 import { counted, duration } from "../text.js";
+import { setPlaceInTitle } from "../title.js";
 
 /** @import { Identity } from "../models" */
 
@@ -34,6 +35,7 @@ export function identityPage(id) {
       await Promise.all([airtime.refresh(identity), doubts.refresh(identity)]);
       portrait.show(pictureOf(identity));
       setText(title, labelOf(identity));
+      setPlaceInTitle(labelOf(identity));
       title.classList.toggle("watched", identity.watched);
       setText(state, presenceOf(identity) || (identity.watched ? "Watched" : ""));
       state.classList.toggle("off", !isOnInPerson(identity));

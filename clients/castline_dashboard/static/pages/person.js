@@ -3,15 +3,19 @@
 
 import { correct, wakeUp } from "../analyst.js";
 import { MAX_PAGE, castApi } from "../api.js";
+import { appearanceTile } from "../appearance-tile.js";
 import { choosePerson } from "../dialogs.js";
 import { button, h, redraw, section, setText } from "../dom.js";
 import { erasePerson } from "../erase.js";
-import { chip, face, presenceOf, strip } from "../faces.js";
+import { chip, face, presenceOf } from "../faces.js";
 import { identityNote } from "../identity/note.js";
 import { LiveList } from "../list.js";
 import { nameForm } from "../name-form.js";
+import { showTime } from "../player/player.js";
+import { playableStrip } from "../player/playhead.js";
+import { personReel } from "../player/reel.js";
 import { link, personLink } from "../routes.js";
-import { SURE, counted, duration, howSure, isFromBeforeReset, isOnAirInPerson, lastSeen, moment, nameOf, percent, timesOf } from "../text.js";
+import { SURE, counted, duration, isFromBeforeReset, isOnAirInPerson, lastSeen, moment, nameOf, percent, timesOf } from "../text.js";
 
 const PAGE = 48;
 const SLOW_PARTS_MS = 10_000;
@@ -20,7 +24,8 @@ export function personPage(cast, id) {
   const api = castApi(cast);
   const route = `people/${encodeURIComponent(id)}`;
   const [portrait, title, state, facts, actions] = [face(), h("h1"), h("span.tally"), h("p.muted"), h("div.actions.write")];
-  const [airtime, from, to, hint, company] = [strip(), h("span"), h("span"), h("div"), h("div.chips.wrap")];
+  const airtime = playableStrip({ cast }, (time, slack) => showTime(personReel(cast, id), time, slack));
+  const [from, to, hint, company] = [h("span"), h("span"), h("div"), h("div.chips.wrap")];
   const legend = h("span.legend", h("span.key.in-person", "In person"), h("span.key.still", "As a still"));
   const name = nameForm((given, done) => correct(cast, { action: "name", person: id, name: given }, done));
   const identity = identityNote(cast);
@@ -52,8 +57,8 @@ export function personPage(cast, id) {
       const person = await api.get(route);
       if (person.id !== id) return location.replace(personLink(cast, person.id));
       const end = person.former ? person.last_seen : null; // The latest hours would have nothing of them.
-      const parts = [shown.refresh(streams.length > 1, person.former), identity.refresh(person)];
-      const [timeline] = await Promise.all([api.get("timeline", { person: id, end }), ...parts]);
+      const parts = [identity.refresh(person), shown.refresh(streams.length > 1, person.former)];
+      const [timeline, isWatchedEverywhere] = await Promise.all([api.get("timeline", { person: id, end }), ...parts]);
       portrait.show(person.thumbnail);
       setText(title, nameOf(person));
       setText(state, stateOf(person));
@@ -63,7 +68,8 @@ export function personPage(cast, id) {
       name.fill(person);
       [fate.hidden, name.hidden] = [!person.former, person.former];
       hint.hidden = Boolean(person.name) || person.former;
-      redraw(actions, [person.name, person.hidden, person.watched, person.not_a_face, person.former, person.identity], () => actionsFor(cast, person));
+      const standing = [person.name, person.hidden, person.watched, person.not_a_face, person.former, person.identity, isWatchedEverywhere];
+      redraw(actions, standing, () => actionsFor(cast, person, isWatchedEverywhere));
       airtime.show(timeline, id);
       legend.hidden = !timeline.stills[id];
       setText(from, moment(timeline.start));
@@ -86,7 +92,7 @@ export function suggestedName(cast, { person, name, confidence, mentions, captio
   return h("p.suggestion", h("span.words", h("strong", name), " ", h("span.seen", why)), button("Accept", accept, ".primary.write"));
 }
 
-function actionsFor(cast, person) {
+function actionsFor(cast, person, isWatchedEverywhere) {
   const name = nameOf(person);
   const send = (fields, done) => correct(cast, { ...fields, person: person.id }, done);
   const [watched, hidden] = [!person.watched, !person.hidden];
@@ -99,9 +105,10 @@ function actionsFor(cast, person) {
   };
   const eraser = button("Erase…", erase, ".danger");
   if (person.former) return [eraser];
+  const watcher = button(watched ? "Watch" : "Stop watching", () => send({ action: "watch", watched }, watched ? "Watched." : "No longer watched."));
   return [
     button("Merge into…", merge),
-    button(watched ? "Watch" : "Stop watching", () => send({ action: "watch", watched }, watched ? "Watched." : "No longer watched.")),
+    (person.watched || !isWatchedEverywhere) && watcher,
     button(hidden ? "Hide" : "Show again", () => send({ action: "hide", hidden }, hidden ? "Hidden." : "Shown again.")),
     !person.not_a_face && button("Not a face", () => send({ action: "not_a_face" }, "Marked as not a face.")),
     eraser,
@@ -110,7 +117,8 @@ function actionsFor(cast, person) {
 
 function appearancesPart(cast, id) {
   const [grid, tally] = [h("ul.appearance-grid"), h("span", { tabIndex: -1 })];
-  const list = new LiveList(grid, appearanceTile);
+  let filters = {};
+  const list = new LiveList(grid, (first) => choosableTile(first, () => personReel(cast, id, filters)));
   const chosen = () => Array.from(grid.querySelectorAll(":not(.gone) > label > :checked"), (box) => box.value);
   const move = (label, action, done) =>
     button(label, async () => {
@@ -127,7 +135,7 @@ function appearancesPart(cast, id) {
   );
   const showChoice = () => {
     const count = chosen().length;
-    setText(tally, count ? `${count} chosen` : "Choose the appearances that are wrong");
+    setText(tally, count ? `${count} chosen` : "Tick the appearances that are wrong");
     for (const action of bar.querySelectorAll("button")) action.disabled = !count;
   };
   grid.onchange = showChoice;
@@ -146,9 +154,9 @@ function appearancesPart(cast, id) {
   const element = section("Appearances", filter, bar, grid, none, h("p.more", more));
   element.refresh = async (manyStreams, former) => {
     const onlyDoubtful = doubtful.checked && !former;
-    const query = { limit, confidence_below: onlyDoubtful ? SURE : null };
-    const page = await castApi(cast).get(`people/${encodeURIComponent(id)}/appearances`, query);
-    list.show(page.appearances.map((appearance) => ({ ...appearance, manyStreams, former })));
+    filters = { confidence_below: onlyDoubtful ? SURE : null };
+    const page = await castApi(cast).get(`people/${encodeURIComponent(id)}/appearances`, { ...filters, limit });
+    list.show(page.appearances.map((appearance) => ({ ...appearance, cast, person: id, manyStreams, former })));
     [filter.hidden, bar.hidden, none.hidden] = [former, former || !page.total, page.total > 0];
     more.hidden = page.next_offset === null || limit === MAX_PAGE;
     element.hidden = !page.total && !onlyDoubtful;
@@ -157,21 +165,17 @@ function appearancesPart(cast, id) {
   return element;
 }
 
-function appearanceTile({ id }) {
-  const [portrait, when, where] = [face(), h("span.name"), h("span.seen")];
-  const box = h("input.write", { type: "checkbox", value: id });
-  const [kind, sureness] = [h("span.tally.off"), h("span.seen.confidence")];
-  const element = h("li", h("label.appearance", box, portrait, kind, " ", when, " ", where, " ", sureness));
-  element.fill = ({ thumbnail, start, end, stream, still, confidence, manyStreams, former }) => {
-    element.firstChild.classList.toggle("still", still);
-    element.firstChild.classList.toggle("doubtful", confidence !== null && confidence < SURE);
-    setText(kind, still ? "Still" : "");
-    setText(sureness, confidence === null ? "" : howSure(confidence));
-    box.hidden = box.disabled = former;
-    box.checked &&= !former;
-    portrait.show(thumbnail);
-    setText(when, moment(start));
-    setText(where, `${(end - start).toFixed(1)} s${manyStreams ? ` · ${stream}` : ""}`);
+function choosableTile(first, reel) {
+  const [box, where] = [h("input", { type: "checkbox", value: first.id }), h("span.seen")];
+  const choice = h("label.choice.write", { title: "Choose it, to correct it" }, box);
+  const tile = appearanceTile(first, reel, where, choice);
+  const fillTile = tile.fill;
+  tile.fill = (appearance) => {
+    fillTile(appearance);
+    choice.hidden = box.disabled = appearance.former;
+    box.checked &&= !appearance.former;
+    box.ariaLabel = `Choose the appearance at ${moment(appearance.start)}`;
+    setText(where, appearance.manyStreams ? appearance.stream : "");
   };
-  return element;
+  return tile;
 }
