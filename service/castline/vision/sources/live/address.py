@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from castline.errors import CastlineError
+from castline.vision.sources.live.headers import checked
 
 STANDARD_INPUT = "-"
 SCHEMES = "http", "https", "rtsp", "rtsps", "rtmp", "rtmps", "srt", "udp", "rtp", "tcp"
@@ -18,10 +19,11 @@ class Address:
     """As text it shows the scheme, host and port alone. `url` and `headers` are only for connecting."""
 
     def __init__(self, url: str, headers: Mapping[str, str] | None = None) -> None:
-        self.url, self.headers = url, dict(headers or {})
+        self.url = url
         self.listens = bool(re.search(r"^(udp|rtp):|[?&](mode=listener|listen)\b", url, re.IGNORECASE))
         if url == STANDARD_INPUT:
             self.scheme, self.name, self._shown = "pipe", "stdin", "standard input"
+            self.headers = self._checked(headers)
             return
         try:
             parts = urlsplit(url)
@@ -40,6 +42,13 @@ class Address:
         # Feeds of one host differ in their paths, but a path may hold a stream key. A few bits give none away.
         digest = hashlib.sha256(f"{self._shown}{parts.path.rpartition('@')[2]}".encode(errors="replace")).hexdigest()
         self.name = f"{host[:100] or self.scheme}-{digest[:6]}"
+        self.headers = self._checked(headers)
+
+    def _checked(self, headers: Mapping[str, str] | None) -> dict[str, str]:
+        try:
+            return checked(headers or {}, self.scheme)
+        except CastlineError as error:
+            raise CastlineError(f"{self}: {error}") from None
 
     @staticmethod
     def is_meant_by(text: str) -> bool:

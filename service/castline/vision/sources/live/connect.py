@@ -1,5 +1,6 @@
 """Connects to a feed, by whatever its protocol needs."""
 
+import errno
 import os
 import select
 import shutil
@@ -8,7 +9,7 @@ import stat
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -18,13 +19,12 @@ from av.container import InputContainer
 
 from castline.errors import CastlineError
 from castline.vision.sources.live.address import Address
-from castline.vision.sources.live.parts import LostError, Part, silence
+from castline.vision.sources.live.headers import ffmpeg_options
+from castline.vision.sources.live.parts import QUICK_START, LostError, Part, opened, refusal, silence
 
 if TYPE_CHECKING:
-    from castline.vision.sources.live.hls import Playlist
+    from castline.vision.sources.live.web.follower import Follower
 
-QUICK_START = {"analyzeduration": "500000"}
-"""In microseconds. FFmpeg would otherwise study a transport stream for 5 s before it gives the first packet."""
 NETWORK = {
     "protocol_whitelist": "http,https,httpproxy,tls,tcp,udp,rtp,srtp,rtmp,rtmps,crypto",
     "rtsp_flags": "prefer_tcp",
@@ -32,15 +32,16 @@ NETWORK = {
     "buffer_size": "8388608",  # UDP's, for the bursts in which key frames come.
     "overrun_nonfatal": "1",
 }
-NO_OTHER_INPUT = {"protocol_whitelist": "none"}
-"""What comes through a pipe or in a segment must not lead to a file or another address."""
-MAX_DAMAGED_SEGMENTS = 2
-"""In a row. So few cost only themselves."""
+NO_PLAYLISTS = {"format_whitelist": ",".join(sorted(av.formats_available - {"hls", "dash"}))}
+"""FFmpeg's own readers would take a feed's headers to whatever host a playlist names."""
 POLL_SECONDS = 0.1
 
 
 class Connector:
-    """`parts` is one connection. It returns if the feed has ended for good, and raises if it may come back."""
+    """`parts` is one connection. It returns if the feed has ended for good, and raises if it may come back.
+
+    `report` hears that standard input is silent, and `note` of what was lost while the feed went on.
+    """
 
     def __init__(
         self,
@@ -58,7 +59,7 @@ class Connector:
         self._report = report
         self._with_sound = with_sound
         self._note = note
-        self._playlist: Playlist | None = None
+        self._follower: Follower | None = None
         self._relay: subprocess.Popen[bytes] | None = None
         if address.scheme == "srt" and not shutil.which("ffmpeg"):
             raise CastlineError(f"{address}: SRT is received through the ffmpeg program; install one with libsrt")
@@ -69,8 +70,9 @@ class Connector:
                 return self._standard_input()
             case "srt":
                 return self._relayed()
-            case "http" | "https" if self._playlist or urlsplit(self._address.url).path.lower().endswith(".m3u8"):
-                return self._segments()
+            case "http" | "https":
+                is_listed = self._follower or urlsplit(self._address.url).path.lower().endswith((".m3u8", ".mpd"))
+                return self._segments() if is_listed else self._direct()
             case _:
                 return self._direct()
 
@@ -79,32 +81,54 @@ class Connector:
         if relay := self._relay:
             relay.kill()
 
-    def _direct(self) -> Generator[Part, None, None]:
-        options = QUICK_START | NETWORK
+    def _open(self, url: str, headers: Mapping[str, str]) -> InputContainer:
+        options = QUICK_START | NETWORK | NO_PLAYLISTS | ffmpeg_options(headers)
         if authorities := ssl.get_default_verify_paths().cafile:  # PyAV's own FFmpeg does not know where they are.
             options["ca_file"] = authorities
+        try:
+            return av.open(url, options=options, timeout=self._patience, metadata_errors="replace")
+        except (av.HTTPUnauthorizedError, av.HTTPForbiddenError) as error:
+            if not url.startswith("http"):
+                raise
+            raise refusal(403 if isinstance(error, av.HTTPForbiddenError) else 401) from None
+
+    def _direct(self) -> Generator[Part, None, None]:
         on_the_web = self._address.scheme in ("http", "https")
-        with av.open(self._address.url, options=options, timeout=self._patience, metadata_errors="replace") as opened:
-            is_playlist, recorded = on_the_web and opened.format.name == "hls", on_the_web and bool(opened.size)
-            if not is_playlist:
-                yield Part(opened, recorded)
-        if is_playlist:
+        container = self._stream_on_the_web() if on_the_web else self._open(self._address.url, self._address.headers)
+        if not container:
             yield from self._segments()
-        elif not recorded:
+            return
+        with container:
+            recorded = on_the_web and bool(container.size)
+            yield Part(container, recorded)
+        if not recorded:
             raise LostError("the sender ended the stream, or fell silent")
 
-    def _segments(self) -> Generator[Part, None, None]:
-        from castline.vision.sources.live.hls import Playlist
+    def _stream_on_the_web(self) -> InputContainer | None:
+        """None if it is a playlist or a manifest. FFmpeg asks first, since some senders take only one connection."""
+        from castline.vision.sources.live.web.client import Client
+        from castline.vision.sources.live.web.follower import is_listing
 
-        self._playlist = self._playlist or Playlist(self._address.url, self._patience, self._stopped)
-        damaged = 0
-        for segment in self._playlist.segments():
-            damaged += 1
-            with suppress(av.InvalidDataError, av.EOFError), _opened(segment.content) as container:
-                damaged = 0
-                yield Part(container, segment.recorded, segment.date)
-            if damaged > MAX_DAMAGED_SEGMENTS:
-                raise LostError("its segments are not video")
+        try:
+            return self._open(self._address.url, self._address.headers)
+        except (av.InvalidDataError, av.EOFError, av.ArgumentError, OSError) as error:
+            if isinstance(error, OSError) and error.errno != errno.EIO:  # A redirect that it may not follow is EIO.
+                raise
+            with Client(self._address, self._patience, self._stopped) as client:
+                url, start = client.peek(self._address.url)
+                if is_listing(start):
+                    return None
+                if not isinstance(error, OSError):
+                    raise
+                headers = client.headers_for(url)
+        return self._open(url, headers)
+
+    def _segments(self) -> Generator[Part, None, None]:
+        from castline.vision.sources.live.web.follower import Follower
+
+        if not self._follower:
+            self._follower = Follower(self._address, self._patience, self._stopped, self._note, self._with_sound)
+        return self._follower.parts()
 
     def _standard_input(self) -> Generator[Part, None, None]:
         if os.isatty(0):
@@ -114,7 +138,7 @@ class Connector:
             self._report(silence(self._patience))
             return True
 
-        with _opened(_Pipe(0, self._patience, self._stopped, wait_on)) as container:
+        with opened(_Pipe(0, self._patience, self._stopped, wait_on)) as container:
             yield Part(container, recorded=stat.S_ISREG(os.fstat(0).st_mode))
 
     def _relayed(self) -> Generator[Part, None, None]:
@@ -126,7 +150,7 @@ class Connector:
             assert relay.stdout
             try:
                 pipe = _Pipe(relay.stdout.fileno(), self._patience, self._stopped, lambda: False)
-                with suppress(av.InvalidDataError, av.EOFError), _opened(pipe) as container:
+                with suppress(av.InvalidDataError, av.EOFError), opened(pipe) as container:
                     yield Part(container)
             finally:
                 relay.kill()
@@ -151,7 +175,3 @@ class _Pipe:
             if time.monotonic() - since > self._patience:
                 self._given_up, since = not self._wait_on(), time.monotonic()
         return b""
-
-
-def _opened(file: object) -> InputContainer:
-    return av.open(file, "r", options=QUICK_START | NO_OTHER_INPUT, metadata_errors="replace")

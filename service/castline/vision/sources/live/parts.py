@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass
 
+import av
 from av.container import InputContainer
+
+QUICK_START = {"analyzeduration": "500000"}
+"""In microseconds. FFmpeg would otherwise study a transport stream for 5 s before it gives the first packet."""
+NO_OTHER_INPUT = {"protocol_whitelist": "none"}
+"""What comes through a pipe or in a segment must not lead to a file or another address."""
 
 
 @dataclass(frozen=True)
@@ -13,13 +19,21 @@ class Part:
     recorded: bool = False
     """It has an end and can wait for the worker, so none of it is shed."""
     date: float | None = None
-    """The programme's own Unix time for the first picture."""
+    """The programme's own Unix time for the first picture, or in a recording its seconds from the start."""
     sound: InputContainer | None = None
     """The sound of about the same span, where it comes in segments of its own and was asked for."""
 
 
 class LostError(Exception):
     """The connection is of no more use. The text gives the cause, and nothing of the URL."""
+
+
+def opened(file: object) -> InputContainer:
+    return av.open(file, "r", options=QUICK_START | NO_OTHER_INPUT, metadata_errors="replace")
+
+
+def refusal(status: int) -> LostError:
+    return LostError(f"the server answered {status}; it may want a login, or `headers` such as Referer or Cookie")
 
 
 def silence(seconds: float) -> LostError:

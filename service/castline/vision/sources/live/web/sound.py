@@ -1,0 +1,74 @@
+"""Finds the sound that goes with each segment of video, where it comes in segments of its own."""
+
+from collections.abc import Callable
+from io import BytesIO
+
+import av
+from av.container import InputContainer
+
+from castline.vision.sources.live.parts import LostError, opened
+from castline.vision.sources.live.web.listings import Entry, Listing, Track
+from castline.vision.sources.live.web.segments import Segments
+
+MAX_REST = 64
+"""Sound that keeps failing is tried again after so many segments at most, as each try holds the video up."""
+
+
+class Sound:
+    """Gives each segment of sound once, with the video during which its middle falls. It never fails the video."""
+
+    def __init__(self, note: Callable[[str], None]) -> None:
+        self._note = note
+        self._given: tuple[Track, Entry] | None = None
+        self._failures = self._rest = 0
+
+    def beside(
+        self, video: Entry, listing: Listing, track: Track, segments: Segments, *, recorded: bool
+    ) -> InputContainer | None:
+        if self._rest:
+            self._rest -= 1
+            return None
+        try:
+            if not (entries := self._due(video, listing, track, recorded)):
+                return None
+            self._given = track, entries[-1]
+            sound = opened(BytesIO(segments.content(entries, live=not recorded)))
+        except (LostError, av.FFmpegError) as error:
+            if not self._failures:
+                cause = error if isinstance(error, LostError) else "it cannot be opened"
+                self._note(f"its sound is lost, and the recording goes on without until it is back: {cause}")
+            self._rest, self._failures = min(MAX_REST, 2**self._failures - 1), min(MAX_REST, self._failures + 1)
+            return None
+        self._failures = 0
+        return sound
+
+    def _due(self, video: Entry, listing: Listing, track: Track, recorded: bool) -> list[Entry]:
+        sound = track.listing()
+        if sound.asked < listing.asked:  # Keep in step with the video's reloads.
+            sound = track.listing(at_once=True)
+        if not sound.entries:
+            return []
+        if video.date is not None and (first := sound.entries[0]).date is not None and not recorded:
+            start = video.date - first.date + first.offset
+        elif video.number is not None and not recorded:
+            start = video.offset + sound.end - listing.end  # Undated live playlists have only their ends in common.
+        else:
+            start = video.offset
+        unheard, earliest = 0, start
+        if self._given:
+            unheard = sound.index_of(self._given[1], own=self._given[0] is track, recorded=recorded) + 1
+            earliest -= video.seconds  # Sound that was listed late is still wanted.
+        is_last = listing.ended and video is listing.entries[-1]
+        due = []
+        for entry in sound.entries[unheard:]:
+            middle = entry.offset + entry.seconds / 2
+            if middle >= start + video.seconds and not (is_last and entry.offset < start + video.seconds + 1):
+                break
+            if entry.offset + entry.seconds * 0.9 > earliest and not entry.is_gap:
+                due.append(entry)
+        # One container has one init section: the rest waits for the next video.
+        return [entry for entry in due if _same_init(entry, due[0])]
+
+
+def _same_init(one: Entry, other: Entry) -> bool:
+    return (one.init and (one.init.url, one.init.span)) == (other.init and (other.init.url, other.init.span))
