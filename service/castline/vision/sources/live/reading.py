@@ -1,0 +1,97 @@
+"""One pass over a part's packets, which several feeds may follow."""
+
+import heapq
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+import av
+from av.container import InputContainer
+from av.stream import Stream
+
+from castline.vision.sources.decode import Decoder
+from castline.vision.sources.live.parts import Part
+from castline.vision.sources.programmes import main_sound
+
+if TYPE_CHECKING:
+    AnyPacket: TypeAlias = av.Packet[Any]
+else:
+    AnyPacket = av.Packet
+
+AnyStream = TypeVar("AnyStream", av.VideoStream, av.AudioStream)
+
+
+class Reading:
+    def __init__(self, part: Part) -> None:
+        self.part = part
+        self.separate_sound = main_sound(part.sound.streams.audio) if part.sound else None
+        self.is_under_way = False
+        self.sound_seconds = 0.0
+        """How much has been read, which tells the length of a part without video."""
+        self.is_outdated = False
+        """A feed needs a stream that appeared after the container was opened, and only a new one will show it."""
+        self._decoding: set[Stream] = set()
+
+    def packets(self) -> Iterator[AnyPacket]:
+        """Those of all streams. Sound that came separately is put among them by its timestamps."""
+        packets = _demuxed(self.part.container)
+        if self.part.sound:
+            packets = heapq.merge(packets, _despite_damage(_demuxed(self.part.sound)), key=_seconds)
+        sound = main_sound(self.part.container.streams.audio) or self.separate_sound
+        for packet in packets:
+            if packet.stream is sound and packet.time_base:
+                self.sound_seconds += (packet.duration or 0) * float(packet.time_base)
+            yield packet
+            self.is_under_way = True
+
+    def decoder(self, stream: av.VideoStream, *, every: bool) -> Decoder:
+        """A new one each time, though a stream comes with only one codec context."""
+        if stream not in self._decoding:
+            self._decoding.add(stream)
+            return Decoder(stream, every=every)
+        decoder = Decoder(twin_of(stream), every=every)
+        if rate := stream.guessed_rate:
+            decoder.frame_seconds = float(1 / rate)
+        return decoder
+
+
+def twin_of(stream: AnyStream) -> AnyStream:
+    """A stream with the same parameters and a codec context of its own. It outlasts the container."""
+    return av.open(io.BytesIO(), "w", format="null").add_stream_from_template(stream, opaque=True)
+
+
+def copy_of(packet: AnyPacket) -> AnyPacket:
+    """For a feed to put its own times on."""
+    if packet.is_discard:  # PyAV cannot set this flag. It comes of an MP4's edit list, in a file that one feed reads.
+        return packet
+    copy = packet_of(packet)
+    copy.pts, copy.dts, copy.duration = packet.pts, packet.dts, packet.duration or 0
+    copy.is_keyframe, copy.is_corrupt = packet.is_keyframe, packet.is_corrupt
+    if packet.time_base:
+        copy.time_base = packet.time_base
+    for side_data in packet.iter_sidedata():
+        copy.set_sidedata(side_data, move=True)
+    return copy
+
+
+def packet_of(content: bytes | AnyPacket) -> AnyPacket:
+    """In FFmpeg's own memory, which has the padding that its readers rely on."""
+    view = memoryview(content)
+    packet: AnyPacket = av.Packet(view.nbytes)
+    memoryview(packet)[:] = view
+    return packet
+
+
+def _demuxed(container: InputContainer) -> Iterator[AnyPacket]:
+    with suppress(IndexError):  # PyAV raises this at the end of a feed in which a new stream appeared.
+        yield from (packet for packet in container.demux() if packet.size)
+
+
+def _despite_damage(packets: Iterator[AnyPacket]) -> Iterator[AnyPacket]:
+    with suppress(av.FFmpegError):
+        yield from packets
+
+
+def _seconds(packet: AnyPacket) -> float:
+    return (packet.dts or 0) * float(packet.time_base or 0)
