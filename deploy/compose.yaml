@@ -25,11 +25,14 @@ x-castline: &castline
   stop_grace_period: 45s
   logging: *logging
 
-x-archive: &archive # Each role's user and keys are in its env_file.
-  CASTLINE_DATABASE: postgresql://postgres/castline
+x-media: &media # Each role's user and keys are in its env_file.
   CASTLINE_MEDIA: s3://castline/media
   AWS_ENDPOINT: http://s3:8333
   AWS_ALLOW_HTTP: "true"
+
+x-archive: &archive
+  <<: *media
+  CASTLINE_DATABASE: postgresql://postgres/castline
 
 services:
   kafka:
@@ -93,7 +96,7 @@ services:
       - -s3.config=/run/secrets/s3.json
     secrets: [s3.json]
     volumes: ["s3:/data"]
-    networks: [archive]
+    networks: [archive, media]
     healthcheck:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
       interval: 10s
@@ -156,6 +159,7 @@ services:
       CASTLINE_TOKENS: /run/secrets/tokens.toml
     env_file: [secrets/gateway.env]
     secrets: [tokens.toml]
+    volumes: ["./media:/media:ro"] # Clips are cut from the files that the worker read.
     networks: [default, archive]
     tmpfs: [/tmp]
     ports: ["127.0.0.1:8080:8080"]
@@ -164,9 +168,14 @@ services:
     <<: *castline
     profiles: [worker]
     container_name: castline-worker # Rules out --scale, which would give every source a second owner.
-    command: [worker, --sources, /run/secrets/sources.txt]
-    secrets: [sources.txt]
-    volumes: ["./media:/media:ro"]
+    command: [worker, --sources, /etc/castline/sources]
+    environment:
+      <<: [*settings, *media]
+    env_file: [secrets/worker.env]
+    volumes:
+      - ./secrets/sources:/etc/castline/sources:ro # The folder, since a mounted file would miss an editor's new one.
+      - ./media:/media:ro
+    networks: [default, media]
     tmpfs: [/tmp]
 
   prometheus:
@@ -195,7 +204,6 @@ services:
 
 secrets:
   tokens.toml: {file: secrets/tokens.toml}
-  sources.txt: {file: secrets/sources.txt}
   webhooks.toml: {file: secrets/webhooks.toml}
   grafana-password: {file: secrets/grafana-password}
   postgres-password: {file: secrets/postgres-password}
@@ -205,6 +213,7 @@ secrets:
 
 networks:
   archive: {internal: true} # Out of the worker's reach, since a playlist can name any address.
+  media: {internal: true} # The worker's way to S3 alone.
 
 volumes:
   kafka:

@@ -155,6 +155,45 @@ tests:
           - exp_labels: {severity: warning, cast: tv, stream: sport}
             exp_annotations: {summary: No shot of sport for 6m 0s.}
 
+  - name: a source that was removed is not stalled, unlike one that is down, has moved, or went with its worker
+    interval: 1m
+    input_series:
+      - {series: 'up{job="castline", role="worker", instance="w1"}', values: 1x30}
+      - {series: 'up{job="castline", role="worker", instance="w2"}', values: 1x20 0x9}
+      - {series: 'up{job="castline", role="worker", instance="w3"}', values: 1 1 stale}
+      - {series: 'castline_worker_source_up{stream="removed", instance="w1"}', values: 1 0 stale}
+      - {series: 'castline_worker_source_up{stream="moved", instance="w1"}', values: 1 1 stale}
+      - {series: 'castline_worker_source_up{stream="moved", instance="w2"}', values: _ _ 0x18 stale}
+      - {series: 'castline_worker_source_up{stream="lost", instance="w3"}', values: 1 1 stale}
+      - {series: 'castline_stream_last_shot_age_seconds{cast="tv", stream="removed"}', values: 0+60x20 stale}
+      - {series: 'castline_stream_last_shot_age_seconds{cast="tv", stream="moved"}', values: 0+60x30}
+      - {series: 'castline_stream_last_shot_age_seconds{cast="tv", stream="lost"}', values: 0+60x20 stale}
+    alert_rule_test:
+      - alertname: CastlineStreamStalled
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, cast: tv, stream: moved}
+            exp_annotations: {summary: No shot of moved for 15m 0s.}
+          - exp_labels: {severity: warning, cast: tv, stream: lost}
+            exp_annotations: {summary: No shot of lost for 15m 0s.}
+      - alertname: CastlineStreamStalled
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {severity: warning, cast: tv, stream: moved}
+            exp_annotations: {summary: No shot of moved for 28m 0s.}
+
+  - name: a sources file that is mended at once passes
+    interval: 1m
+    input_series:
+      - {series: 'castline_worker_sources_file_bad{instance="w1"}', values: 0 1 0 1x5}
+    alert_rule_test:
+      - {alertname: CastlineSourcesFileBad, eval_time: 4m}
+      - alertname: CastlineSourcesFileBad
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: w1}
+            exp_annotations: {summary: "The worker w1 refuses its sources file, and keeps the last good one."}
+
   - name: sends that fail for a moment pass
     interval: 1m
     input_series:

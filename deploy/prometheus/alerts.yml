@@ -33,6 +33,12 @@ groups:
         labels: {severity: critical}
         annotations: {summary: "The {{ $labels.role }} {{ $labels.instance }} cannot hand its shots to Kafka."}
 
+      - alert: CastlineSourcesFileBad
+        expr: castline_worker_sources_file_bad == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations: {summary: "The worker {{ $labels.instance }} refuses its sources file, and keeps the last good one."}
+
   - name: castline-clusterers
     rules:
       - alert: CastlinePartitionFailed
@@ -125,7 +131,15 @@ groups:
             is {{ $value }} messages behind.
 
       - alert: CastlineStreamStalled
-        expr: min by (cast, stream) (castline_stream_last_shot_age_seconds) > 120
+        # A source that a running worker has let go, and that no other has taken, was removed or has ended. While a
+        # worker is down, it may have been meant for that one.
+        expr: |
+          min by (cast, stream) (castline_stream_last_shot_age_seconds) > 120
+            unless on (stream) (
+              (last_over_time(castline_worker_source_up[1d]) and on (instance) up{job="castline"} == 1)
+                unless on (stream) castline_worker_source_up
+                unless on () up{job="castline", role="worker"} == 0
+            )
         for: 3m
         labels: {severity: warning}
         annotations: {summary: "No shot of {{ $labels.stream }} for {{ $value | humanizeDuration }}."}

@@ -1,4 +1,4 @@
-# Replica N of M watches every M-th source, so pods that disagree about M would watch some sources twice.
+# Which replica watches a source depends on their number M, so pods that disagree about M would watch some twice.
 # Hence M is in the selector, which cannot change: the API server refuses to roll from one count to another.
 apiVersion: apps/v1
 kind: StatefulSet
@@ -18,7 +18,7 @@ spec:
     spec:
       containers:
         - name: castline
-          args: [worker, --sources, /etc/castline/sources/sources.txt]
+          args: [worker, --sources, /etc/castline/sources] # The folder stands for its sources.toml.
           env:
             - name: CASTLINE_REPLICA
               valueFrom: {fieldRef: {fieldPath: "metadata.labels['apps.kubernetes.io/pod-index']"}}
@@ -27,14 +27,11 @@ spec:
           resources:
             requests: {cpu: "2", memory: 2Gi}
             limits: {memory: 2Gi}
-          volumeMounts:
+          volumeMounts: # With a subPath, the file would not follow its Secret.
             - {name: sources, mountPath: /etc/castline/sources, readOnly: true}
       volumes:
         - name: sources
-          secret:
-            secretName: castline-sources
-            items: [{key: sources.txt, path: sources.txt}]
-            defaultMode: 0440
+          secret: {secretName: castline-sources, defaultMode: 0440}
 ---
 apiVersion: v1
 kind: Service

@@ -19,7 +19,7 @@ def running_pods(folder, sources=None, models="", site="base", webhooks="", **ad
     text of that optional Secret, and goes to whichever process runs the directory.
     """
     run(DEPLOY / "make-secrets", folder)
-    (folder / "sources.txt").write_text(sources or "")
+    (folder / "sources/sources.toml").write_text(sources or "")
     (folder / "webhooks").mkdir()
     if webhooks:
         (folder / "webhooks" / "webhooks.toml").write_text(webhooks)
@@ -41,7 +41,7 @@ def running_pods(folder, sources=None, models="", site="base", webhooks="", **ad
             told |= {name: value for name, value in addresses.items() if name in told}
             if "CASTLINE_WEBHOOKS" in told or ("gateway" in arguments and "CASTLINE_DATABASE" not in told):
                 told["CASTLINE_WEBHOOKS"] = str(folder / "webhooks")
-            for secret in needed_secrets(container):
+            for secret in logins(container):
                 told |= login(folder, secret.removeprefix("castline-"))
             process = Forked(folder, *arguments, **told | here)
             stack.callback(process.kill)
@@ -60,10 +60,10 @@ def running_pods(folder, sources=None, models="", site="base", webhooks="", **ad
         yield processes
 
 
-def needed_secrets(container):
-    """The Secrets without whose variables it does not start."""
-    found = [source["secretRef"] for source in container["envFrom"] if "secretRef" in source]
-    return [secret["name"] for secret in found if not secret.get("optional")]
+def logins(container):
+    """The Secrets whose variables let it into the archive's stores."""
+    found = [source["secretRef"]["name"] for source in container["envFrom"] if "secretRef" in source]
+    return [name for name in found if name != "castline-kafka"]
 
 
 def login(folder, role):
@@ -72,9 +72,11 @@ def login(folder, role):
 
 
 def secret_files(workload, container):
-    """Where the container sees each key of a Secret."""
+    """Where the container sees each file or folder of make-secrets."""
     volumes = {volume["name"]: volume for volume in workload["spec"]["template"]["spec"]["volumes"]}
     for mount in container["volumeMounts"]:
+        if mount["name"] == "sources":
+            yield mount["mountPath"], "sources"
         for item in volumes[mount["name"]].get("secret", {}).get("items", []):
             yield f"{mount['mountPath']}/{item['path']}", item["key"]
 

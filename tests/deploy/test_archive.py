@@ -20,6 +20,8 @@ from tests.deploy.pods import as_editor, login, running_pods
 from tests.deploy.programs import attempt, need, run
 from tests.transport.broker import free_ports
 from tests.transport.sites import metric, status_of
+from tests.vision.clips import still, write
+from tests.watching.lists import tables
 from tests.webhooks.receivers import Receiver
 
 SITE = "overlays/archive"
@@ -36,6 +38,12 @@ def read(database, secrets, query):
     reader = login(secrets, "gateway")
     with psycopg.connect(database, user=reader["PGUSER"], password=reader["PGPASSWORD"]) as connection:
         return [value for [value] in connection.execute(query)]
+
+
+def bucket(endpoint, secrets, role):
+    keys = login(secrets, role)
+    keys = {"access_key_id": keys["AWS_ACCESS_KEY_ID"], "secret_access_key": keys["AWS_SECRET_ACCESS_KEY"]}
+    return S3Store("castline", endpoint=endpoint, client_options={"allow_http": True}, **keys)
 
 
 def is_healthy(url):
@@ -96,9 +104,13 @@ def test_compose_tells_a_role_what_its_pod_is_told(role):
     assert [file["path"] for file in service["env_file"]] == [str(DEPLOY / f"secrets/{LOGINS[role]}.env")]
 
 
-def test_the_archiver_and_the_directory_write_and_the_gateway_may_only_read(secrets, database, s3):
+def test_the_archiver_and_the_directory_write_and_the_gateway_may_only_read(secrets, database, s3, shared):
     stores = {"CASTLINE_DATABASE": database, "AWS_ENDPOINT": s3}
-    with Receiver() as desk, running_pods(secrets, site=SITE, webhooks=desk.table(), **stores) as pods:
+    clip = write(secrets / "anchor.ts", [still(shared / "videos/dinner.mp4", 75.9)] * 50)
+    with (
+        Receiver() as desk,
+        running_pods(secrets, "# None yet.", shared / "models", SITE, desk.table(), **stores) as pods,
+    ):
         for role, process in pods.items():
             main = containers(workloads(SITE)[role])[-1]
             for probe in "startupProbe", "readinessProbe", "livenessProbe":
@@ -127,6 +139,20 @@ def test_the_archiver_and_the_directory_write_and_the_gateway_may_only_read(secr
         eventually(lambda: metric(pods["directory"], "castline_alerts_total"))
         eventually(lambda: metric(pods["directory"], "castline_directory_identities"))
 
+        (secrets / "sources/sources.toml").write_text(tables(anchor=clip))
+        anchor = "/v1/casts/anchor/people"
+        eventually(lambda: [cast for cast in ask("/v1/casts")["casts"] if cast["name"] == "anchor"])
+        [person] = eventually(lambda: ask(f"{anchor}?unlisted=true")["people"])
+        [frame] = eventually(
+            lambda: [
+                each["frame"] for each in ask(f"{anchor}/{person['id']}/appearances")["appearances"] if each["frame"]
+            ]
+        )
+        assert ask(frame).startswith(b"\xff\xd8")
+        ages = "castline_stream_last_shot_age_seconds{cast="
+        eventually(lambda: f'{ages}"anchor"' not in fetch(f"{pods['gateway'].url}/metrics").decode())  # It has ended.
+        assert "cannot be" not in pods["worker"].stderr
+
         # By this the alerts know a site that needs an archiver.
         assert metric(pods["gateway"], "castline_archive_fold_seconds_count") == 0
         assert metric(pods["archiver"], "castline_archive_fold_seconds_count") > 0
@@ -142,7 +168,12 @@ def test_the_archiver_and_the_directory_write_and_the_gateway_may_only_read(secr
         pytest.raises(psycopg.errors.InsufficientPrivilege),
     ):
         connection.execute("DELETE FROM people")
-    keys = {"access_key_id": reader["AWS_ACCESS_KEY_ID"], "secret_access_key": reader["AWS_SECRET_ACCESS_KEY"]}
     with pytest.raises(PermissionDeniedError):
-        S3Store("castline", endpoint=s3, client_options={"allow_http": True}, **keys).put("media/new", b"")
+        bucket(s3, secrets, "gateway").put("media/new", b"")
+    workers = bucket(s3, secrets, "worker")
+    note, word, faces = (next(workers.list(f"media/{kind}"))[0]["path"] for kind in ("files.v1", "ended.v1", "faces"))
+    workers.get(note)
+    workers.delete([word])
+    with pytest.raises(PermissionDeniedError):
+        workers.get(faces)
     assert status_of(f"{s3}/castline") == 403

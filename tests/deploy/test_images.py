@@ -9,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from castline.runtime.watching.source_file import file_at, read_sources
 from castline.runtime.webhooks import Webhooks
 from tests.deploy.files import DEPLOY, LOGINS, ROLES, containers, instructions, services, workloads
 from tests.deploy.pods import login
@@ -51,10 +52,11 @@ def test_compose_builds_the_images_that_the_manifests_name():
         assert ["runtime", "AS", build["target"]] in instructions("FROM")
 
 
-def test_compose_mounts_what_exists_and_publishes_on_loopback_only():
+def test_compose_mounts_what_exists_and_publishes_on_loopback_only(tmp_path):
     found = services("compose.yaml").values()
     mounts = [mount["source"] for service in found for mount in service.get("volumes", []) if mount["type"] == "bind"]
-    assert {Path(mount).exists() for mount in mounts} == {True}
+    run(DEPLOY / "make-secrets", tmp_path)
+    assert {Path(mount.replace(str(DEPLOY / "secrets"), str(tmp_path))).exists() for mount in mounts} == {True}
     assert {port["host_ip"] for service in found for port in service.get("ports", [])} == {"127.0.0.1"}
 
 
@@ -63,29 +65,38 @@ def test_prometheus_looks_for_every_role_of_the_compose_file():
     assert set(job["dns_sd_configs"][0]["names"]) == set(ROLES) <= services("compose.yaml").keys()
 
 
+def files_in(folder):
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
 def test_make_secrets_writes_what_compose_mounts_for_containers_alone(tmp_path):
     run(DEPLOY / "make-secrets", secrets := tmp_path / "secrets", umask=0o077)
     wanted = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["secrets"].values()
-    assert set(secrets.iterdir()) == {secrets.parent / secret["file"] for secret in wanted}
-    assert stat.S_IMODE(secrets.stat().st_mode) == 0o700
-    assert {stat.S_IMODE(path.stat().st_mode) for path in secrets.iterdir()} == {0o644}
+    mounted = {secrets.parent / secret["file"] for secret in wanted} | {secrets / "sources/sources.toml"}
+    assert set(files_in(secrets)) == mounted | {secrets / "worker.env"}
+    assert [stat.S_IMODE(folder.stat().st_mode) for folder in (secrets, secrets / "sources")] == [0o700, 0o755]
+    assert {stat.S_IMODE(path.stat().st_mode) for path in files_in(secrets)} == {0o644}
 
 
 def test_make_secrets_makes_each_secret_once(tmp_path):
     run(DEPLOY / "make-secrets", secrets := tmp_path)
-    before = {path.name: path.read_text() for path in secrets.iterdir()}
+    before = {path.name: path.read_text() for path in files_in(secrets)}
     tokens = tomllib.loads(before["tokens.toml"])["token"]
     assert [token["role"] for token in tokens] == ["read", "write"]
     made = {before["grafana-password"], *(token["secret"] for token in tokens)}
     assert [len(secret) for secret in made] == [48] * 3
     assert list(Webhooks.read(secrets / "webhooks.toml")) == []
     run(DEPLOY / "make-secrets", secrets)
-    assert {path.name: path.read_text() for path in secrets.iterdir()} == before
+    assert {path.name: path.read_text() for path in files_in(secrets)} == before
 
 
 def test_make_secrets_adds_the_archives_to_an_older_folder(tmp_path):
-    (tmp_path / "tokens.toml").write_text("mine")
+    for name in "tokens.toml", "sources.txt", "s3.json":
+        (tmp_path / name).write_text("mine")
     run(DEPLOY / "make-secrets", tmp_path)
+    assert [source.name for source in read_sources(file_at(tmp_path / "sources"))] == ["mine"]
+    assert login(tmp_path, "worker")["AWS_SECRET_ACCESS_KEY"] in (tmp_path / "s3.json").read_text()
+    assert (tmp_path / "s3.json.old").read_text() == "mine"
     assert (tmp_path / "tokens.toml").read_text() == "mine"
     logins = [login(tmp_path, role) for role in ("archiver", "gateway")]
     made = {each[name] for each in logins for name in ("PGPASSWORD", "AWS_SECRET_ACCESS_KEY")}
@@ -95,4 +106,5 @@ def test_make_secrets_adds_the_archives_to_an_older_folder(tmp_path):
 def test_only_the_roles_with_a_login_reach_the_stores_in_compose():
     networks = {name: set(service["networks"]) for name, service in services("compose.yaml").items()}
     assert {name for name in networks if "archive" in networks[name]} == {*LOGINS, "postgres", "s3"}
-    assert networks["postgres"] == networks["s3"] == {"archive"}
+    assert {name for name in networks if "media" in networks[name]} == {"worker", "s3"}
+    assert (networks["postgres"], networks["s3"]) == ({"archive"}, {"archive", "media"})

@@ -5,7 +5,7 @@ import yaml
 
 from tests.deploy.apiserver import api_server
 from tests.deploy.files import K8S, LOGINS, SITES, containers, manifests, resources, variables, workloads
-from tests.deploy.pods import needed_secrets
+from tests.deploy.pods import logins
 
 APPLY = "apply", "--filename=-"
 
@@ -129,13 +129,19 @@ def test_only_a_site_with_an_archiver_has_a_database_and_a_directory(site):
     found = workloads(site)
     assert ("archiver" in found) == ("directory" in found) == (site in ("overlays/archive", "overlays/example"))
     for role, workload in found.items():
-        main, uses = containers(workload)[-1], "archiver" in found and role in LOGINS
-        assert ("CASTLINE_DATABASE" in variables(site, workload, main)) == uses
-        assert needed_secrets(main) == [f"castline-{LOGINS.get(role)}"] * uses
+        main, uses = containers(workload)[-1], "archiver" in found and role != "clusterer"
+        assert ("CASTLINE_MEDIA" in variables(site, workload, main)) == uses
+        assert logins(main) == [f"castline-{LOGINS.get(role, role)}"] * uses
+
+
+@pytest.mark.parametrize("site", SITES)
+def test_the_sources_are_mounted_so_that_they_follow_their_secret(site):
+    [main] = containers(workloads(site)["worker"])
+    [mount] = [mount for mount in main["volumeMounts"] if mount["mountPath"] == main["args"][-1]]
+    assert "subPath" not in mount
 
 
 def test_the_archive_leaves_the_other_roles_as_they_were():
-    for role in "clusterer", "worker":
-        assert workloads("overlays/archive")[role] == workloads("base")[role]
+    assert workloads("overlays/archive")["clusterer"] == workloads("base")["clusterer"]
     images = {role: containers(found)[-1]["image"] for role, found in workloads("overlays/example").items()}
     assert images["archiver"] == images["directory"] == images["gateway"] != images["worker"]

@@ -13,6 +13,8 @@ from tests.deploy.files import containers, queries, workloads
 from tests.deploy.pods import as_editor, running_pods
 from tests.transport.sites import metric, status_of
 from tests.vision.clips import scenery, write
+from tests.vision.servers import free_port
+from tests.watching.lists import tables
 from tests.webhooks.receivers import Receiver
 
 ADDED_BY_PROMETHEUS = {"job", "instance", "role", "namespace"}
@@ -52,7 +54,8 @@ def test_a_wrong_name_in_a_query_would_be_noticed(query, template, unknown):
 
 def test_the_pods_pass_their_probes_and_serve_what_the_queries_ask_for(tmp_path, shared):
     clip = write(tmp_path / "clip.mp4", scenery(25))
-    with Receiver() as desk, running_pods(tmp_path, f"{clip}\n", shared / "models", webhooks=desk.table()) as pods:
+    sources = tables(clip=clip, dead=f"tcp://127.0.0.1:{free_port()}")
+    with Receiver() as desk, running_pods(tmp_path, sources, shared / "models", webhooks=desk.table()) as pods:
         for role, workload in workloads("base").items():
             main = containers(workload)[-1]
             for probe in "startupProbe", "readinessProbe", "livenessProbe":

@@ -63,9 +63,12 @@ class Indexed:
                 if not (files := self._files_in(cast, timeline)) and not timeline.aired:
                     contents.nameless[cast, timeline.stream] = timeline
                 for file, until in files.items():
-                    where = {"cast": cast, "stream": timeline.stream, "aired": timeline.aired}
                     if file:
-                        contents.files[file].append(Holding(fingerprint=file, until=until, **where))
+                        contents.files[file].append(
+                            Holding(
+                                cast=cast, stream=timeline.stream, fingerprint=file, aired=timeline.aired, until=until
+                            )
+                        )
         return contents
 
     def _files_in(self, cast: str, timeline: Held) -> dict[str | None, float]:

@@ -74,9 +74,9 @@ class Listing:
 
     def _check_names(self, sources: Sequence[Named]) -> None:
         """Names such as `news-2` go by the order of the lines. Under another's name, faces would enter its cast."""
-        names = {(source.location, source.stem): source.name for source in self.sources if source.stem}
+        names = {(each.location, each.stem): each.name for each in self.sources}
         for source in sources:
-            if (before := names.get((source.location, source.stem), source.name)) != source.name:
+            if source.stem and (before := names.get((source.location, source.stem), source.name)) != source.name:
                 raise CastlineError(
                     f"{self._path}: the source {before!r} would become {source.name!r}; start its line with {before}="
                 )

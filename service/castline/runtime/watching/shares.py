@@ -40,7 +40,7 @@ class Share:
 
     def _winner(self, key: str) -> int:
         def score(replica: int) -> bytes:
-            return hashlib.sha256(f"{replica}\0{key}".encode(errors="replace")).digest()
+            return hashlib.sha256(f"{key}\0{replica}".encode(errors="replace")).digest()
 
         return max(range(self.replicas), key=score)
 
