@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from io import BytesIO
+from itertools import takewhile
 from pathlib import Path
 
 import av
@@ -24,18 +25,24 @@ def cut(video: VideoFile | Iterable[Segment], start: float, end: float) -> bytes
 
     Raises `NotFoundError` with the cause, if there is no picture of that time.
     """
+    try:
+        return _cut(video, start, end)
+    except av.FFmpegError as error:
+        raise NotFoundError(f"has pictures that cannot be converted ({error.strerror})") from error
+
+
+def _cut(video: VideoFile | Iterable[Segment], start: float, end: float) -> bytes:
     content = BytesIO()
     with av.open(content, "w", "mp4") as output:
-        pictures, sounds, reached = Pictures(output, start, end), list[Sound](), None
+        pictures, sounds, ends = Pictures(output, start, end), list[Sound](), list[float | None]()
         for reading in _readings(video, start):
             with suppress(CastlineError), closing(reading.frames()) as frames:  # A damaged segment leaves a gap.
-                for frame in frames:
-                    if frame.start >= end + LEAD_SECONDS:  # The sound of the end may be stored so much later.
-                        break
+                for frame in takewhile(lambda frame: frame.start < end + LEAD_SECONDS, frames):  # Sound may come late.
                     pictures.add(frame)
-                sounds, reached = sounds + reading.sounds(), reading.end or reached
+                sounds += reading.sounds()
+            ends.append(reading.end)
         if not (packets := pictures.finished()):
-            raise NotFoundError(_cause(reached, start))
+            raise NotFoundError(_cause(ends, start))
         packets += encoded_sound(output, sounds, start, pictures.seconds)
         # The index goes first, so that a browser plays at once. FFmpeg's `faststart` would need a file on disk.
         output.container_options["moov_size"] = str(INDEX_BYTES + INDEX_BYTES_A_PACKET * len(packets))
@@ -53,7 +60,8 @@ def _readings(video: VideoFile | Iterable[Segment], start: float) -> Iterator[Re
         yield from (reading(partial(opened, segment.content), segment.start) for segment in video)
 
 
-def _cause(reached: float | None, start: float) -> str:
+def _cause(ends: list[float | None], start: float) -> str:
+    reached = ends[-1] if ends and None not in ends else None
     if reached is None:
         return "cannot be decoded, as it is damaged"
     return f"ends at {reached:.3f} s" if reached <= start else "begins later"

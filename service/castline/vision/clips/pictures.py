@@ -18,8 +18,10 @@ MAX_WIDTH, MAX_HEIGHT = 1280, 720
 MIN_STEP_MILLISECONDS = 30
 """Of 50 or 60 pictures a second, half are kept."""
 MILLISECOND = Fraction(1, 1000)
-UNSPECIFIED_COLOURS, MAX_SD_LINES = 2, 576
-X264 = {"preset": "ultrafast", "crf": "23", "maxrate": "4M", "bufsize": "4M", "x264-params": "cabac=1:deblock=0,0"}
+CONVERTIBLE_COLOURS = {0, 1, 4, 5, 6, 7, 9}
+"""The matrices of ITU-T H.273 that FFmpeg converts. Others, and none, are guessed from the size, as players do."""
+MAX_SD_LINES = 576
+X264 = {"preset": "ultrafast", "crf": "25", "maxrate": "4M", "bufsize": "4M", "x264-params": "cabac=1:deblock=0,0"}
 KEY_FRAME_EVERY = 50
 
 _TURNS = {0: [], 1: [("transpose", "cclock")], 2: [("hflip", ""), ("vflip", "")], 3: [("transpose", "clock")]}
@@ -80,8 +82,8 @@ class Pictures:
         return stream
 
     def _show(self, stream: av.VideoStream, picture: av.VideoFrame, time: int) -> None:
-        if picture.colorspace == UNSPECIFIED_COLOURS and picture.height > MAX_SD_LINES:
-            picture.colorspace = Colorspace.ITU709  # As players take it.
+        if picture.colorspace not in CONVERTIBLE_COLOURS:
+            picture.colorspace = Colorspace.ITU709 if picture.height > MAX_SD_LINES else Colorspace.ITU601
         colours = picture.format.name, picture.colorspace, picture.color_range
         shape = picture.width, picture.height, picture.rotation, colours
         if shape != self._shape:

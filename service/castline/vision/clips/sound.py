@@ -42,7 +42,11 @@ def _placed(sounds: list[Sound]) -> Iterator[tuple[float, Floats]]:
                 due = resampled = time
             due += frame.samples / frame.rate
             frame.pts = None
-            for each in () if math.isnan(due) else resampler.resample(frame):
+            try:
+                stereo = [] if math.isnan(due) else resampler.resample(frame)
+            except av.FFmpegError:  # It cannot mix down channels whose places are unknown.
+                break
+            for each in stereo:
                 yield resampled, each.to_ndarray()
                 resampled += each.samples / RATE
 
