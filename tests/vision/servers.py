@@ -1,5 +1,6 @@
 """Senders of live video on loopback."""
 
+import re
 import socket
 import struct
 import subprocess
@@ -7,10 +8,13 @@ import threading
 import time
 from base64 import b64encode
 from contextlib import contextmanager, suppress
+from email.message import Message
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from socketserver import StreamRequestHandler, ThreadingTCPServer
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from tests.deploy.programs import need
 from tests.vision.variants import TS_PACKET
@@ -74,6 +78,61 @@ def web_server(folder):
         yield f"http://{LOGIN}@127.0.0.1:{server.server_port}"
 
 
+class Request(NamedTuple):
+    name: str
+    headers: Message
+    time: float
+
+
+class _Site(BaseHTTPRequestHandler):
+    def do_GET(self):
+        site, name = self.server, urlsplit(self.path).path.lstrip("/")
+        site.requests.append(Request(name, self.headers, time.monotonic()))
+        status, headers, body = self.answer(site, name)
+        with suppress(ConnectionError):
+            self.send_response(status)
+            for header in ({"Content-Length": len(body)} | headers).items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(body)
+
+    def answer(self, site, name):
+        if any(self.headers[header] != value for header, value in site.wants.items()):
+            return 403, {}, b""
+        match next(site.script.get(name, iter([])), None):
+            case int(status):
+                return status, {}, b""
+            case str(location):
+                return 302, {"Location": location}, b""
+            case bytes(body):
+                return 200, {}, body
+            case tuple(answer):
+                return answer
+        if not (site.folder / name).is_file():
+            return 404, {}, b""
+        body = (site.folder / name).read_bytes()
+        if site.knows_ranges and (asked := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers["Range"] or "")):
+            return 206, {}, body[int(asked[1]) : int(asked[2]) + 1]
+        return 200, {}, body
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def web_site(folder, script=None, wants=None, knows_ranges=True):
+    """Serves a folder at `url` to those who send the headers that it `wants`, and keeps the `requests`.
+
+    `script` has, by path, the answers to give before the file itself: a status, a URL to redirect to, a body, or a
+    tuple of status, headers and body.
+    """
+    with _running(ThreadingHTTPServer(("127.0.0.1", 0), _Site)) as site:
+        site.folder, site.wants, site.knows_ranges, site.requests = folder, wants or {}, knows_ranges, []
+        site.script = {name: iter(answers) for name, answers in (script or {}).items()}
+        site.url = f"http://127.0.0.1:{site.server_port}"
+        yield site
+
+
 class _Camera(StreamRequestHandler):
     """Enough of RTSP to play a transport stream over the same connection. FFmpeg's program cannot serve it."""
 
@@ -86,6 +145,7 @@ class _Camera(StreamRequestHandler):
                     self.play()
 
     def answer(self, method, headers):
+        self.server.agents.append(headers.get("User-Agent"))
         allowed = headers.get("Authorization") == _BASIC
         body = "v=0\r\nm=video 0 RTP/AVP 33\r\na=control:video\r\n" if allowed and method == "DESCRIBE" else ""
         lines = [
@@ -106,9 +166,10 @@ class _Camera(StreamRequestHandler):
 
 
 @contextmanager
-def rtsp_camera(clip):
+def rtsp_camera(clip, agents=None):
+    """Each request's User-Agent is added to `agents`."""
     with _running(ThreadingTCPServer(("127.0.0.1", 0), _Camera)) as server:
-        server.clip = clip
+        server.clip, server.agents = clip, [] if agents is None else agents
         yield f"rtsp://{LOGIN}@127.0.0.1:{server.server_address[1]}/camera"
 
 

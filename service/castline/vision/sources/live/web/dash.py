@@ -19,6 +19,8 @@ from castline.vision.sources.live.web.client import Client, Fetched
 from castline.vision.sources.live.web.dash_segments import MAX_SEGMENTS, Period, Representation, entries, too_long
 from castline.vision.sources.live.web.listings import MAX_VARIANTS, Document, Entry, Listing, Track, Variant, merit
 
+MAX_REPRESENTATIONS = 5000
+"""Over all periods. Periods are held to the same number."""
 MAX_BASE_URLS = 4
 """For one representation. They are mirrors of each other."""
 
@@ -100,7 +102,7 @@ class _Manifest:
     def _bases(self, *levels: Element) -> list[str]:
         bases = [self.url]
         for level in (self.root, *levels):
-            if stated := [(base.text or "").strip() for base in level.iterfind("BaseURL")][:MAX_BASE_URLS]:
+            if stated := [(base.text or "").strip() for base in level.findall("BaseURL")][:MAX_BASE_URLS]:
                 bases = list(dict.fromkeys(urljoin(base, more) for base in bases for more in stated))[:MAX_BASE_URLS]
         return bases
 
@@ -116,6 +118,8 @@ def _root(content: bytes) -> Element:
         element.tag = element.tag.rpartition("}")[2]  # Packagers spell the namespace in several ways.
     if root.tag != "MPD":
         raise LostError("the server sent no DASH manifest")
+    if max(len(list(root.iter(tag))) for tag in ("Period", "Representation")) > MAX_REPRESENTATIONS:
+        raise LostError(f"its manifest has over {MAX_REPRESENTATIONS:,} periods or representations; publish fewer")
     return root
 
 

@@ -100,10 +100,10 @@ def too_long() -> LostError:
 def entries(representation: Representation, period: Period, client: Client) -> Iterator[Entry]:
     addressing = representation.addressing()
     scale, zero = int(addressing.get("timescale", 1)), int(addressing.get("presentationTimeOffset", 0))
-    init = _init(representation, addressing)
+    init, has_drm = _init(representation, addressing), representation.has_drm
 
     def entry(url: str, span: range | None, timestamp: float, seconds: float) -> Entry:
-        media = Resource(urljoin(representation.base, url), span, has_drm=representation.has_drm)
+        media = Resource(urljoin(representation.base, url), span, has_drm=has_drm)
         offset = period.start + timestamp - zero / scale
         date = None if period.epoch is None else period.epoch + offset
         return Entry(media, init, offset, seconds, date, timestamp=timestamp)

@@ -96,6 +96,8 @@ class Track:
             return self._listing
         with readable():
             listing = self._load()
+            if not math.isfinite(listing.end):
+                raise ValueError
         self.target = min(MAX_TARGET_SECONDS, max(MIN_TARGET_SECONDS, listing.target))
         self.reload_at = listing.asked + (self.target / 2 if listing == self._listing else self.target)
         self._listing = listing

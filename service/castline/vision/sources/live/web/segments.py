@@ -1,14 +1,25 @@
-"""Turns a listing's entries into bytes that FFmpeg can open."""
+"""Turns a listing's entries into containers that FFmpeg has opened."""
 
+import re
 from functools import lru_cache
+from io import BytesIO
 
+import av
+from av.container import InputContainer
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from castline.vision.sources.live.parts import LostError
+from castline.vision.sources.live.parts import LostError, opened
 from castline.vision.sources.live.web.client import BRIEFLY, MAX_DOCUMENT_BYTES, Client
 from castline.vision.sources.live.web.listings import Entry, Key, Resource
 
 AES_BYTES = 16
+MPEG_TICKS_PER_SECOND = 90_000
+
+_PACKED_TIMESTAMP = re.compile(rb"ID3.{,4096}?com\.apple\.streaming\.transportStreamTimestamp\0(.{8})", re.DOTALL)
+
+
+class NoVideoError(LostError):
+    """A segment came, but is sound alone, or no media at all."""
 
 
 class Segments:
@@ -18,7 +29,19 @@ class Segments:
         self._client = client
         self._kept = lru_cache(8)(self._small)
 
-    def content(self, entries: list[Entry], *, live: bool, persist: float = BRIEFLY) -> bytes:
+    def video(self, entry: Entry, *, live: bool, persist: float) -> InputContainer:
+        return _with_video(self._content([entry], live, persist))
+
+    def sound(self, entries: list[Entry], *, live: bool) -> InputContainer:
+        content = self._content(entries, live, BRIEFLY)
+        try:
+            if packed := _PACKED_TIMESTAMP.match(content):
+                content = _timed(content, int.from_bytes(packed[1]) / MPEG_TICKS_PER_SECOND)
+            return opened(BytesIO(content))
+        except (av.FFmpegError, ValueError, IndexError):
+            raise LostError("its segments are not sound") from None
+
+    def _content(self, entries: list[Entry], live: bool, persist: float) -> bytes:
         """The entries, which follow each other, after the init section of the first."""
         if any(entry.media.has_drm for entry in entries):
             raise LostError("it is protected by DRM, which cannot be read; ask its provider for a feed without")
@@ -45,3 +68,33 @@ class Segments:
             raise LostError("what its key's server sent is no AES-128 key; it may want a login, or `headers`")
         padded = Cipher(algorithms.AES(secret), modes.CBC(key.vector)).decryptor().update(content)
         return padded and padded[: -padded[-1]]
+
+
+def _with_video(content: bytes) -> InputContainer:
+    """The content, opened. A segment may announce video, yet have none."""
+    try:
+        container = opened(BytesIO(content))
+        # A transport stream tells a picture's size only with a picture. MP4 tells it beforehand.
+        is_proof = container.format.name == "mpegts" or not container.streams.audio
+        if is_proof and any(stream.codec_context and stream.width for stream in container.streams.video):
+            return container
+        with container:
+            if container.streams.video and any(packet.size for packet in container.demux(container.streams.video)):
+                return opened(BytesIO(content))
+    except (av.FFmpegError, IndexError):
+        pass
+    raise NoVideoError("its segments are not video")
+
+
+def _timed(content: bytes, start: float) -> bytes:
+    """HLS's packed audio, as a transport stream. It has no timestamps but the first, in a tag that FFmpeg ignores."""
+    timed = BytesIO()
+    with opened(BytesIO(content)) as source, av.open(timed, "w", "mpegts", options={"mpegts_copyts": "1"}) as target:
+        sound = source.streams.audio[0]
+        stream = target.add_stream_from_template(sound)
+        for packet in source.demux(sound):
+            if packet.pts is not None and packet.time_base:
+                packet.pts = packet.dts = packet.pts + round(start / packet.time_base)
+                packet.stream = stream
+                target.mux(packet)
+    return timed.getvalue()

@@ -1,17 +1,13 @@
 """Finds the sound that goes with each segment of video, where it comes in segments of its own."""
 
 from collections.abc import Callable
-from io import BytesIO
 
-import av
 from av.container import InputContainer
 
-from castline.vision.sources.live.parts import LostError, opened
+from castline.vision.sources.live.parts import LostError
+from castline.vision.sources.live.web.back_off import BackOff
 from castline.vision.sources.live.web.listings import Entry, Listing, Track
 from castline.vision.sources.live.web.segments import Segments
-
-MAX_REST = 64
-"""Sound that keeps failing is tried again after so many segments at most, as each try holds the video up."""
 
 
 class Sound:
@@ -20,26 +16,24 @@ class Sound:
     def __init__(self, note: Callable[[str], None]) -> None:
         self._note = note
         self._given: tuple[Track, Entry] | None = None
-        self._failures = self._rest = 0
+        self._back_off = BackOff()  # Each try at sound that keeps failing holds the video up.
 
     def beside(
         self, video: Entry, listing: Listing, track: Track, segments: Segments, *, recorded: bool
     ) -> InputContainer | None:
-        if self._rest:
-            self._rest -= 1
+        if self._back_off.sits_out():
             return None
         try:
             if not (entries := self._due(video, listing, track, recorded)):
                 return None
             self._given = track, entries[-1]
-            sound = opened(BytesIO(segments.content(entries, live=not recorded)))
-        except (LostError, av.FFmpegError) as error:
-            if not self._failures:
-                cause = error if isinstance(error, LostError) else "it cannot be opened"
-                self._note(f"its sound is lost, and the recording goes on without until it is back: {cause}")
-            self._rest, self._failures = min(MAX_REST, 2**self._failures - 1), min(MAX_REST, self._failures + 1)
+            sound = segments.sound(entries, live=not recorded)
+        except LostError as loss:
+            if not self._back_off.failures:
+                self._note(f"its sound is lost, and the recording goes on without until it is back: {loss}")
+            self._back_off.fail()
             return None
-        self._failures = 0
+        self._back_off.succeed()
         return sound
 
     def _due(self, video: Entry, listing: Listing, track: Track, recorded: bool) -> list[Entry]:
