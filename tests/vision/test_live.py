@@ -6,33 +6,20 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 
 from castline.errors import CastlineError
-from castline.vision import Address, Feed, Monitor
+from castline.vision import Address, Feed
 from castline.vision.sources.live import backlog
 from tests.cli.command import eventually
-from tests.vision.clips import scenery, write
+from tests.vision.clips import scenery, write, write_sound
+from tests.vision.multiplexes import Notes, frames_until
 from tests.vision.servers import LOGIN, ffmpeg_sending, free_port, rtsp_camera, tcp_sender, web_server
 from tests.vision.variants import H264, WRAP_SECONDS, encode
 
 NOON = datetime(2024, 5, 1, 12, tzinfo=UTC)
-
-
-class Notes(Monitor):
-    def __init__(self):
-        self.ups, self.causes, self.pauses, self.shed_frames = 0, [], [], 0
-
-    def up(self):
-        self.ups += 1
-
-    def down(self, cause, pause):
-        self.causes.append(cause)
-        self.pauses.append(pause)
-
-    def shed(self):
-        self.shed_frames += 1
 
 
 @pytest.fixture
@@ -44,18 +31,6 @@ def notes():
 def hills(tmp_path):
     """Makes so many seconds of a transport stream."""
     return lambda seconds, **muxing: Path(write(tmp_path / "part.ts", scenery(25 * seconds), **muxing)).read_bytes()
-
-
-def frames_until(feed, enough, seconds=60):
-    """The feed's frames, up to the first moment at which `enough` holds for them."""
-    frames, deadline = [], time.monotonic() + seconds
-    with closing(feed.frames(every=True)) as coming:
-        for frame in coming:
-            frames += [frame] if frame else []
-            if enough(frames):
-                break
-            assert time.monotonic() < deadline
-    return frames
 
 
 def covered(frames):
@@ -106,6 +81,24 @@ def test_a_recorded_playlist_is_read_whole_from_zero(tmp_path, options):
     with web_server(tmp_path) as url:
         starts = [frame.start for frame in Feed(f"{url}/all.m3u8").frames(every=True) if frame]
     np.testing.assert_allclose(starts, np.arange(75) / 25, atol=0.002)
+
+
+@pytest.mark.parametrize("seconds", [2, 12])
+def test_a_recording_goes_on_past_a_part_of_sound_alone(tmp_path, hills, seconds):
+    with av.open(str(tmp_path / "1.ts"), "w", options={"output_ts_offset": "101"}) as container:
+        container.mux(write_sound(container, seconds))
+    for name, offset in ("0.ts", 100), ("2.ts", 101 + seconds):
+        (tmp_path / name).write_bytes(hills(1, output_ts_offset=str(offset)))
+    head, end = "#EXTM3U\n#EXT-X-TARGETDURATION:12\n", "#EXT-X-ENDLIST\n"
+    (tmp_path / "all.m3u8").write_text(f"{head}#EXTINF:1,\n0.ts\n#EXTINF:{seconds},\n1.ts\n#EXTINF:1,\n2.ts\n{end}")
+    (tmp_path / "sound.m3u8").write_text(f"{head}#EXTINF:{seconds},\n1.ts\n{end}")
+    with web_server(tmp_path) as url:
+        whole, sound = Feed(f"{url}/all.m3u8"), Feed(f"{url}/sound.m3u8")
+        starts = [frame.start for frame in whole.frames(every=True) if frame]
+        with pytest.raises(CastlineError, match="ended without a frame"):
+            list(sound.frames())
+    np.testing.assert_allclose(starts, np.r_[0:1:0.04, 1 + seconds + np.r_[0:1:0.04]], atol=0.002)
+    assert (whole.has_been_up, sound.has_been_up) == (True, False)
 
 
 def test_a_playlist_of_what_is_no_video_is_reported(tmp_path, notes):

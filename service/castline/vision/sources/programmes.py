@@ -33,7 +33,7 @@ def chosen(container: InputContainer, programme: int | str | None) -> Choice | N
     if not (footage := footage_in(container)):
         return None
     programmes = listed(container)
-    if programme is None and len(programmes) < 2:
+    if programme is None and (len(programmes) < 2 or not any(videos_of(each, footage) for each in programmes)):
         return streams_of(container, None, footage)
     if programme is not None and programmes and not called(programmes, programme):
         programmes = _with_later_names(programmes, container.name, programme)

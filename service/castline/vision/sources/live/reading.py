@@ -27,8 +27,6 @@ class Reading:
         self.part = part
         self.separate_sound = main_sound(part.sound.streams.audio) if part.sound else None
         self.is_under_way = False
-        self.sound_seconds = 0.0
-        """How much has been read, which tells the length of a part without video."""
         self.is_outdated = False
         """A feed needs a stream that appeared after the container was opened, and only a new one will show it."""
         self._decoding: set[Stream] = set()
@@ -38,10 +36,7 @@ class Reading:
         packets = _demuxed(self.part.container)
         if self.part.sound:
             packets = heapq.merge(packets, _despite_damage(_demuxed(self.part.sound)), key=_seconds)
-        sound = main_sound(self.part.container.streams.audio) or self.separate_sound
         for packet in packets:
-            if packet.stream is sound and packet.time_base:
-                self.sound_seconds += (packet.duration or 0) * float(packet.time_base)
             yield packet
             self.is_under_way = True
 

@@ -17,6 +17,7 @@ SEGMENT_SECONDS = 6
 KEY_FRAME_SLACK = 0.5
 """A key frame that comes this much too early still ends a segment."""
 MAX_GAP_SECONDS = 1
+MAX_LEADING_PICTURES = 64
 MAX_SECONDS, MAX_BYTES = 60, 64 * 2**20
 """A segment ends there if no key frame comes, and the recording waits for one."""
 
@@ -25,10 +26,13 @@ MAX_SECONDS, MAX_BYTES = 60, 64 * 2**20
 class _Draft:
     start: float
     end: float
-    follows_another: bool
     extradata: bytes | None
     pictures: list[Sample] = field(default_factory=list)
+    closing: list[Sample] = field(default_factory=list)
+    """In an open GOP: the next segment's key frame, and the pictures before it that need it."""
     size: int = 0
+    earlier: "_Draft | None" = None
+    """The one that this follows without a gap, for as long as pictures of that one's time may come."""
 
 
 class Recorder:
@@ -65,7 +69,7 @@ class Recorder:
             if picture.is_key:
                 self._consider_cut(picture)
             self._add(picture)
-            while self._awaiting_sound and self._soundtrack.has_passed(self._awaiting_sound[0].end):
+            while self._awaiting_sound and self._is_whole(self._awaiting_sound[0]):
                 self._write(self._awaiting_sound.popleft())
 
     def add_sound(self, packet: AnyPacket) -> None:
@@ -91,7 +95,7 @@ class Recorder:
                 return
             draft.end = key.shown
         self._cut()
-        self._draft = _Draft(key.shown, key.shown, follows, self._extradata)
+        self._draft = _Draft(key.shown, key.shown, self._extradata, earlier=draft if follows else None)
 
     def _add(self, picture: Sample) -> None:
         if not (draft := self._draft):
@@ -99,14 +103,23 @@ class Recorder:
                 self._without_key_frame_since = picture.shown
             elif picture.shown - self._without_key_frame_since > MAX_SECONDS:
                 self._miss_key_frames()
-        # In an open GOP, the pictures shown just before the key frame need the segment before as well.
-        elif picture.shown >= draft.start or draft.follows_another:
+        elif picture.shown < draft.start:
+            # In an open GOP these come after the key frame, are shown before it, and need the pictures on both sides.
+            if (earlier := draft.earlier) and len(earlier.closing) < MAX_LEADING_PICTURES:
+                earlier.closing = [*(earlier.closing or draft.pictures), picture]
+        else:
+            draft.earlier = None if draft.pictures else draft.earlier
             draft.pictures.append(picture)
             draft.size += len(picture.content)
             draft.end = max(draft.end, picture.shown + picture.seconds)
             if draft.size > MAX_BYTES or draft.end - draft.start > MAX_SECONDS:
                 self._cut()
                 self._miss_key_frames()
+
+    def _is_whole(self, draft: _Draft) -> bool:
+        may_grow = self._draft is not None and self._draft.earlier is draft
+        has_sound = self._codecs is not None and self._codecs.has_sound
+        return not may_grow and (not has_sound or self._soundtrack.has_passed(draft.end))
 
     def _miss_key_frames(self) -> None:
         self._without_key_frame_since = math.inf
@@ -121,7 +134,7 @@ class Recorder:
         with self._guarded():
             sounds = self._soundtrack.between(draft.start, draft.end)
             if self._codecs and draft.end > draft.start:
-                content = self._codecs.remuxed(draft.pictures, sounds, draft.extradata)
+                content = self._codecs.remuxed(draft.pictures + draft.closing, sounds, draft.extradata)
                 self._record(Segment(round(draft.start, 3), round(draft.end, 3), content))
 
     @contextmanager

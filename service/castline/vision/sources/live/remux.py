@@ -4,7 +4,6 @@ import heapq
 import io
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple, Self
 
@@ -18,7 +17,10 @@ LEAD_SECONDS = 1
 """The first picture's timestamp. It is decoded a little before it is shown."""
 STAND_IN_SAMPLE_RATE = 48_000
 
-_IN_MPEG_TS = {"h264", "hevc", "mpeg1video", "mpeg2video", "aac", "aac_latm", "ac3", "eac3", "mp2", "mp3", "opus"}
+_IN_MPEG_TS = {
+    *("h264", "hevc", "vvc", "mpeg1video", "mpeg2video"),
+    *("aac", "aac_latm", "ac3", "eac3", "dts", "mp2", "mp3", "opus", "s302m"),
+}
 
 
 class Sample(NamedTuple):
@@ -46,27 +48,19 @@ class Codecs:
     def __init__(self, video: av.VideoStream, sound: av.AudioStream | None, note: Callable[[str], None]) -> None:
         self.signature = _signature(video), sound and _signature(sound)
         self._video, self._sound = twin_of(video), sound and twin_of(sound)
+        self.has_sound = sound is not None
         self._note = note
 
     def remuxed(self, pictures: list[Sample], sounds: list[Sample], extradata: bytes | None) -> bytes:
         """MPEG-TS if it holds the codecs, else Matroska. `extradata` replaces the video's own."""
-        video, sound = self._video, self._sound
-        if sound and sounds:
-            with suppress(av.FFmpegError, ValueError):
-                if _name(video) in _IN_MPEG_TS and _name(sound) in _IN_MPEG_TS:
-                    return _written("mpegts", {video: pictures, sound: sounds}, extradata)
-                return _written("matroska", {self._described(pictures, extradata): pictures, sound: sounds}, extradata)
-        silent = _written("mpegts" if _name(video) in _IN_MPEG_TS else "matroska", {video: pictures}, extradata)
-        if sound and sounds:
-            self._note(f"it is recorded without its sound ({_name(sound)}); have the sender use AAC")
+        if not (self._sound and sounds):
+            return _written({self._video: pictures}, extradata)
+        try:
+            return _written({self._video: pictures, self._sound: sounds}, extradata)
+        except (av.FFmpegError, ValueError):
+            silent = _written({self._video: pictures}, extradata)
+        self._note(f"it is recorded without its sound ({_name(self._sound)}); have the sender use AAC")
         return silent
-
-    def _described(self, pictures: list[Sample], extradata: bytes | None) -> av.VideoStream:
-        """Matroska must state the picture's size, which a connection that began in mid-GOP did not tell."""
-        if _name(self._video) in _IN_MPEG_TS and not (self._video.width and self._video.codec_context.extradata):
-            with av.open(io.BytesIO(_written("mpegts", {self._video: pictures}, extradata)), "r", "mpegts") as probe:
-                self._video = twin_of(probe.streams.video[0])
-        return self._video
 
 
 def _name(stream: Stream) -> str:
@@ -78,11 +72,10 @@ def _signature(stream: av.VideoStream | av.AudioStream) -> tuple[str, bytes | No
     return _name(stream), None if stream.container.format.name == "mpegts" else stream.codec_context.extradata
 
 
-def _written(
-    format_name: str, tracks: dict[av.VideoStream | av.AudioStream, list[Sample]], extradata: bytes | None
-) -> bytes:
+def _written(tracks: dict[av.VideoStream | av.AudioStream, list[Sample]], extradata: bytes | None) -> bytes:
     """The first track is the video."""
     file = io.BytesIO()
+    format_name = "mpegts" if all(_name(stream) in _IN_MPEG_TS for stream in tracks) else "matroska"
     origin = next(iter(tracks.values()))[0].shown - LEAD_SECONDS
     with av.open(file, "w", format=format_name) as container:
         timed = []

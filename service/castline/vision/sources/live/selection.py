@@ -73,10 +73,12 @@ class Selector:
             videos = next((each.videos for each in candidates if each.videos or not each.members), [])
             if search.seconds > REOPEN_SECONDS and any(_is_hidden(video, container) for video in videos):
                 reading.is_outdated = True
-            if not (at_last or (videos and all(video.position in search.airing for video in videos))):
+            is_airing = videos and all(video.position in search.airing for video in videos)
+            is_absent = not videos and wanted is not None and programmes and _is_complete(programmes)
+            if not (at_last or is_airing or is_absent):
                 return None
             footage = [stream for stream in footage if stream.index in search.airing]
-            if footage and (wanted is not None or any(each.videos for each in programmes)):
+            if wanted is not None or (footage and any(each.videos for each in programmes)):
                 taken = pick(programmes, wanted, footage)
         if choice := streams_of(container, taken, footage):
             self._taken, self._taken_at = taken, time.monotonic()
@@ -112,12 +114,15 @@ class Selector:
         self._was_among_several |= bool(self._taken) and sum(bool(each.members) for each in programmes) > 1
         if not (self._owes_note and self._taken):
             return
-        is_complete = all(each.name and each.members for each in programmes)
-        if is_complete or at_last or self._checked_at - self._taken_at > TABLES_SECONDS:
+        if _is_complete(programmes) or at_last or self._checked_at - self._taken_at > TABLES_SECONDS:
             taken = next(iter(called(programmes, self._taken.number)), self._taken)
             if note := note_of(taken, programmes):
                 self._owes_note = False
                 self._note(note)
+
+
+def _is_complete(programmes: list[Programme]) -> bool:
+    return all(each.name and each.members for each in programmes)
 
 
 def _is_hidden(video: Member, container: InputContainer) -> bool:

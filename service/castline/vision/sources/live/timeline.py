@@ -25,21 +25,15 @@ class Timeline:
         self._arrival = 0.0
         self._next = 0.0
         self._shift: float | None = None  # From this machine's clock to the programme's.
-        self._passed_over = 0.0
 
     @property
     def offset(self) -> float:
         """What was added to the latest packet's timestamps, in seconds."""
         return self._offset + (self._shift or 0)
 
-    def pass_over(self, seconds: float) -> None:
-        """So much of the feed went by without video."""
-        if self._stamp is not None:
-            self._passed_over += seconds
-
     def restart(self) -> None:
         """Timestamps from here on have nothing to do with those before."""
-        self._stamp, self._passed_over = None, 0.0
+        self._stamp = None
 
     def place(self, packet: Packet, decoder: Decoder, arrival: float | None, date: float | None) -> float:
         """Rewrite the packet's timestamps, and return when it is due by this machine's clock.
@@ -67,11 +61,10 @@ class Timeline:
     def _follow(self, stamp: float, arrival: float | None, lead: float) -> None:
         now = arrival or 0
         longest = MAX_STEP + now - self._arrival if arrival else MAX_RECORDED_STEP
-        if self._stamp is None or not -MAX_STEP_BACK <= stamp - self._stamp - self._passed_over <= longest:
-            expected = self._next + self._passed_over
-            start = now if now > expected + MAX_STEP else expected
+        if self._stamp is None or not -MAX_STEP_BACK <= stamp - self._stamp <= longest:
+            start = now if now > self._next + MAX_STEP else self._next
             self._offset = start - lead - stamp
         elif arrival:
             lateness, most = arrival - stamp - self._offset, SLEW * max(0, stamp - self._stamp)
             self._offset += lateness if lateness > MAX_LATENESS else max(-most, min(most, lateness))
-        self._stamp, self._arrival, self._passed_over = stamp, now, 0.0
+        self._stamp, self._arrival = stamp, now

@@ -22,6 +22,8 @@ from castline.vision.sources.live.timeline import Timeline
 from castline.vision.sources.programmes import footage_in
 
 MAX_PACKETS_WITHOUT_PICTURE = 1000
+STALL_SECONDS = 20
+"""Past the patience, by when a connection that is merely silent has been given up."""
 SEND_VIDEO = "send whole video, in a format that streams, such as MPEG-TS"
 NO_VIDEO = "it holds no video that can be decoded"
 
@@ -63,7 +65,6 @@ class Tuner:
         self._reading: Reading | None = None
         self._state: Search | _Tuned | None = None
         self._date: float | None = None
-        self._part_had_video = False
         self._heard: float | None = None
 
     def take(self, reading: Reading, packet: AnyPacket, arrival: float) -> None:
@@ -88,8 +89,6 @@ class Tuner:
                 self._look(self._state, reading, at_last=True)
             self._selector.leave(reading.part.container)
         finally:
-            if not self._part_had_video:
-                self._timeline.pass_over(reading.sound_seconds)
             self._let_go()
 
     def disconnect(self) -> None:
@@ -104,12 +103,20 @@ class Tuner:
         self.flush()
         self.monitor.down(f"{self.address}: {loss}", pause)
 
+    def look_for_stall(self) -> None:
+        """For the decoding thread. PyAV passes over new streams without returning, so the line cannot notice this."""
+        heard, reading = self._heard, self._reading
+        is_live = isinstance(self._state, _Tuned) and reading and not reading.part.recorded
+        if is_live and heard and self.up_since and time.monotonic() - heard > self.patience + STALL_SECONDS:
+            with self.lock:
+                self.report(LostError("the sender replaced all of its streams at once, which only a restart mends"))
+
     def flush(self) -> None:
         if self.recorder:
             self.recorder.flush()
 
     def _begin(self, reading: Reading) -> None:
-        self._reading, self._date, self._part_had_video = reading, reading.part.date, False
+        self._reading, self._date = reading, reading.part.date
         self._heard = self._heard or time.monotonic()
         # The date is that of the part's first picture, so one who comes later waits for the next part.
         self._state = None if reading.is_under_way and self._date is not None else Search()
@@ -144,7 +151,7 @@ class Tuner:
             return
         packet, recorded = copy_of(packet), reading.part.recorded
         early = self._timeline.place(packet, tuned.decoder, None if recorded else arrival, self._date) - time.time()
-        self._date, self._part_had_video, self.trouble = None, True, None
+        self._date = self.trouble = None
         if self.up_since is None:
             self.up_since, self.has_been_up = time.monotonic(), True
             self.monitor.up()
