@@ -11,9 +11,10 @@ from PIL import Image
 from playwright.async_api import async_playwright
 
 from castline_client import Client
+from tests.cli.command import serving
 from tests.dashboard.browser import launch
 from tests.gateway.service import broadcast, service
-from tests.shared import ROOT
+from tests.shared import ROOT, SHARED
 
 CHANNELS = "Evening News", "Business", "Parliament", "Regional", "Sport", "Weather"
 LEADS = {"Maren Okafor": "Minister", "Tomas Reyes": "Anchor", "Ines Varga": "Mayor", "Jun Halloran": "Economist"}
@@ -79,9 +80,22 @@ async def across_casts(page, folder):
         await draw(page, folder / "everyone.png")
 
 
+async def of_the_player(page, folder):
+    """Tears of Steel is the only footage that may be shown, and the page that shows it gives its credit."""
+    with serving("watch", f"Tears of Steel={SHARED}/videos/battle.webm", "--models", SHARED / "models") as watch:
+        await asyncio.to_thread(watch.stdout.readline)  # The cast is printed at the end.
+        await page.set_viewport_size({"width": 1600, "height": 900})
+        await page.goto(watch.url)
+        await page.locator(".card").first.click()
+        await page.locator(".opener", has_text="0:36").click()
+        await page.wait_for_function("() => document.querySelector('video').currentTime > 2")
+        await page.locator("video").evaluate("(video) => video.pause()")
+        await page.screenshot(path=folder / "player.jpg", quality=80)
+
+
 async def main(folder):
     async with async_playwright() as playwright, await launch(playwright) as browser:
-        for scene in of_one_cast, across_casts:
+        for scene in of_one_cast, across_casts, of_the_player:
             async with await browser.new_page() as page:
                 await scene(page, folder)
 

@@ -26,8 +26,8 @@ export function latestPicture() {
     const isLoaded = await next.decode().then(() => true, () => false);
     isLoading = false;
     if (!isLoaded || !stream.picture) return;
-    image.replaceWith((image = next));
-    isFinal = !wasLive;
+    image.replaceWith(next);
+    [image, isFinal] = [next, !wasLive];
   }
 
   new IntersectionObserver((entries) => {

@@ -27,6 +27,7 @@ import { Screen } from "./screen.js";
 
 const LEAD_IN_SECONDS = 1.5;
 const LEAD_OUT_SECONDS = 1;
+const ROUGHLY_SECONDS = 0.25; // A clip ends on a whole frame.
 const STRETCH_SECONDS = 30; // Half of what the server allows, which halves the wait for a long appearance.
 const REFRESH_MS = 5000;
 
@@ -39,7 +40,7 @@ const people = lineup((time) => showing && screen.seek(time - showing.stretch.st
 const [name, facts] = [h("a"), h("p.muted")];
 const previous = button("Previous", () => showing?.previous && showAppearance(showing.reel, showing.previous));
 const next = button("Next", () => showing?.next && showAppearance(showing.reel, showing.next));
-const playOn = button("Play on", () => showing && show(showing.reel, showing.appearance, playedStretch(showing).end), ".primary");
+const playOn = button("Play on", showSequel);
 const [clipFile, frameFile] = [h("a.button", { "aria-label": "Download MP4" }, "MP4"), h("a.button", { "aria-label": "Download frame" }, "Frame")];
 const downloads = h("div.downloads", h("span.muted", "Download"), clipFile, frameFile);
 const panel = h(
@@ -62,14 +63,15 @@ setInterval(() => document.hidden || refresh(), REFRESH_MS);
  * @param {CastAppearance} appearance
  */
 export function showAppearance(reel, appearance) {
-  show(reel, appearance, Math.max(appearance.start - LEAD_IN_SECONDS, Math.min(appearance.start, 0)));
+  const earliest = Math.min(appearance.start, 0); // A file has nothing before 0.
+  show(reel, appearance, Math.max(appearance.start - LEAD_IN_SECONDS, earliest), appearance.end + LEAD_OUT_SECONDS);
 }
 
 /**
- * Plays from a time, on the stream of the nearest appearance.
+ * Plays from a time, on the stream of the nearest appearance. Where there is no video, it shows that appearance.
  * @param {Reel} reel
  * @param {number} time
- * @param {number} slack A time that is within so many seconds of an appearance's start, or past its end, means all of it.
+ * @param {number} slack A time within so many seconds of an appearance's start, or just past its end, means the appearance.
  */
 export async function showTime(reel, time, slack) {
   const choice = ++choices;
@@ -85,14 +87,19 @@ export async function showTime(reel, time, slack) {
   }
 }
 
+function showSequel() {
+  if (!showing || !hasSequel(showing)) return;
+  const { reel, appearance } = showing;
+  show(reel, appearance, playedStretch(showing).end, outlastsClip(showing) ? appearance.end + LEAD_OUT_SECONDS : Infinity);
+}
+
 /**
  * @param {Reel} reel
  * @param {CastAppearance} appearance
  * @param {number} from
  */
-function show(reel, appearance, from) {
+function show(reel, appearance, from, until = Infinity) {
   const { cast, stream } = appearance;
-  const until = from < appearance.end && distance(appearance, from) <= STRETCH_SECONDS / 2 ? appearance.end + LEAD_OUT_SECONDS : Infinity;
   const [start, end] = [from, Math.min(until, from + STRETCH_SECONDS)].map((time) => Number(time.toFixed(3)));
   const isSamePerson = showing?.appearance.cast === cast && showing.appearance.person === appearance.person;
   choices++;
@@ -144,6 +151,18 @@ function playedStretch({ stretch }) {
   return { ...stretch, end: Math.min(stretch.end, stretch.start + (screen.length || Infinity)) };
 }
 
+/** @param {Showing} shown */
+function outlastsClip(shown) {
+  const { end } = playedStretch(shown);
+  return shown.appearance.start < end && end < shown.appearance.end - ROUGHLY_SECONDS;
+}
+
+/**
+ * A clip that is shorter than was asked for has met the end of the video, which goes on only if the appearance does.
+ * @param {Showing} shown
+ */
+const hasSequel = (shown) => screen.length > 0 && (outlastsClip(shown) || shown.stretch.end - playedStretch(shown).end < ROUGHLY_SECONDS);
+
 function draw() {
   if (!showing) return;
   const { appearance, person } = showing;
@@ -154,8 +173,9 @@ function draw() {
   setText(facts, [channelName(appearance), ...(isTheirs ? factsOf(appearance) : [`from ${moment(stretch.start)}`])].join(" · "));
   offer(previous, Boolean(showing.previous));
   offer(next, Boolean(showing.next));
-  const goesOn = isTheirs ? stretch.end < appearance.end - LEAD_OUT_SECONDS / 2 : showing.stretch.end - stretch.end < LEAD_OUT_SECONDS;
-  playOn.hidden = !screen.file || !goesOn;
+  offer(playOn, hasSequel(showing));
+  playOn.hidden = !appearance.clip;
+  playOn.classList.toggle("primary", outlastsClip(showing));
   offerFile(clipFile, screen.file, `${fileName(appearance.stream, stretch.start)}.mp4`);
   offerFile(frameFile, screen.frame, `${fileName(appearance.stream, appearance.frame_time ?? appearance.start)}.jpg`);
   downloads.hidden = clipFile.hidden && frameFile.hidden;

@@ -9,7 +9,7 @@ import { Overlay } from "./overlay.js";
 /** @import { CastAppearance } from "../models" */
 
 const SIMULATED = "These people are made up, so there is no video and no frame.";
-const NO_VIDEO = "No video is kept of this moment. A feed has video only for the record_days of its source.";
+const NO_VIDEO = "No video is kept of this moment. Clips come from a watched file, or from a feed whose source has record_days.";
 const NO_FRAME = "No frame is kept of it: frames go when their faces age out, and not every worker sends them.";
 const BAD_FRAME = "Its frame could not be loaded.";
 const UNPLAYABLE = "This browser cannot play the clip. Download it, or use a browser that plays H.264.";
@@ -35,7 +35,10 @@ export class Screen {
   /** @type {number | null} Seconds into the clip of the picture on show, or null while that is the poster. */
   time = null;
 
-  /** @param {() => void} onChange It is called when the file or its length is known. @param {() => void} onPicture */
+  /**
+   * @param {() => void} onChange It is called when `file`, `frame` or `length` may have changed.
+   * @param {() => void} onPicture And this when `time` has.
+   */
   constructor(onChange, onPicture) {
     const video = this.#video;
     this.#onChange = onChange;
@@ -85,20 +88,13 @@ export class Screen {
       signal.throwIfAborted();
       this.#video.src = this.file = URL.createObjectURL(file);
       this.#draw();
-      this.#play();
+      this.#video.play().catch(() => {}); // A browser that allows no sound yet shows the poster and its own button.
     } catch (error) {
       if (!signal.aborted) this.#fail(inWords(error), button("Try again", () => this.show(appearance, clip)));
     }
   }
 
   /** @param {number} time Seconds into the clip. */
-  playFrom(time) {
-    if (!this.file) return;
-    this.#video.currentTime = time;
-    this.#play();
-  }
-
-  /** @param {number} time */
   seek(time) {
     if (this.file) this.#video.currentTime = time;
   }
@@ -112,11 +108,6 @@ export class Screen {
     this.#thumbnail.show(null);
     URL.revokeObjectURL(this.file);
     [this.file, this.time, this.#appearance, this.#fault, this.#retry, this.#hasBadFrame] = ["", null, null, "", null, false];
-  }
-
-  /** A browser that allows no sound yet refuses, and then shows the poster with its own button. */
-  #play() {
-    this.#video.play().catch(() => {});
   }
 
   /**
