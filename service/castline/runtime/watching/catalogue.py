@@ -16,6 +16,7 @@ from castline.messages.media import Names
 from castline.runtime.watching.notes import Notes
 from castline.runtime.watching.sources import Named
 from castline.vision import Video
+from castline.vision.sources.opening import opened
 
 FILES = "files.v1"
 END_BYTES = 2**16
@@ -76,3 +77,16 @@ def stamp_of(source: Named) -> str | None:
                 facts = f"{status.st_size} {status.st_mtime_ns} {source.programme!r}".encode()
                 return hashlib.sha256(facts + start + file.read(END_BYTES)).hexdigest()[:32]
     return None
+
+
+def fingerprint_of(video: Video, source: Named) -> str:
+    """Each programme of a file is a video of its own, whether it was chosen by number, by name or by default."""
+    if source.programme is None:
+        return video.fingerprint
+    streams = []
+    for programme in source.programme, None:
+        with opened(Path(source.location).absolute(), programme) as (_, choice):
+            streams.append(choice.video.id)
+    asked, default = streams
+    own = hashlib.sha256(f"{video.fingerprint} {asked}".encode()).hexdigest()[:16]
+    return video.fingerprint if asked == default else own

@@ -1,7 +1,6 @@
 """Watches one file, or each video in a folder, from where it was left."""
 
 import asyncio
-import hashlib
 import math
 import time
 from collections import Counter
@@ -13,10 +12,10 @@ from pathlib import Path
 from castline.captions import Captions
 from castline.errors import CastlineError
 from castline.messages import Shot
-from castline.messages.media import Names, Whereabouts
+from castline.messages.media import Whereabouts
 from castline.runtime.evidence import Evidence
 from castline.runtime.running import together
-from castline.runtime.watching.catalogue import Holding, stamp_of
+from castline.runtime.watching.catalogue import Holding, fingerprint_of, stamp_of
 from castline.runtime.watching.folders import Walk, is_video, may_be_video
 from castline.runtime.watching.rig import FILES_AT_ONCE, Rig, forward
 from castline.runtime.watching.shares import Share
@@ -41,7 +40,7 @@ class FileWatch(Watch):
         return await self._watch(self.source) is not Outcome.FAILED
 
     async def _watch(self, file: Named) -> Outcome:
-        rig, stream = self._rig, file.name
+        rig, stream = self._rig, file.location if file.is_found else file.name  # A found name may be another's.
         try:
             async with rig.in_order:
                 if not (video := await asyncio.to_thread(self._identified, file)):
@@ -76,9 +75,8 @@ class FileWatch(Watch):
         if file.is_found and not is_video(Path(file.location)):
             return None
         (video := self._video(file)).check()
-        if file.programme is not None:  # Each programme is a video of its own.
-            video.fingerprint = hashlib.sha256(f"{video.fingerprint} {file.programme}".encode()).hexdigest()[:16]
-        if video.fingerprint and stamp and stamp == stamp_of(file):  # Else it is still being written.
+        video.fingerprint = fingerprint_of(video, file)
+        if stamp and stamp == stamp_of(file):  # Else it is still being written.
             catalogue.note_fingerprint(stamp, video.fingerprint)
         return video
 
@@ -111,8 +109,7 @@ class FileWatch(Watch):
                 self._note(holding)
             rig.progress.update(bar, completed=shot.end - holding.aired)
 
-        (health := self._health(holding.stream)).up()
-        self._begin(names := Names.of(holding.cast, holding.stream))
+        self._begin(holding.cast, holding.stream).up()
         bar = rig.progress.add_task(holding.stream, total=duration)
         try:
             await forward(video, self._shots(file, video, holding, new_from), send)
@@ -120,8 +117,7 @@ class FileWatch(Watch):
         finally:
             rig.progress.remove_task(bar)
             self._note(holding)
-        health.ended()
-        self._end(names)
+        self._end(holding.stream)
 
     def _shots(self, file: Named, video: Video, holding: Holding, new_from: float) -> Generator[Shot, None, None]:
         captions, evidence = _shifted(self._rig.options.captions, holding.aired), self._evidence(video, holding)

@@ -1,12 +1,14 @@
 """Which files a data folder's streams hold, and how far, as its archive tells."""
 
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from castline.archive import Archive
 from castline.archive.queries.files import Held, held
 from castline.cast.state.ledger import digest_of
+from castline.errors import NotFoundError
 from castline.messages import Shot
 from castline.runtime.watching.catalogue import Catalogue, Holding
 from castline.transport import Embedded
@@ -16,14 +18,16 @@ from castline.vision.ids import fingerprint_in, shot_id
 
 SAME_LENGTH_SECONDS = 0.5
 
+_Timeline = tuple[str, str, bool]
+"""A cast, a stream, and whether it is on Unix time."""
+
 
 class _Contents(NamedTuple):
-    timelines: dict[tuple[str, str, bool], Held]
-    """By cast, stream, and whether it is on Unix time."""
+    timelines: dict[_Timeline, Held]
     files: defaultdict[str, list[Holding]]
     """By fingerprint."""
-    nameless: dict[tuple[str, str], Held]
-    """Those on a file's clock of which neither a track nor the catalogue tells the file."""
+    nameless: dict[_Timeline, Held]
+    """Those of which neither a track nor the catalogue tells the file."""
 
 
 class Indexed:
@@ -35,8 +39,8 @@ class Indexed:
 
     def holdings(self, video: Video) -> list[Holding]:
         found = self._contents.files[video.fingerprint] + [
-            Holding(cast=cast, stream=stream, fingerprint=video.fingerprint, until=timeline.end)
-            for (cast, stream), timeline in self._contents.nameless.items()
+            _holding(cast, timeline, video.fingerprint, timeline.end)
+            for (cast, _, _), timeline in self._contents.nameless.items()
             if self._ends_with_a_shot_of(video, cast, timeline)
         ]
         return [each.model_copy(update={"is_whole": self._is_whole(each)}) for each in found]
@@ -48,28 +52,28 @@ class Indexed:
             return False  # It holds a file on the other clock.
         if (timeline := self._contents.timelines.get((*place, is_dated))) is None:
             return True
-        if place not in self._contents.nameless or abs(timeline.end - (video.duration or 0)) >= SAME_LENGTH_SECONDS:
-            return False
-        return len(self._recent_shots(wanted.cast)) >= self._horizon
+        is_as_long = abs(timeline.end - wanted.aired - (video.duration or 0)) < SAME_LENGTH_SECONDS
+        is_nameless = (*place, is_dated) in self._contents.nameless
+        return is_nameless and is_as_long and len(self._recent_shots(wanted.cast)) >= self._horizon
 
     @cached_property
     def _contents(self) -> _Contents:
         contents = _Contents({}, defaultdict(list), {})
-        for cast in self._transport.casts():  # One that was reset keeps its record, and starts afresh all the same.
-            with self._archive.reading(cast) as reading:
-                timelines = held(reading)
-            for timeline in timelines:
-                contents.timelines[cast, timeline.stream, bool(timeline.aired)] = timeline
-                if not (files := self._files_in(cast, timeline)) and not timeline.aired:
-                    contents.nameless[cast, timeline.stream] = timeline
-                for file, until in files.items():
-                    if file:
-                        contents.files[file].append(
-                            Holding(
-                                cast=cast, stream=timeline.stream, fingerprint=file, aired=timeline.aired, until=until
-                            )
-                        )
+        for cast, timeline in self._timelines():
+            key, files = (cast, timeline.stream, bool(timeline.aired)), self._files_in(cast, timeline)
+            contents.timelines[key] = timeline
+            if not files:
+                contents.nameless[key] = timeline
+            for file in filter(None, files):
+                contents.files[file].append(_holding(cast, timeline, file, files[file]))
         return contents
+
+    def _timelines(self) -> list[tuple[str, Held]]:
+        found = []
+        for cast in self._transport.casts():  # One that was reset keeps its record, and starts afresh all the same.
+            with suppress(NotFoundError), self._archive.reading(cast) as reading:  # It may have begun just now.
+                found += [(cast, timeline) for timeline in held(reading)]
+        return found
 
     def _files_in(self, cast: str, timeline: Held) -> dict[str | None, float]:
         """Where each fingerprint ends."""
@@ -89,3 +93,7 @@ class Indexed:
         name, start = timeline.stream, timeline.last_start
         last = Shot(stream=name, id=shot_id(video.fingerprint, start), start=start, end=start, model="any", tracks=[])
         return digest_of(last) in self._recent_shots(cast)
+
+
+def _holding(cast: str, timeline: Held, fingerprint: str, until: float) -> Holding:
+    return Holding(cast=cast, stream=timeline.stream, fingerprint=fingerprint, aired=timeline.aired, until=until)

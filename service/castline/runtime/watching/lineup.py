@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
-
 from castline.errors import CastlineError
 from castline.runtime.health import Report
 from castline.runtime.watching.feeds import FeedWatch
@@ -39,7 +37,6 @@ class Lineup:
 
     async def watch(self, *, forever: bool = False) -> None:
         """Return once every source has ended. A list that is empty, or has feeds on other replicas, is waited on."""
-        cv2.setNumThreads(0)  # The stages fill the cores already, and OpenCV's threads would only spin.
         with self._rig.progress:
             try:
                 if not self._has_begun:

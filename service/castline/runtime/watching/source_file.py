@@ -83,7 +83,7 @@ def _source(table: dict[str, Any], folder: Path) -> Named:
         try:
             Address(source.location, dict(source.headers))
         except CastlineError as error:
-            raise CastlineError(f"cannot be reached: {error}") from None
+            raise CastlineError(f"cannot be used: {error}") from None
     return replace(source, aired=_aired(table["aired"], source)) if "aired" in table else source
 
 

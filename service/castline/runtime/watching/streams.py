@@ -60,8 +60,6 @@ class Streams:
             del self._given[holding.fingerprint][_place(holding)], self._is_claimed[_place(holding)]
 
     def _as_before(self, source: Named, holding: Holding) -> Holding:
-        if holding.until is None:
-            return holding.model_copy(update={"aired": source.aired or 0})
         if source.aired not in (None, holding.aired):
             how = f"as aired at {_shown(holding.aired)}" if holding.aired else "without a time of broadcast"
             raise CastlineError(
@@ -69,7 +67,7 @@ class Streams:
                 f"leave its time out, or reset the cast {holding.cast!r} to index it anew"
             )
         if not (source.is_found and holding.is_whole):  # A folder may have thousands, and sums them up.
-            seconds = holding.until - holding.aired
+            seconds = (holding.until or holding.aired) - holding.aired
             self._report(f"{source.location}: is indexed already as {holding.stream!r}, up to {seconds:.1f} s")
         return holding
 

@@ -13,7 +13,9 @@ class Watch(ABC):
     def __init__(self, source: Named, rig: Rig) -> None:
         self.source, self._rig = source, rig
         self._until_released = ExitStack()
-        self._unfinished: set[Names] = set()
+        self._healths: dict[str, Health] = {}
+        self._unfinished: dict[str, Names] = {}
+        """Both are by stream."""
 
     @abstractmethod
     async def run(self) -> bool:
@@ -22,17 +24,21 @@ class Watch(ABC):
     def release(self, *, is_gone: bool) -> None:
         """Call it once `run` is over and the source has left this replica. `is_gone` says that no other takes it."""
         self._until_released.close()
-        for names in list(self._unfinished) if is_gone else ():
-            self._end(names)
+        for stream in list(self._healths):
+            self._end(stream, is_gone=is_gone)
 
     def _health(self, stream: str) -> Health:
-        self._until_released.callback((health := Health(stream, self._rig.report)).ended)
-        return health
+        if stream not in self._healths:
+            self._healths[stream] = Health(stream, self._rig.report)
+        return self._healths[stream]
 
-    def _begin(self, names: Names) -> None:
-        self._unfinished.add(names)
+    def _begin(self, cast: str, stream: str) -> Health:
+        """From now on the stream's silence is an outage."""
+        self._unfinished[stream] = names = Names.of(cast, stream)
         self._rig.clerk.submit(self._rig.endings.forget, names)
+        return self._health(stream)
 
-    def _end(self, names: Names) -> None:
-        self._unfinished.discard(names)
-        self._rig.clerk.submit(self._rig.endings.note, names)
+    def _end(self, stream: str, *, is_gone: bool = True) -> None:
+        self._healths.pop(stream).ended()
+        if (names := self._unfinished.pop(stream, None)) and is_gone:
+            self._rig.clerk.submit(self._rig.endings.note, names)
