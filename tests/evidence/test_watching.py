@@ -48,11 +48,11 @@ def test_every_appearance_has_the_frame_of_its_time_for_a_token_of_its_cast(dinn
         assert all(each["frame"] and each["start"] <= each["frame_time"] < each["end"] for each in found)
         for each in found[::4]:
             plain, boxed = (pixels(get(run.url + each["frame"] + query)) for query in ("&box=false", ""))
-            assert np.abs(plain - still(dinner, each["frame_time"] - 0.001, 1280, 720)).mean() < 3
+            assert np.abs(plain - still(dinner, each["frame_time"] - 0.001, 960, 540)).mean() < 3
             rows, columns = np.nonzero(np.abs(plain - boxed).max(axis=2) > 60)
             left, top, width, height = each["box"]
-            assert columns.mean() / 1280 == pytest.approx(left + width / 2, abs=width / 3)
-            assert rows.mean() / 720 == pytest.approx(top + height / 2, abs=height / 3)
+            assert columns.mean() / 960 == pytest.approx(left + width / 2, abs=width / 3)
+            assert rows.mean() / 540 == pytest.approx(top + height / 2, abs=height / 3)
         for route in found[0]["frame"], "/v1/casts/dinner/boxes?stream=dinner&start=0&end=9":
             with pytest.raises(HTTPError, match="403") as refusal:
                 get(run.url + route, "other")
@@ -66,4 +66,4 @@ def test_on_kafka_a_worker_puts_its_frames_in_the_archives_database(dinner, shar
     eventually(lambda: any(s["position"] > 19 for c in fetch(f"{service.url}/v1/casts")["casts"] for s in c["streams"]))
     eventually(lambda: all(each["frame"] for each in appearances(service.url)))
     with Client(service.url) as client:
-        assert pixels(client.download(appearances(service.url)[0]["frame"])).shape == (720, 1280, 3)
+        assert pixels(client.download(appearances(service.url)[0]["frame"])).shape == (540, 960, 3)

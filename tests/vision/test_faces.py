@@ -2,12 +2,15 @@
 
 import cv2
 import numpy as np
+import onnxruntime
 import pytest
 
 from castline.vision.faces.align import align
 from castline.vision.faces.detect import MAX_FACES, MAX_OVERLAP, MIN_SCORE
 from castline.vision.faces.quality import quality
+from castline.vision.models.graph_edits import with_fixed_weights
 from tests.vision.clips import still
+from tests.vision.sface_shape import sface_shape
 
 STILLS = [("dinner.mp4", 38.5, 640, 360), ("dinner.mp4", 52.5, 500, 282), ("kitchen.mp4", 3.8, 630, 480)]
 
@@ -66,3 +69,11 @@ def test_quality_falls_as_the_embedding_drifts(networks, mother, spoil):
     assert qualities[0] > 0.8
     assert np.diff(qualities).max() < -0.05
     assert embeddings[0] @ embeddings[1] > embeddings[0] @ embeddings[2]
+
+
+def test_weights_that_are_listed_as_inputs_are_fixed_and_give_the_same_embedding():
+    listed = sface_shape(blocks=[(8, 2), (8, 2)])
+    sessions = [onnxruntime.InferenceSession(content) for content in (listed, with_fixed_weights(listed))]
+    assert [bool(session.get_overridable_initializers()) for session in sessions] == [True, False]
+    face = np.random.default_rng(0).uniform(0, 255, (1, 3, 112, 112)).astype(np.float32)
+    np.testing.assert_allclose(*(session.run(None, {"x0": face})[0] for session in sessions), atol=1e-4)

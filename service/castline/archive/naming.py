@@ -4,17 +4,22 @@ A name has one owner. Some of its captions come because the owner is on screen, 
 evidence for an owner is how much likelier that makes the name's captions than if they all fell at random.
 """
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import scipy  # Its parts load on first use, and most casts have no captions.
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from castline.messages import plain_name
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 CONFIDENT = 0.85
 MAX_NAME_LENGTH = 200
@@ -108,14 +113,15 @@ def _table(rows: Sequence[Collection[str]], key_of: Callable[[str], str]) -> tup
     keys = sorted({"", *cells})
     column_of = {key: column for column, key in enumerate(keys)}
     columns = np.fromiter(map(column_of.__getitem__, cells), np.intp, len(cells))
-    table = csr_array((np.ones(len(cells)), columns, np.cumsum([0, *map(len, rows)])), shape=(len(rows), len(keys)))
+    starts = np.cumsum([0, *map(len, rows)])
+    table = scipy.sparse.csr_array((np.ones(len(cells)), columns, starts), shape=(len(rows), len(keys)))
     table.sum_duplicates()
     table.data[:] = 1
     return table, keys
 
 
 def _like(table: csr_array, values: _Values) -> csr_array:
-    return csr_array((values, table.indices, table.indptr), shape=table.shape)
+    return scipy.sparse.csr_array((values, table.indices, table.indptr), shape=table.shape)
 
 
 def _rows_by_column(table: csr_array) -> list[list[int]]:

@@ -1,5 +1,6 @@
 """The `castline` command. Each subcommand imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -69,3 +70,5 @@ def main() -> None:
         app()
     except CastlineError as error:
         sys.exit(f"castline: {error}")
+    finally:
+        gc.freeze()  # Or the interpreter would walk every object of every module as it exits.

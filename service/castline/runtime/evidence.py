@@ -16,7 +16,7 @@ from castline.runtime.health import Report
 from castline.vision.pictures.jpeg import jpeg_of
 from castline.vision.worker import Seen
 
-FRAME_SIDE, LATEST_SIDE = 1280, 480
+FRAME_SIDE, LATEST_SIDE = 960, 480
 LATEST_SECONDS = 5
 LIVE_PATIENCE_SECONDS = 1
 RETRY_SECONDS = 5

@@ -26,8 +26,10 @@ from castline.vision.models.devices import networks_on
 from castline.vision.models.networks import Networks
 from castline.vision.models.packs import Pack
 from castline.vision.pictures.frames import Source
+from castline.vision.pictures.miniatures import Miniature
 from castline.vision.pictures.photos import decode_photo
 from castline.vision.pictures.pieces import Piece, Sample, pieces
+from castline.vision.process import prepare_for_video
 
 PIECES_AHEAD = 2
 """Between two stages. Pieces differ in cost, so with fewer a core would often stand idle."""
@@ -66,6 +68,7 @@ class Worker:
         """The same shots, with their pictures."""
         _check_name("stream", stream)
         _check_name("cast", cast)
+        prepare_for_video()
         fingerprint = source.fingerprint
         tracker, stills = Tracker(), Stills()
         with ExitStack() as stack:
@@ -93,7 +96,8 @@ class Worker:
 
     def faces_in(self, image_bytes: bytes) -> list[Track]:
         """The faces in a JPEG, PNG or WebP image, the largest first, as tracks of one box at time 0."""
-        photo = Sample(decode_photo(image_bytes), np.zeros(0, np.float32), rate=0, start=0, end=0)
+        image = decode_photo(image_bytes)
+        photo = Sample(image, Miniature(image), rate=0, start=0, end=0)
         faces = sightings_in_photo(photo, self._networks)
         faces.sort(key=lambda face: -face.box[2:].prod())
         return _tracks_and_links(embedded([Run([face]) for face in faces], self._networks), "photo")[0]

@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from castline.vision.arrays import Floats, Image
+from castline.vision.arrays import Floats
+from castline.vision.pictures.pieces import Sample
 
 SIZE, CELLS = (320, 180), (20, 12)
 ABOVE_CAPTIONS = slice(0, 9)
@@ -15,7 +16,7 @@ MAX_SHIFT = 0.25
 MIN_FIXED_SHARE = 0.2
 
 
-def stood_still(earlier: Image, later: Image) -> bool:
+def stood_still(earlier: Sample, later: Sample) -> bool:
     """Whether a fair share of the picture's detail is exactly where it was."""
     first, second = _grey(earlier), _grey(later)
     texture = _cell_means(np.hypot(*np.gradient(first)) ** 2)
@@ -24,7 +25,8 @@ def stood_still(earlier: Image, later: Image) -> bool:
     return bool(fixed.sum() > MIN_FIXED_SHARE * textured.sum())
 
 
-def _grey(image: Image) -> Floats:
+def _grey(sample: Sample) -> Floats:
+    image = sample.at_least(max(SIZE))
     return cv2.resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), SIZE, interpolation=cv2.INTER_AREA).astype(np.float32)
 
 

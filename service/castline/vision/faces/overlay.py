@@ -40,7 +40,9 @@ class Fit(NamedTuple):
 
 
 def view_of(face: Sighting) -> View:
-    image = face.sample.image
+    whole_size = np.array(face.sample.image.shape[1::-1])
+    share = float((face.box[2:] * whole_size).max() / whole_size.max())
+    image = face.sample.at_least(FACE / share)
     size = np.array(image.shape[1::-1])
     side = round(float((face.box[2:] * size).max()) * SIDE / FACE)
     corner = ((face.box[:2] + face.box[2:] / 2) * size - side / 2).round().astype(int).clip(1 - side, size - 1)
@@ -49,7 +51,8 @@ def view_of(face: Sighting) -> View:
     (before, above), (after, below) = (near - corner).tolist(), (corner + side - far).tolist()
     whole = cv2.copyMakeBorder(grey, above, below, before, after, cv2.BORDER_REPLICATE)
     pixels = cv2.resize(whole, (SIDE, SIDE), interpolation=cv2.INTER_AREA if side > SIDE else cv2.INTER_LINEAR)
-    return View(face.sample.start, pixels.astype(np.float32), complex(*(corner + side / 2)), side / SIDE)
+    centre, scale = complex(*(corner + side / 2) * whole_size / size), side / SIDE * whole_size.max() / size.max()
+    return View(face.sample.start, pixels.astype(np.float32), centre, float(scale))
 
 
 def overlay(view: View, other: View) -> Fit | None:

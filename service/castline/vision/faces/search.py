@@ -8,12 +8,11 @@ from castline.vision.faces.quality import quality
 from castline.vision.faces.sightings import SURE_SCORE, Sighting
 from castline.vision.faces.small_faces import SmallFaces
 from castline.vision.models.networks import Found, Networks
-from castline.vision.pictures.pieces import Piece, Sample
+from castline.vision.pictures.pieces import OVERVIEW_SIDE, Piece, Sample
 
-SEARCH_SIDE = 640
-FOLLOW_SIDE = 320
-LARGE = 0.25
-"""If a piece starts with only faces of this share of the frame, they are followed at a quarter of the cost."""
+SEARCH_SIDE = OVERVIEW_SIDE
+FOLLOW_SIDES = {0.25: 320, 0.16: 448}
+"""If a piece starts with only faces of such a share of the frame, they are followed at a quarter or half the cost."""
 CLOSE_UP_SIDE = 128
 """YuNet knows faces of up to about 300 pixels. One that fills the frame is found in a copy this small."""
 CLOSE_UP = 0.5
@@ -31,9 +30,8 @@ class Search:
 
     def sightings(self, piece: Piece) -> list[list[Sighting]]:
         """The faces in each of the piece's samples."""
-        images = [sample.image for sample in piece.samples]
-        result = []
-        for sample, found in zip(piece.samples, _in_shrunk(images, self._networks, self._thorough), strict=True):
+        in_shrunk, result = _in_shrunk(piece.samples, self._networks, self._thorough), []
+        for sample, found in zip(piece.samples, in_shrunk, strict=True):
             at_cut = piece.follows_cut and sample is piece.samples[0]
             faces = self._small_faces.added_to(found, sample, _widened(SEARCH_SIDE, sample.image), at_cut=at_cut)
             result.append(_sightings(sample, faces))
@@ -41,7 +39,7 @@ class Search:
 
 
 def sightings_in_photo(photo: Sample, networks: Networks) -> list[Sighting]:
-    [found] = _in_shrunk([photo.image], networks, thorough=True)
+    [found] = _in_shrunk([photo], networks, thorough=True)
     return _sightings(photo, found)
 
 
@@ -49,17 +47,24 @@ def _sightings(sample: Sample, faces: list[Found]) -> list[Sighting]:
     return [Sighting(sample, face.box, face.score, aligned, quality(aligned, face.score)) for face, aligned in faces]
 
 
-def _in_shrunk(images: Sequence[Image], networks: Networks, thorough: bool) -> list[list[Found]]:
-    first, *others = images
-    found = networks.find([first], _widened(SEARCH_SIDE, first))
-    all_large = found[0] and all(face.box[2:].max() >= LARGE for face, _ in found[0])
-    found += networks.find(others, _widened(FOLLOW_SIDE if all_large and not thorough else SEARCH_SIDE, first))
+def _in_shrunk(samples: Sequence[Sample], networks: Networks, thorough: bool) -> list[list[Found]]:
+    def find(some: Sequence[Sample], side: int) -> list[list[Found]]:
+        side = _widened(side, samples[0].image)
+        return networks.find([each.image for each in some], side, (each.shrunk(side) for each in some))
+
+    found = find(samples[:1], SEARCH_SIDE)
+    found += find(samples[1:], SEARCH_SIDE if thorough else _follow_side(found[0]))
     doubted = [number for number, faces in enumerate(found) if _may_be_close_up(faces)]
-    close_ups = networks.find([images[number] for number in doubted], _widened(CLOSE_UP_SIDE, first))
+    close_ups = find([samples[number] for number in doubted], CLOSE_UP_SIDE)
     for number, faces in zip(doubted, close_ups, strict=True):
         for close_up in filter(_is_close_up, faces):
             found[number] = _with(close_up, found[number])
     return found
+
+
+def _follow_side(faces: list[Found]) -> int:
+    smallest = min((face.box[2:].max() for face, _ in faces), default=0)
+    return min((side for share, side in FOLLOW_SIDES.items() if smallest >= share), default=SEARCH_SIDE)
 
 
 def _widened(side: int, image: Image) -> int:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from castline.vision.arrays import Floats
 from castline.vision.faces.align import Aligned
+from castline.vision.pictures.miniatures import Miniature
 from castline.vision.pictures.pieces import Sample
 
 SURE_SCORE = 0.75
@@ -18,7 +19,7 @@ class Impression(NamedTuple):
     time: float
     embedding: Floats
     quality: float
-    miniature: Floats
+    miniature: Miniature
 
 
 class Pictured(NamedTuple):

@@ -30,6 +30,8 @@ SWEEP_GAIN = 2
 SWEEP_SECONDS = 5
 SWEEP_SECONDS_AT_CUT = 3
 SWEEP_SECONDS_WHILE_FOLLOWING = 2
+PATIENT_SWEEPS = 2
+"""After so many that hinted at nothing, pictures with larger faces in them are swept half as often."""
 
 WINDOW = np.array([480, 288])
 """In pixels. With one size, the windows of all sources can share a batch on a GPU."""
@@ -53,6 +55,7 @@ class SmallFaces:
         self._networks = networks
         self._places: list[_Place] = []
         self._swept_at = -math.inf
+        self._fruitless_sweeps = 0
 
     def added_to(self, found: list[Found], sample: Sample, side: int, *, at_cut: bool) -> list[Found]:
         """All of the sample's faces, given those that were found in a copy shrunk to `side`."""
@@ -63,10 +66,11 @@ class SmallFaces:
         small = SMALL * shrinkage / len(image)
         self._places = [place for place in self._places if 0 <= now - place.time <= LINGER_SECONDS]
         hints = [face.box for face, _ in found if face.box[3] < small]
-        if self._sweep_is_due(now, at_cut):
+        if self._sweep_is_due(now, at_cut, has_faces=bool(found)):
             self._swept_at = now
-            [swept] = self._networks.find([image], SWEEP_GAIN * side)
+            [swept] = self._networks.find([image], SWEEP_GAIN * side, map(sample.shrunk, [SWEEP_GAIN * side]))
             hints = [face.box for face, _ in swept if MIN_PIXELS / len(image) <= face.box[3] < small]
+            self._fruitless_sweeps = 0 if hints else self._fruitless_sweeps + 1
         if len(hints) > CROWD:
             self._places = []
             return found
@@ -86,8 +90,10 @@ class SmallFaces:
         others = [(face, aligned) for face, aligned in others if not any(_same(face.box, big.box) for big, _ in large)]
         return (large + others)[:MAX_FACES]
 
-    def _sweep_is_due(self, now: float, at_cut: bool) -> bool:
+    def _sweep_is_due(self, now: float, at_cut: bool, has_faces: bool) -> bool:
         wait = SWEEP_SECONDS_WHILE_FOLLOWING if self._places else SWEEP_SECONDS_AT_CUT if at_cut else SWEEP_SECONDS
+        if has_faces and not self._places and self._fruitless_sweeps >= PATIENT_SWEEPS:
+            wait *= 2
         return not 0 <= now - self._swept_at < wait
 
     def _faces_in(self, windows: list[Floats], image: Image) -> list[Found]:

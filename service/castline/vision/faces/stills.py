@@ -117,7 +117,7 @@ def _is_moved_whole(face: Conduct) -> bool:
 def _moved_within_frame(run: Run) -> bool:
     """As a picture does beside a presenter, so that no move of the camera explains it."""
     first, last = run.after or run.sightings[0], run.sightings[-1]
-    return first is not last and stood_still(first.sample.image, last.sample.image)
+    return first is not last and stood_still(first.sample, last.sample)
 
 
 def _is_at_edge(face: Sighting) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from castline.vision.arrays import Floats
 from castline.vision.faces.sightings import Run, Sighting
@@ -47,9 +46,20 @@ def _match(new: Sequence[Sighting], old: Sequence[Sighting]) -> dict[Sighting, S
         return {}
     overlaps = _overlaps(np.stack([face.box for face in new]), np.stack([face.box for face in old]))
     overlaps[overlaps < MIN_OVERLAP] = 0
+    return {new[row]: old[column] for row, column in _best_pairs(overlaps) if overlaps[row, column]}
+
+
+def _best_pairs(overlaps: Floats) -> list[tuple[int, int]]:
+    """The matching with the greatest sum. Nearly always each row, or each column, can have its own first choice."""
+    by_row = [(row, int(values.argmax())) for row, values in enumerate(overlaps) if values.any()]
+    by_column = [(int(values.argmax()), column) for column, values in enumerate(overlaps.T) if values.any()]
+    for pairs in by_row, by_column:
+        if len({row for row, _ in pairs}) == len({column for _, column in pairs}) == len(pairs):
+            return pairs
+    from scipy.optimize import linear_sum_assignment  # It takes half a second to import.
+
     rows, columns = linear_sum_assignment(overlaps, maximize=True)
-    pairs = zip(rows.tolist(), columns.tolist(), strict=True)
-    return {new[row]: old[column] for row, column in pairs if overlaps[row, column]}
+    return list(zip(rows.tolist(), columns.tolist(), strict=True))
 
 
 def _overlaps(first: Floats, second: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import cast
 
@@ -21,7 +21,7 @@ from castline.vision.gpu.geometry import BOX, LANDMARKS, SCORE
 from castline.vision.gpu.graph import Graph
 from castline.vision.models.networks import DETECTOR, EMBEDDER, GREY, Found, tried, try_embedder
 from castline.vision.models.packs import Model, Pack
-from castline.vision.pictures.frames import fitted
+from castline.vision.pictures.sizes import fitted
 
 MAX_BATCH_PIXELS = 64 * 1280 * 720
 MAX_BATCH_FACES = 256
@@ -51,7 +51,8 @@ class TorchNetworks:
             self.embedder = self._loaded(pack.embedder, probe)
             try_embedder(self)
 
-    def find(self, images: Sequence[Image], side: int) -> list[list[Found]]:
+    def find(self, images: Sequence[Image], side: int, copies: Iterable[Image] = ()) -> list[list[Found]]:
+        """It leaves the copies, since shrinking on the device costs less than a second upload."""
         return self._find([(image, side) for image in images])
 
     def embed(self, faces: Sequence[Aligned]) -> list[Floats]:

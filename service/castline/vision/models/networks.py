@@ -1,6 +1,6 @@
 """What the worker asks of a back end that runs a pack's two networks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Protocol
 
@@ -23,8 +23,11 @@ class Networks(Protocol):
 
     device: str
 
-    def find(self, images: Sequence[Image], side: int) -> list[list[Found]]:
-        """The faces in each image. They are sought in a copy shrunk to `side`, and cut from the image itself."""
+    def find(self, images: Sequence[Image], side: int, copies: Iterable[Image] = ()) -> list[list[Found]]:
+        """The faces in each image. They are sought in a copy shrunk to `side`, and cut from the image itself.
+
+        A back end may save itself work with `copies`, which yields such a copy of each image when asked.
+        """
 
     def embed(self, faces: Sequence[Aligned]) -> list[Floats]:
         """An embedding of each face, at any scale."""

@@ -1,19 +1,17 @@
 """The back end on ONNX Runtime and OpenCV."""
 
-from collections.abc import Sequence
-from typing import cast
+from collections.abc import Iterable, Sequence
 
-import cv2
 import numpy as np
 import onnxruntime
 
 from castline.vision.arrays import Floats, Image
 from castline.vision.faces.align import SIDE, Aligned, align
 from castline.vision.faces.detect import OUTPUTS, Detection, detections, detector_input
-from castline.vision.models.any_size import for_any_size
+from castline.vision.models.graph_edits import for_any_size, with_fixed_weights
 from castline.vision.models.networks import DETECTOR, EMBEDDER, GREY, Found, tried, try_embedder
 from castline.vision.models.packs import Pack
-from castline.vision.pictures.frames import fitted
+from castline.vision.pictures.sizes import averaged
 
 
 class OnnxNetworks:
@@ -29,13 +27,13 @@ class OnnxNetworks:
             self._detector = _session(for_any_size(pack.detector.content))
             self.find([GREY], SIDE)
         with tried(pack.embedder, EMBEDDER):
-            self._embedder = _session(pack.embedder.content)
+            self._embedder = _session(with_fixed_weights(pack.embedder.content))
             try_embedder(self)
 
-    def find(self, images: Sequence[Image], side: int) -> list[list[Found]]:
+    def find(self, images: Sequence[Image], side: int, copies: Iterable[Image] = ()) -> list[list[Found]]:
         return [
-            [(face, align(image, face.landmarks * image.shape[1::-1])) for face in self.detect(_shrunk(image, side))]
-            for image in images
+            [(face, align(image, face.landmarks * image.shape[1::-1])) for face in self.detect(copy)]
+            for image, copy in zip(images, copies or (averaged(image, side) for image in images), strict=True)
         ]
 
     def detect(self, image: Image) -> list[Detection]:
@@ -45,11 +43,6 @@ class OnnxNetworks:
     def embed(self, faces: Sequence[Aligned]) -> list[Floats]:
         planes = (face.crop.transpose(2, 0, 1)[:: self._channel_step].astype(np.float32, "C") for face in faces)
         return [_run(self._embedder, ((pixels - self._mean) / self._std)[None])[0].ravel() for pixels in planes]
-
-
-def _shrunk(image: Image, side: int) -> Image:
-    height, width, _ = image.shape
-    return cast(Image, cv2.resize(image, fitted(width, height, side), interpolation=cv2.INTER_AREA))
 
 
 def _session(content: bytes) -> onnxruntime.InferenceSession:

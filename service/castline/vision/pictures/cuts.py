@@ -4,9 +4,8 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from castline.vision.arrays import Floats
-from castline.vision.pictures.frames import Frame
-from castline.vision.pictures.miniatures import Miniatures, change
+from castline.vision.pictures.frames import MAX_FRAME_SECONDS, Frame
+from castline.vision.pictures.miniatures import Miniature, Miniatures, change
 
 MIN_CHANGE = 0.3
 """The least change at a cut."""
@@ -18,7 +17,7 @@ MAX_FLASH_SECONDS = 0.3
 @dataclass(frozen=True)
 class Judged:
     frame: Frame
-    miniature: Floats
+    miniature: Miniature
     is_cut: bool = False
 
 
@@ -34,7 +33,7 @@ class CutDetector:
     def judge(self, frame: Frame | None) -> Iterator[Judged]:
         """Take the next frame, and yield those that are now decided. None decides all that wait."""
         if frame:
-            self._waiting.append(Judged(frame, self._miniature(frame)))
+            self._waiting.append(Judged(frame, self._miniature(frame.picture)))
         while self._waiting and (judged := self._decide(may_wait=frame is not None)):
             self._waiting.popleft()
             self._previous = judged
@@ -54,5 +53,6 @@ class CutDetector:
                 )
             if may_wait and len(soon) == len(later):
                 return None
-        self._changes.append(step)
-        return replace(first, is_cut=step > limit)
+        # A picture that stood for long was at rest. What changed in all that time says nothing of the next frames.
+        self._changes.append(step if previous.frame.end - previous.frame.start <= MAX_FRAME_SECONDS else 0)
+        return replace(first, is_cut=True) if step > limit else first

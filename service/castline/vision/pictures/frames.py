@@ -4,20 +4,25 @@ import math
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Protocol, cast
+from typing import Protocol
 
-import cv2
 import numpy as np
 from av import VideoFrame
+from av.filter import Graph
 from av.video.reformatter import VideoReformatter
 
 from castline.vision.arrays import Image
+from castline.vision.pictures.sizes import fitted
 
 DETAIL_SIDE = 1920
-COMBING = 4
-"""In grey levels."""
+MIN_INTERLACED_SIDE = 16
+"""FFmpeg refuses to deinterlace a picture of a few pixels."""
 MAX_FRAME_SECONDS = 0.25
-"""A picture that stays for longer is repeated, so that no later stage meets a long frame."""
+MAX_WHOLE_SECONDS = 0.501
+"""A picture that stays for longer than the second is repeated in spans of the first, so no stage meets a long frame.
+
+The second is 15 frames at 29.97 a second, the longest of the usual groups of pictures in MPEG-2.
+"""
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Frame:
 
     def in_short_spans(self) -> Iterator["Frame"]:
         length = self.end - self.start
-        count = max(1, math.ceil(length / MAX_FRAME_SECONDS))
+        count = 1 if round(length, 3) <= MAX_WHOLE_SECONDS else math.ceil(length / MAX_FRAME_SECONDS)
         for start, end in pairwise(round(self.start + length * part / count, 3) for part in range(count + 1)):
             if start < end:
                 yield replace(self, start=start, end=end)
@@ -66,35 +71,26 @@ class Scaler:
         self._reformatter = VideoReformatter()
 
     def __call__(self, frame: Frame) -> Image:
-        picture = frame.picture
+        picture = progressive(frame).picture
         width, height = fitted(picture.width * frame.pixel_aspect, picture.height, self._side)
-        if picture.interlaced_frame:
-            image = cast(
-                Image, cv2.resize(_combed_out(self._converted(picture, width, picture.height)), (width, height))
-            )
-        else:
-            image = self._converted(picture, width, height)
-        return np.ascontiguousarray(np.rot90(image, round(picture.rotation / 90)))
-
-    def _converted(self, picture: VideoFrame, width: int, height: int) -> Image:
         converted = self._reformatter.reformat(picture, width, height, "bgr24", interpolation="AREA", threads=1)
-        return cast(Image, converted.to_ndarray())
+        return np.ascontiguousarray(np.rot90(converted.to_ndarray(), round(picture.rotation / 90)), np.uint8)
 
 
-def _combed_out(image: Image) -> Image:
-    """The two fields show two moments. Where they disagree over a whole patch, the first stands in for the second."""
-    second = image[1:-1:2]
-    if not second.size:
-        return image
-    between = cv2.addWeighted(image[:-2:2], 0.5, image[2::2], 0.5, 0)
-    first_patches, second_patches = (cv2.blur(cv2.cvtColor(f, cv2.COLOR_BGR2GRAY), (3, 3)) for f in (between, second))
-    moved = cv2.dilate((cv2.absdiff(first_patches, second_patches) > COMBING).astype(np.uint8), np.ones((3, 5)))
-    result = image.copy()
-    result[1:-1:2] = cv2.copyTo(between, moved, second.copy())
-    return result
-
-
-def fitted(width: float, height: float, side: int) -> tuple[int, int]:
-    """The width and height after shrinking, if needed, to fit a square."""
-    scale = min(1, side / max(width, height))
-    return max(1, round(width * scale)), max(1, round(height * scale))
+def progressive(frame: Frame) -> Frame:
+    """The two fields of an interlaced picture show two moments. Where they comb, the top one stands in for both."""
+    picture = frame.picture
+    if not picture.interlaced_frame or min(picture.width, picture.height) < MIN_INTERLACED_SIDE:
+        return frame
+    layout = f"video_size={picture.width}x{picture.height}:pix_fmt={picture.format.name}"
+    graph = Graph()  # One for each picture, since a filter that is kept holds a picture back until the next.
+    graph.threads = 1
+    graph.link_nodes(
+        graph.add("buffer", f"{layout}:colorspace={picture.colorspace}:range={picture.color_range}:time_base=1"),
+        graph.add("yadif", parity="tff"),
+        graph.add("fillborders", top="2", bottom="2"),  # It leaves the outermost lines combed.
+        graph.add("buffersink"),
+    ).configure()
+    graph.vpush(picture)
+    graph.vpush(None)
+    return replace(frame, picture=graph.vpull())

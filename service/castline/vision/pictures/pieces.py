@@ -5,15 +5,17 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from castline.errors import CastlineError
-from castline.vision.arrays import Floats, Image
+from castline.vision.arrays import Image
 from castline.vision.pictures.cuts import CutDetector, Judged
-from castline.vision.pictures.frames import DETAIL_SIDE, Scaler, Source
-from castline.vision.pictures.miniatures import change
+from castline.vision.pictures.frames import DETAIL_SIDE, Scaler, Source, progressive
+from castline.vision.pictures.miniatures import Miniature, change
+from castline.vision.pictures.sizes import shrunk
 
 MAX_SAMPLE_SECONDS = 0.5
 MIN_SAMPLE_SECONDS = 0.19
 MOTION = 0.15
 """Two frames a second are examined, and up to five where the picture has changed by this much."""
+OVERVIEW_SIDE = 640
 
 
 @dataclass
@@ -21,10 +23,19 @@ class Sample:
     """An examined frame. It stands for the frames up to the next one: the span `[start, end)`."""
 
     image: Image
-    miniature: Floats
+    miniature: Miniature
     rate: float
     start: float
     end: float
+    overview: Image | None = None
+    """A smaller copy of a large image. FFmpeg makes it from the decoder's picture faster than OpenCV could."""
+
+    def at_least(self, side: float) -> Image:
+        """The smallest copy whose longer side has so many pixels, or else the largest."""
+        return self.overview if self.overview is not None and side <= OVERVIEW_SIDE else self.image
+
+    def shrunk(self, side: int) -> Image:
+        return shrunk(self.at_least(side), side)
 
 
 @dataclass(frozen=True)
@@ -60,7 +71,7 @@ class _Divider:
     def __init__(self, longest: float, every: bool) -> None:
         self._longest = longest
         self._every = every
-        self._scale = Scaler(DETAIL_SIDE)
+        self._in_detail, self._in_overview = Scaler(DETAIL_SIDE), Scaler(OVERVIEW_SIDE)
         self._piece = Piece([], follows_cut=True)
 
     def take(self, frames: Iterator[Judged], lull: bool) -> Iterator[Piece]:
@@ -72,11 +83,17 @@ class _Divider:
                 yield from self._finish(judged.is_cut)
             samples = self._piece.samples
             if not samples or self._every or _is_due(judged, samples[-1]):
-                samples.append(Sample(self._scale(frame), judged.miniature, frame.rate, frame.start, frame.end))
+                samples.append(self._sample(judged))
             else:
                 samples[-1].end = frame.end
         if lull and self._piece.samples:
             yield from self._finish(at_cut=False)
+
+    def _sample(self, judged: Judged) -> Sample:
+        frame = progressive(judged.frame)
+        image = self._in_detail(frame)
+        overview = self._in_overview(frame) if max(image.shape) > OVERVIEW_SIDE else None
+        return Sample(image, judged.miniature, frame.rate, frame.start, frame.end, overview)
 
     def _finish(self, at_cut: bool) -> Iterator[Piece]:
         piece, self._piece = self._piece, Piece([], follows_cut=at_cut)

@@ -10,6 +10,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from castline.vision.pictures.frames import Frame
+from castline.vision.sources.short_groups import ShortGroups
 
 if TYPE_CHECKING:
     Packet: TypeAlias = av.Packet[av.VideoStream]
@@ -21,7 +22,7 @@ MAX_SKIP_SECONDS = 0.13
 MAX_DECODER_DELAY = 32
 """How many packets may go into the decoder before the first one's picture comes out."""
 MAX_THREADS = 4
-"""Each thread delays the pictures by one frame, and holds frames of its own."""
+"""Each thread delays the pictures by one frame, and holds frames of its own. MPEG-2 is quick enough on one."""
 MIN_FRAME_SECONDS, MAX_STATED_SECONDS = 0.002, 3600
 FALLBACK_RATE = 25
 
@@ -33,8 +34,9 @@ class Decoder:
 
     def __init__(self, stream: av.VideoStream, *, every: bool) -> None:
         self._codec = stream.codec_context
+        self._groups = ShortGroups(self) if self._codec.name == "mpeg2video" and not every else None
         self._codec.thread_type = "AUTO"
-        self._codec.thread_count = min(MAX_THREADS, (os.cpu_count() or 1) + 1)
+        self._codec.thread_count = 1 if self._groups else min(MAX_THREADS, (os.cpu_count() or 1) + 1)
         self._every = every
         self._first_aspect, self._stated_aspect = self._codec.sample_aspect_ratio, stream.sample_aspect_ratio
         self._decoded: deque[float] = deque(maxlen=MAX_DECODER_DELAY)
@@ -50,13 +52,7 @@ class Decoder:
     def pictures(self, packet: Packet | None) -> list[av.VideoFrame]:
         """The pictures that are ready after this packet. None drains the decoder."""
         self._since_damage += 1
-        if packet is not None and not self._every:
-            self._codec.skip_frame = "NONREF" if self._may_skip(packet) else "DEFAULT"
-        try:
-            return self._codec.decode(packet)
-        except av.FFmpegError:
-            self._since_damage = 0
-            return []
+        return self._groups.pictures(packet) if self._groups else self.decode(packet)
 
     def timestamp(self, picture: av.VideoFrame) -> float | None:
         ticks = picture.best_effort_timestamp
@@ -70,6 +66,20 @@ class Decoder:
         current = self._codec.sample_aspect_ratio
         aspect = (current == self._first_aspect and self._stated_aspect) or current or 1
         return Frame(picture, float(aspect), 1 / self.frame_seconds, start, round(start + seconds, 3))
+
+    def decode(self, packet: Packet | None) -> list[av.VideoFrame]:
+        """Straight to the codec. None drains it, and leaves it ready for a key frame."""
+        if packet is not None and not self._every:
+            self._codec.skip_frame = "NONREF" if self._may_skip(packet) else "DEFAULT"
+        try:
+            return self._codec.decode(packet)
+        except av.FFmpegError:
+            self._since_damage = 0
+            return []
+        finally:
+            if packet is None and self._codec.is_open:
+                self._codec.flush_buffers()
+                self._decoded.clear()
 
     def _may_skip(self, packet: Packet) -> bool:
         if packet.pts is None:
