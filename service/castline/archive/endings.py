@@ -24,9 +24,10 @@ class Endings:
         self._times: dict[str, int] = {}
         self._fresh_until = -math.inf
 
-    def has_ended(self, names: Names, heard_at: float) -> bool:
-        """While the store is away, it goes by what it last knew."""
-        return heard_at < self._known().get(names.digest, -math.inf) + LATE_SECONDS
+    def ended_at(self, names: Names, heard_at: float) -> float | None:
+        """None for a stream that should be running. While the store is away, it goes by what it last knew."""
+        moment = self._known().get(names.digest)
+        return moment if moment and heard_at < moment + LATE_SECONDS else None
 
     def note(self, names: Names) -> None:
         self.forget(names)

@@ -43,7 +43,7 @@ class StreamAges(Collector):
         )
         with suppress(AwayError):  # The other metrics say that the database is away.
             for cast, stream, age in self._archive.silences(STREAM_SERIES_SECONDS, MAX_STREAM_SERIES):
-                if not self._endings.has_ended(Names.of(cast, stream), self._archive.clock() - age):
+                if not self._endings.ended_at(Names.of(cast, stream), self._archive.clock() - age):
                     ages.add_metric([cast, stream], age)
         yield ages
 
