@@ -1,3 +1,8 @@
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
 import av
 import pytest
 
@@ -142,6 +147,26 @@ def test_a_programme_is_followed_to_a_new_pid(notes):
         frames = frames_until(feed, lambda frames: len(frames) > 80)
     assert widths(frames) == {WIDTHS[ONE]}
     assert not notes.causes
+
+
+def test_a_sender_that_replaces_all_of_its_streams_is_reconnected(notes):
+    after = multiplex(ONE, first_pid=0x200, start=2)
+    with tcp_sender([multiplex(ONE), *paced(after * 50, 100)], [after, 60]) as url:
+        frames_until(Feed(url, monitor=notes, silence_seconds=0.5), lambda frames: len(frames) > 80)
+    assert notes.ups == 2
+
+
+def test_standard_input_goes_on_when_all_of_its_streams_are_replaced():
+    program = (
+        "from castline.vision import Feed\n"
+        "next(frame for frame in Feed('-', silence_seconds=0.2).frames() if frame and frame.picture.width == 160)"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, bufsize=0) as reader:
+        with suppress(BrokenPipeError):
+            for step in [multiplex(ONE), *paced(multiplex(TWO, first_pid=0x200, start=2) * 100, 60)]:
+                reader.stdin.write(step) if isinstance(step, bytes) else time.sleep(step)
+            reader.kill()
+        assert reader.wait() == 0
 
 
 def test_a_note_is_reported_once():

@@ -1,6 +1,7 @@
 import socket
 import subprocess
 import sys
+import time
 from contextlib import closing
 from itertools import pairwise
 
@@ -99,6 +100,18 @@ def test_a_port_is_shared_and_is_free_again_after_the_last_feed():
         eventually(lambda: is_free(port))
     assert (widths(first), widths(second), widths(changed)) == ({WIDTHS[ONE]}, {WIDTHS[TWO]}, {WIDTHS[ONE]})
     assert not notes.causes
+
+
+@pytest.mark.parametrize("has_sent", [False, True])
+def test_a_port_is_freed_though_its_sender_is_silent(has_sent):
+    port = free_port(socket.SOCK_DGRAM)
+    url = f"udp://127.0.0.1:{port}?localaddr=127.0.0.1"
+    with watching(Feed(url, silence_seconds=600)) as frames:
+        if has_sent:
+            with udp_sender(multiplex(ONE), 1, port):
+                grows(frames)
+        time.sleep(0.3)
+    eventually(lambda: is_free(port))
 
 
 def test_all_feeds_hear_of_a_loss_and_come_back_together():

@@ -74,7 +74,6 @@ class Feed:
         tuner, end = self._tuner, 0.0
         while not tuner.backlog.finished:
             if not (item := tuner.backlog.take(LULL_SECONDS)):
-                tuner.look_for_stall()
                 yield None
                 continue
             tuner.fruitless += 1

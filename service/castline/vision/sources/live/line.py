@@ -13,6 +13,7 @@ import av
 from castline.errors import CastlineError
 from castline.vision.sources.live.address import Address
 from castline.vision.sources.live.connect import Connector
+from castline.vision.sources.live.impatience import give_up_when
 from castline.vision.sources.live.parts import LostError, Part, silence
 from castline.vision.sources.live.reading import Reading
 from castline.vision.sources.live.tuner import SEND_VIDEO, Tuner
@@ -25,9 +26,11 @@ STEADY_SECONDS = 30
 MIN_SECONDS_BETWEEN_REOPENINGS = 10
 """Opening it anew for one feed's sake costs the others a moment."""
 
+_PIPED = "pipe", "srt"
+
 
 class _OutdatedError(Exception):
-    pass
+    """The container must be opened anew, to show streams that have appeared."""
 
 
 class Line:
@@ -42,11 +45,13 @@ class Line:
         self._connector = Connector(
             address, patience, self._stopped, self._report_silence, with_sound=with_sound, note=self._note
         )
+        self._reading: Reading | None = None
         self._is_recording = False
         self._reopened_at = -math.inf
 
     def run(self, on_recording: Callable[[], None]) -> None:
         """Until it is stopped or the feed ends. `on_recording` is called if it proves not to be live."""
+        give_up_when(self._has_had_enough)
         pause = FIRST_PAUSE
         while not self._stopped.is_set():
             try:
@@ -70,6 +75,15 @@ class Line:
     def stop(self) -> None:
         self._stopped.set()
         self._connector.interrupt()
+
+    def _has_had_enough(self) -> bool:
+        """PyAV passes over the packets of new streams in silence, so if all are new it would never return."""
+        reading = self._reading
+        if not (reading and reading.waiting_since and time.monotonic() - reading.waiting_since > self._patience):
+            return self._stopped.is_set()
+        if self._address.scheme in _PIPED:
+            raise _OutdatedError
+        return True
 
     def _pause(self, loss: LostError, seconds: float) -> None:
         def report(tuner: Tuner) -> None:
@@ -103,7 +117,7 @@ class Line:
         return None
 
     def _read(self, part: Part) -> None:
-        reading = Reading(part)
+        reading = self._reading = Reading(part)
         try:
             for packet in reading.packets():
                 if self._stopped.is_set():

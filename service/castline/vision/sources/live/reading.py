@@ -2,6 +2,7 @@
 
 import heapq
 import io
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
@@ -27,6 +28,8 @@ class Reading:
         self.part = part
         self.separate_sound = main_sound(part.sound.streams.audio) if part.sound else None
         self.is_under_way = False
+        self.waiting_since: float | None = None
+        """For the next packet, on the monotonic clock."""
         self.is_outdated = False
         """A feed needs a stream that appeared after the container was opened, and only a new one will show it."""
         self._decoding: set[Stream] = set()
@@ -36,9 +39,14 @@ class Reading:
         packets = _demuxed(self.part.container)
         if self.part.sound:
             packets = heapq.merge(packets, _despite_damage(_demuxed(self.part.sound)), key=_seconds)
-        for packet in packets:
-            yield packet
-            self.is_under_way = True
+        try:
+            self.waiting_since = time.monotonic()
+            for packet in packets:
+                self.waiting_since = None
+                yield packet
+                self.is_under_way, self.waiting_since = True, time.monotonic()
+        finally:
+            self.waiting_since = None
 
     def decoder(self, stream: av.VideoStream, *, every: bool) -> Decoder:
         """A new one each time, though a stream comes with only one codec context."""

@@ -65,7 +65,7 @@ class Exchange:
                     line.stop()
 
     def wait_for_release(self) -> None:
-        """For a line that has been stopped to give up its port. One whose sender is silent takes longer."""
+        """For a line that has been stopped to give up its port."""
         with _changed:
             thread = None if self._lines else self._thread
         if thread and thread is not threading.current_thread():
@@ -76,7 +76,7 @@ class Exchange:
         line.tuners = (tuner,)
         # A port, or standard input, has one reader at a time.
         earlier = self._thread if tuner.address.listens or tuner.address.scheme == "pipe" else None
-        # A daemon, as nothing can interrupt FFmpeg's wait for a silent sender before its time is up.
+        # A daemon, as nothing interrupts the look-up of a host's name or a web server's answer.
         self._thread = threading.Thread(target=self._run, args=[line, earlier], name="castline-receive", daemon=True)
         self._thread.start()
         return line

@@ -22,8 +22,6 @@ from castline.vision.sources.live.timeline import Timeline
 from castline.vision.sources.programmes import footage_in
 
 MAX_PACKETS_WITHOUT_PICTURE = 1000
-STALL_SECONDS = 20
-"""Past the patience, by when a connection that is merely silent has been given up."""
 SEND_VIDEO = "send whole video, in a format that streams, such as MPEG-TS"
 NO_VIDEO = "it holds no video that can be decoded"
 
@@ -99,17 +97,9 @@ class Tuner:
         self.flush()
 
     def report(self, loss: LostError, pause: float | None = None) -> None:
-        self.up_since = None
+        self.up_since, self._heard = None, self._heard and time.monotonic()
         self.flush()
         self.monitor.down(f"{self.address}: {loss}", pause)
-
-    def look_for_stall(self) -> None:
-        """For the decoding thread. PyAV passes over new streams without returning, so the line cannot notice this."""
-        heard, reading = self._heard, self._reading
-        is_live = isinstance(self._state, _Tuned) and reading and not reading.part.recorded
-        if is_live and heard and self.up_since and time.monotonic() - heard > self.patience + STALL_SECONDS:
-            with self.lock:
-                self.report(LostError("the sender replaced all of its streams at once, which only a restart mends"))
 
     def flush(self) -> None:
         if self.recorder:
