@@ -20,9 +20,10 @@ from castline.gateway.tokens import Caller
 from castline.gateway.web import exports
 from castline.messages.media import Names, Segment, Whereabouts
 from castline.runtime.running import cut_clip
-from castline.vision import Video
+from castline.vision import Feed, Video
 from tests.gateway.parts import MemoryIntake
 from tests.vision.numbered import H264, RATE, SOUND_RATE, encode, number_in, picture, spliced, write_numbered
+from tests.vision.servers import web_server
 
 AIRED = 1_700_000_000
 NAMES = Names.of("news", "one")
@@ -237,6 +238,17 @@ async def test_a_recording_keeps_its_times_through_gaps_damage_and_other_codecs(
     for start in 0, 6, 10:
         assert "stream 'one' has nothing of that time: it is kept for 2 days" in await site.refusal(start, start + 1)
     assert "is damaged" in await site.refusal(7.2, 7.8)
+
+
+def test_a_feeds_own_segments_join_without_a_seam(source, tmp_path):
+    encode(source, tmp_path / "a.ts", f"{H264} -x264-params open-gop=1 -c:a aac", seconds=10)
+    segments = []
+    with web_server(tmp_path) as url:
+        first, *_ = filter(None, Feed(f"{url}/a.ts", record=segments.append).frames())
+    clip = Clip(cut_clip(segments, first.start + 4.5, first.start + 8.5))
+    assert len(segments) == 2
+    assert clip.numbers_at(*np.arange(0.01, 4, 1 / RATE)) == list(range(112, 212))
+    assert clip.beeps == pytest.approx([0.5, 1.5, 2.5, 3.5], abs=0.005)
 
 
 async def test_the_clip_of_an_unfinished_recording_grows_but_not_under_its_player(site, source, tmp_path):

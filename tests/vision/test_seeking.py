@@ -146,6 +146,13 @@ def test_real_time_does_not_wait_for_what_is_skipped(source, tmp_path, monkeypat
     assert waits == pytest.approx(np.arange(2 * RATE) / RATE, abs=1e-3)
 
 
+def test_it_can_be_stopped_on_its_way_there(source, tmp_path, monkeypatch):
+    video, looked_at = Video(str(plain("a.ts", H264)(source, tmp_path))), []
+    monkeypatch.setattr(seeking, "_stamp", lambda packet: looked_at.append(video.stop()))
+    video.since = 58
+    assert (list(video.frames()), len(looked_at)) == ([], 1)
+
+
 def test_an_unchecked_video_decodes_nothing_until_it_is_asked(source, tmp_path, decoded):
     path = encode(source, tmp_path / "a.mp4", H264, seconds=2)
     video = Video(str(path), aired=50, checked=False)

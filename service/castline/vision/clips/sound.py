@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import groupby
+from typing import cast
 
 import av
 import numpy as np
@@ -47,7 +48,7 @@ def _placed(sounds: list[Sound]) -> Iterator[tuple[float, Floats]]:
             except av.FFmpegError:  # It cannot mix down channels whose places are unknown.
                 break
             for each in stereo:
-                yield resampled, each.to_ndarray()
+                yield resampled, cast(Floats, each.to_ndarray())
                 resampled += each.samples / RATE
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import replace
+from threading import Event
 from typing import NamedTuple, cast
 
 import av
@@ -24,6 +25,10 @@ LEAD_SECONDS, LONG_LEAD_SECONDS = 1.5, 30
 """Sound may be stored up to the first ahead of its picture. Some key frames take long to make a whole picture."""
 
 
+class StoppedError(Exception):
+    """Raised even on the way to the first frame, which may be long."""
+
+
 class Sound(NamedTuple):
     codec: av.AudioCodecContext
     packet: AnyPacket
@@ -37,10 +42,19 @@ class Reading:
     """
 
     def __init__(
-        self, open_file: Open, aired: float, since: float, *, every: bool, with_sound: bool = False, hasty: bool = False
+        self,
+        open_file: Open,
+        aired: float,
+        since: float,
+        *,
+        every: bool,
+        with_sound: bool = False,
+        hasty: bool = False,
+        stopped: Event | None = None,
     ) -> None:
         self._open, self._every, self._with_sound, self._hasty = open_file, every, with_sound, hasty
         self._aired, self._since = round(aired, 3), round(since, 3)
+        self._stopped = stopped or Event()
         self.end: float | None = None
         """That of the last frame that was decoded, even if it was too early."""
 
@@ -69,7 +83,7 @@ class Reading:
     def _frames(self, approach: Approach | None) -> Iterator[Frame]:
         with self._open() as (container, choice):
             choice = choice if self._with_sound else choice._replace(sound=None)
-            self._pass = _Pass(container, choice, self._since - self._aired, self._every)
+            self._pass = _Pass(container, choice, self._since - self._aired, self._every, self._stopped)
             seeker = approach and Seeker(self._open, container, choice.video, self._pass.clock, approach)
             for whole in self._pass.frames(seeker):
                 for frame in whole.in_short_spans():
@@ -81,20 +95,19 @@ class Reading:
 class _Pass:
     """One go at the open file, in seconds from its first frame."""
 
-    def __init__(self, container: InputContainer, choice: Choice, since: float, every: bool) -> None:
+    def __init__(self, container: InputContainer, choice: Choice, since: float, every: bool, stopped: Event) -> None:
         self._container, self._stream, self._since = container, choice.video, since
-        self._sound_index, self._sound_codec = (
-            (choice.sound.index, choice.sound.codec_context) if choice.sound else (-1, None)
-        )
+        self._stopped = stopped
+        self._sound_index = choice.sound.index if choice.sound else None
+        self._sound_codec: av.AudioCodecContext | None = choice.sound.codec_context if choice.sound else None
         self._decoder = Decoder(choice.video, every=every)
         self._broadcast = bool(container.format.flags & cast(int, Flags.ts_discont.value))
         self._heard: list[tuple[AnyPacket, float]] = []  # Each with the time of the frame that came out next.
         self._just_heard: list[AnyPacket] = []
         self._shown: Frame | None = None
         self._is_after_skip = False
-        self.clock = Clock(
-            self._decoder.frame_seconds, MAX_BROADCAST_STEP_SECONDS if self._broadcast else MAX_STEP_SECONDS
-        )
+        max_step = MAX_BROADCAST_STEP_SECONDS if self._broadcast else MAX_STEP_SECONDS
+        self.clock = Clock(self._decoder.frame_seconds, max_step)
         self.broke_off = False
 
     def frames(self, seeker: Seeker | None) -> Iterator[Frame]:
@@ -150,6 +163,8 @@ class _Pass:
         reached = 0.0  # By any stream, as the sound may outlast the picture.
         try:
             for packet in self._container.demux():
+                if self._stopped.is_set():
+                    raise StoppedError
                 if not self._broadcast and packet.pts is not None and packet.time_base:
                     reached = max(reached, float((packet.pts + (packet.duration or 0)) * packet.time_base))
                 if packet.size and packet.stream.index in wanted:

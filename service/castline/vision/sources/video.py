@@ -4,7 +4,7 @@ import hashlib
 import threading
 import time
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from castline.errors import CastlineError
 from castline.messages.media import VideoFile
 from castline.vision.pictures.frames import Frame
 from castline.vision.sources.opening import explained, opened
-from castline.vision.sources.reading import Reading
+from castline.vision.sources.reading import Reading, StoppedError
 
 
 class Video:
@@ -47,8 +47,8 @@ class Video:
 
     def check(self) -> None:
         """Raise unless a frame of it can be decoded."""
-        _ = self._facts
-        with closing(self._frames(self._aired, every=False)) as frames:
+        _ = self._facts  # Read now, so that asking for them later cannot fail.
+        with closing(self._frames(Reading(self._open, self._aired, self._aired, every=False))) as frames:
             next(frames)
 
     @property
@@ -75,8 +75,8 @@ class Video:
     def frames(self, *, every: bool = False) -> Generator[Frame, None, None]:
         """Yield frames that cover the file's time from `since` on. If it breaks off, raise after the last one."""
         self._stopped.clear()
-        lag = None
-        with closing(self._frames(self.since, every=every)) as frames:
+        reading, lag = Reading(self._open, self._aired, self.since, every=every, stopped=self._stopped), None
+        with suppress(StoppedError), closing(self._frames(reading)) as frames:
             for frame in frames:
                 lag = time.monotonic() - frame.start if lag is None else lag
                 if self._stopped.wait(frame.start + lag - time.monotonic() if self._realtime else 0):
@@ -86,8 +86,7 @@ class Video:
     def stop(self) -> None:
         self._stopped.set()
 
-    def _frames(self, since: float, *, every: bool) -> Generator[Frame, None, None]:
-        reading = Reading(self._open, self._aired, since, every=every)
+    def _frames(self, reading: Reading) -> Generator[Frame, None, None]:
         with self._named():
             yield from reading.frames()
             if reading.end is None:
