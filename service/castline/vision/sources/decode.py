@@ -6,8 +6,6 @@ from collections import deque
 from typing import TYPE_CHECKING, TypeAlias
 
 import av
-from av.container import InputContainer
-from av.stream import Disposition
 
 from castline.vision.pictures.frames import Frame
 from castline.vision.sources.short_groups import ShortGroups
@@ -25,8 +23,6 @@ MAX_THREADS = 4
 """Each thread delays the pictures by one frame, and holds frames of its own. MPEG-2 is quick enough on one."""
 MIN_FRAME_SECONDS, MAX_STATED_SECONDS = 0.002, 3600
 FALLBACK_RATE = 25
-
-_TEXT_AS_VIDEO = {"ansi", "bintext", "idf", "xbin"}
 
 
 class Decoder:
@@ -90,15 +86,3 @@ class Decoder:
             return True
         self._decoded.append(now)
         return False
-
-
-def footage_of(container: InputContainer) -> av.VideoStream | None:
-    """The largest video stream. FFmpeg also offers cover art and plain text as video."""
-    streams = [
-        stream
-        for stream in container.streams.video
-        if stream.codec_context
-        and stream.codec_context.name not in _TEXT_AS_VIDEO
-        and Disposition.attached_pic not in stream.disposition
-    ]
-    return max(streams, key=lambda stream: stream.width * stream.height, default=None)

@@ -70,7 +70,7 @@ def _description(container: InputContainer) -> str:
         av.logging.set_level(av.logging.INFO)
         av.logging.set_skip_repeated(False)
         try:
-            return container.dumps_format()
+            return str(container.dumps_format())  # type: ignore[attr-defined]  # PyAV's stubs omit it.
         finally:
             av.logging.set_skip_repeated(skips_repeats)
             av.logging.set_level(level or av.logging.PANIC)  # With None, PyAV trips over a line that is on its way.
