@@ -85,6 +85,18 @@ def lead_of(site, cast):
     return person, site.get(f"/v1/casts/{cast}/people/{person['id']}/appearances")["appearances"]
 
 
+def widest_move(site, cast):
+    """A person, a track, and the two of its boxes between which a wrong interpolation would show most."""
+    moves = [
+        (each["person"]["id"], track, before, after)
+        for each in site.get(f"/v1/casts/{cast}/boxes?stream={cast}&start=0&end={SECONDS}")["people"]
+        for track in each["tracks"]
+        for before, after in pairwise(track["boxes"])
+        if after[0] - before[0] > 0.15
+    ]
+    return max(moves, key=lambda move: abs(move[2][1] - move[3][1]))
+
+
 async def until_playing(page, beyond=0.2):
     video = page.locator("video")
     await expect(video).to_be_visible(timeout=60_000)
@@ -134,10 +146,12 @@ async def downloaded(page, name):
 
 @pytest.mark.parametrize("cast", SHAPES)
 async def test_an_appearance_plays_under_its_boxes_and_downloads(page, site, cast):
-    person, [appearance, *_] = lead_of(site, cast)
-    start = appearance["start"] - 1.5
-    await page.goto(f"{site.url}/#/{cast}/people/{person['id']}")
-    await page.locator(".opener").first.press("Enter")
+    person, track, before, after = widest_move(site, cast)
+    appearances = site.get(f"/v1/casts/{cast}/people/{person}/appearances")["appearances"]
+    [appearance] = [each for each in appearances if each["id"] == track["appearance"]]
+    start = max(appearance["start"] - 1.5, 0)
+    await page.goto(f"{site.url}/#/{cast}/people/{person}")
+    await page.locator(".opener").nth(appearances.index(appearance)).press("Enter")
     video = await until_playing(page)
     await expect(video).to_have_attribute("poster", appearance["frame"])
     assert await video.evaluate("(v) => v.controls && !v.muted && v.webkitAudioDecodedByteCount > 0")
@@ -145,13 +159,10 @@ async def test_an_appearance_plays_under_its_boxes_and_downloads(page, site, cas
     await video.evaluate(SEEK, appearance["frame_time"] - start + 0.01)
     assert await unlikeness(video, site.get(appearance["frame"] + "&box=false")) < 6
 
-    everyone = site.get(appearance["clip"].replace("/clip?", "/boxes?"))["people"]
-    [tracks] = [each["tracks"] for each in everyone if each["person"]["id"] == person["id"]]
-    boxes = np.array([box for track in tracks for box in track["boxes"]])
-    before, after = max(pairwise(boxes), key=lambda pair: np.abs(pair[0] - pair[1])[1:].max())
     time = start + await video.evaluate(SEEK, (before[0] + after[0]) / 2 - start)
-    between = pytest.approx([np.interp(time, boxes[:, 0], side) for side in boxes.T[1:]], abs=0.003)
-    assert between != list(before[1:])
+    times, *sides = zip(before, after, strict=True)
+    between = pytest.approx([np.interp(time, times, side) for side in sides], abs=0.003)
+    assert between not in (before[1:], after[1:])
     timeline = site.get(f"/v1/casts/{cast}/timeline")
     assert await playhead(page.locator("main .strip")) == pytest.approx(time / timeline["end"], abs=0.01)
     for width, height in (1280, 800), (1280, 400), (360, 740):
