@@ -64,6 +64,9 @@ def test_a_folder_passes_over_what_is_not_video_and_reports_what_is_damaged(tape
     for name in "radio.ts", "theme.mp2":
         with av.open(tapes / name, "w") as container:
             container.mux(write_sound(container, 1))
+    (tapes / "old/media").mkdir(parents=True)
+    (tapes / "old/media/archive-1.v1").touch()
+    write(tapes / "old/media/segment.ts", scenery(25, seed=2))
     os.mkfifo(tapes / "pipe.ts")
     for link, target in ("s1/loop", tapes), ("up", tmp_path), ("latest", tapes / "s2"), ("self", "self"):
         (tapes / link).symlink_to(target)

@@ -9,27 +9,26 @@ from dataclasses import replace
 from pathlib import Path
 
 import av
-from av.stream import Disposition
 
-from castline.messages.media import RECORDINGS
 from castline.runtime.watching.sources import Named
+from castline.vision.sources.programmes import footage_in
 
 LONGEST_NAME = 190
 """It leaves room for a number."""
 _VIDEO_SUFFIX = re.compile(
-    r"\.(3gp|asf|avi|dv|flv|gxf|m2ts?|m[24]v|mkv|mov|mp4|mpe?g|m?ts|mxf|ogv|trp|vob|webm|w[mt]v)"
+    r"\.(3g[p2]|asf|avi|dv|flv|gxf|m2ts?|m[24]v|mkv|mov|mp4|mpe?g|m?ts|mxf|ogv|trp|vob|webm|w[mt]v)"
 )
 """A file with one of these that cannot be opened is a damaged video. Any other is just not video."""
 
 _UNFINISHED_SUFFIXES = ".crdownload", ".part", ".partial", ".tmp"
-_PICTURE_FORMATS = "_pipe", "image2", "gif", "apng", "ico", "tty"
+_PICTURE_FORMATS = "_pipe", "image2", "gif", "apng", "ico"
 _TYPES = mimetypes.MimeTypes()  # Python's own table, which is the same on every machine.
 
 
 class Walk:
     """A folder's files in the order of their paths, each named by its path below the folder.
 
-    Hidden files, the places to `spare` and Castline's own recordings are left out.
+    Hidden files, the places to `spare` and any media store of Castline's are left out.
     """
 
     def __init__(self, folder: Named, spare: Collection[Path]) -> None:
@@ -45,10 +44,12 @@ class Walk:
         except OSError as error:
             self.problems.append(f"{folder}: {error.strerror}; let this user read it, or move it out of the folder")
             return
+        if any(path.match("archive-*.v1") for path in paths):  # Its recordings and packs of faces would pass for video.
+            return
         for path in paths:
             real = Path(os.path.realpath(path))  # Unlike `resolve`, it takes a link that leads to itself.
             is_an_alias = os.path.islink(path) and real.is_relative_to(self._real_root) and os.path.exists(real)  # noqa: PTH110, PTH114
-            if real in self._seen or is_an_alias or path.name == RECORDINGS:
+            if real in self._seen or is_an_alias:
                 continue
             self._seen.add(real)
             yield from self._within(path) if os.path.isdir(real) else [path]  # noqa: PTH112
@@ -77,8 +78,9 @@ def is_video(path: Path) -> bool:
         with av.open(str(path), options={"protocol_whitelist": "file"}, metadata_errors="replace") as container:
             if container.format.name.endswith(_PICTURE_FORMATS):
                 return False
-            moving = [each for each in container.streams.video if not each.disposition & Disposition.attached_pic]
-            return bool(moving) or (is_named_so and not container.streams.audio)
+            if is_named_so:
+                return bool(footage_in(container)) or not container.streams.audio
+            return any(stream.width for stream in footage_in(container))  # FFmpeg's guess at a format may be wild.
     except (av.FFmpegError, OSError):
         return is_named_so
 
