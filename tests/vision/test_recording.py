@@ -10,7 +10,7 @@ import pytest
 from castline.vision import Feed
 from castline.vision.sources.live import backlog, recorder
 from tests.cli.command import eventually
-from tests.vision.multiplexes import ONE, TWO, WIDTHS, Notes, frames_until, multiplex, watching
+from tests.vision.multiplexes import ONE, TWO, WIDTHS, Notes, frames_until, multiplex, watching, without
 from tests.vision.numbered import RATE, encode, number_in, spliced, write_numbered
 from tests.vision.servers import tcp_sender, web_site
 from tests.vision.variants import TS_PACKET, WRAP_SECONDS
@@ -19,6 +19,7 @@ SECONDS = 14
 H264 = "-c:v libx264 -preset ultrafast -bf 2 -g 25"
 MPEG2 = "-c:v mpeg2video -q:v 4 -bf 2 -g 12"
 HEVC = "-c:v libx265 -preset ultrafast -x265-params log-level=none:keyint=25:pools=none"
+FLV_HEADER_BYTES = 13
 STEP = 0.03
 """Sound is in step within this, which is about one of its packets."""
 
@@ -112,6 +113,25 @@ def test_sound_stays_in_step_through_a_jump_or_a_wrap(source, tmp_path, offsets)
     content = spliced(source, tmp_path / "feed.ts", H264, offsets, SECONDS // 2).read_bytes()
     frames, segments, _ = recorded([content])
     check(frames, segments, numbers=range(SECONDS * RATE))
+
+
+def test_sound_that_begins_after_the_join_is_recorded(source, tmp_path):
+    content = without(encode(source, tmp_path / "feed.ts", f"{H264} -c:a aac").read_bytes(), pid=0x101, share=0.3)
+    frames, segments, _ = recorded([content])
+    check(frames, segments[1:], numbers=range(6 * RATE, SECONDS * RATE))
+
+
+def test_an_open_gop_of_h264_gets_the_parameters_that_its_container_kept_apart(source, tmp_path):
+    options = f"{H264} -x264-params open-gop=1:keyint=24 -c:a aac"
+    frames, segments, _ = recorded([encode(source, tmp_path / "feed.flv", options, seconds=8).read_bytes()])
+    assert len(check(frames, segments, numbers=range(8 * RATE))) == 2
+
+
+def test_a_change_of_parameters_in_an_rtmp_feed_begins_a_segment(source, tmp_path):
+    first = encode(source, tmp_path / "feed.flv", f"{H264} -an", 0, 2).read_bytes()
+    second = encode(source, tmp_path / "feed.flv", f"{H264} -an -s 384x192", 2, 8).read_bytes()
+    frames, segments, _ = recorded([first + second[FLV_HEADER_BYTES:]])
+    assert len(check(frames, segments, numbers=range(10 * RATE), sound=False)) == 3
 
 
 def test_a_loss_ends_a_segment_and_the_next_connection_begins_one(source, tmp_path):

@@ -60,4 +60,5 @@ class Health(Monitor):
         self._report(cause)
 
     def ended(self) -> None:
-        _UP.remove(self._label)
+        for metric in _UP, _RECONNECTS, _SHED:
+            metric.remove(self._label)

@@ -46,6 +46,7 @@ class Recorder:
         self._draft: _Draft | None = None
         self._awaiting_sound: deque[_Draft] = deque()
         self._soundtrack = Soundtrack()
+        self._next_sound: float | None = None
         self._without_key_frame_since: float | None = None
 
     def begin(self, video: av.VideoStream, sound: av.AudioStream | None) -> None:
@@ -75,8 +76,10 @@ class Recorder:
     def add_sound(self, packet: AnyPacket) -> None:
         """The packet has the sender's timestamps."""
         with self._guarded():
-            if sample := Sample.of(packet, 0):
+            seconds = self._codecs.seconds_of_sound(packet) if self._codecs and not packet.duration else 0
+            if sample := Sample.of(packet, seconds, self._next_sound):
                 self._soundtrack.add(sample)
+                self._next_sound = sample.shown + sample.seconds
 
     def flush(self) -> None:
         """Hand over all there is. The recording goes on from the next key frame."""

@@ -4,6 +4,7 @@ import heapq
 import io
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple, Self
 
@@ -33,26 +34,37 @@ class Sample(NamedTuple):
     is_key: bool
 
     @classmethod
-    def of(cls, packet: AnyPacket, usual_seconds: float) -> Self | None:
-        stamps = [stamp for stamp in (packet.pts, packet.dts) if stamp is not None]
-        if not (stamps and packet.time_base):
+    def of(cls, packet: AnyPacket, seconds: float, time: float | None = None) -> Self | None:
+        """`seconds` and `time` stand in for what the packet does not state."""
+        tick = float(packet.time_base or 0)
+        times = [stamp * tick for stamp in (packet.pts, packet.dts) if stamp is not None] or [time]
+        if times[0] is None or times[-1] is None:
             return None
-        tick = float(packet.time_base)
-        seconds = (packet.duration or 0) * tick or usual_seconds
-        return cls(bytes(packet), stamps[0] * tick, stamps[-1] * tick, seconds, packet.is_keyframe)
+        return cls(bytes(packet), times[0], times[-1], (packet.duration or 0) * tick or seconds, packet.is_keyframe)
 
 
 class Codecs:
     """How a feed's video and sound are coded. It outlasts their container."""
 
     def __init__(self, video: av.VideoStream, sound: av.AudioStream | None, note: Callable[[str], None]) -> None:
-        self.signature = _signature(video), sound and _signature(sound)
+        self.signature = [(_name(stream), _extradata(stream)) for stream in (video, sound) if stream]
         self._video, self._sound = twin_of(video), sound and twin_of(sound)
+        self._extradata = _extradata(video)
         self.has_sound = sound is not None
         self._note = note
 
+    def seconds_of_sound(self, packet: AnyPacket) -> float:
+        """FFmpeg cannot time AAC that began after it opened the connection, so such a packet is decoded for this."""
+        with suppress(av.FFmpegError):
+            frames = self._sound.codec_context.decode(packet) if self._sound else []
+            return sum(frame.samples / frame.sample_rate for frame in frames)
+        return 0
+
     def remuxed(self, pictures: list[Sample], sounds: list[Sample], extradata: bytes | None) -> bytes:
         """MPEG-TS if it holds the codecs, else Matroska. `extradata` replaces the video's own."""
+        extradata = extradata or self._extradata
+        if extradata and _name(self._video) == "h264":
+            pictures = [pictures[0]._replace(content=_parameter_sets(extradata) + pictures[0].content), *pictures[1:]]
         if not (self._sound and sounds):
             return _written({self._video: pictures}, extradata)
         try:
@@ -67,9 +79,21 @@ def _name(stream: Stream) -> str:
     return stream.codec_context.codec.canonical_name
 
 
-def _signature(stream: av.VideoStream | av.AudioStream) -> tuple[str, bytes | None]:
+def _extradata(stream: Stream) -> bytes | None:
     """A transport stream repeats its codecs' parameters among the packets, so they may change as they like."""
-    return _name(stream), None if stream.container.format.name == "mpegts" else stream.codec_context.extradata
+    return None if stream.container.format.name == "mpegts" else stream.codec_context.extradata
+
+
+def _parameter_sets(extradata: bytes) -> bytes:
+    """H.264's, framed like the packets. FFmpeg repeats them before an IDR picture, but not in an open GOP."""
+    if extradata.startswith(b"\0"):  # Start codes, and not the record of ISO 14496-15.
+        return extradata
+    record, length_bytes, sets = io.BytesIO(extradata[5:]), (extradata[4] & 3) + 1, b""
+    for count_mask in 0x1F, 0xFF:  # Those of the sequence, then those of the picture.
+        for _ in range(int.from_bytes(record.read(1)) & count_mask):
+            unit = record.read(int.from_bytes(record.read(2)))
+            sets += len(unit).to_bytes(length_bytes) + unit
+    return sets
 
 
 def _written(tracks: dict[av.VideoStream | av.AudioStream, list[Sample]], extradata: bytes | None) -> bytes:
