@@ -7,10 +7,10 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 
-from castline.archive import Archive
+from castline.archive import Archive, Retention
 from castline.archive.media import InDatabase, ObjectStore
 from castline.archive.videos import Videos
-from castline.messages.media import HOUR, Names, Segment, Whereabouts
+from castline.messages.media import HOUR, Names, Segment, VideoFile, Whereabouts
 from castline.runtime import evidence
 from castline.runtime.evidence import Evidence
 from castline.settings import DAY
@@ -97,3 +97,16 @@ def test_a_store_that_hangs_holds_up_no_feed(tmp_path, monkeypatch):
     assert len(reports) == 1
     answers.set()
     keeper.close()
+
+
+def test_a_recording_whose_stream_a_file_has_taken_over_ages_with_the_faces(clock, monkeypatch):
+    monkeypatch.setattr(evidence.time, "time", clock)
+    archive, kept = Archive(clock, Retention(face_days=2)), []
+    keeper = Evidence(archive.media, "cast", "news", pytest.fail, Whereabouts(record_days=1))
+    keeper.record(Segment(0, 6, b"video"))
+    keeper.close()
+    Evidence(archive.media, "cast", "news", pytest.fail, Whereabouts(file=VideoFile(path=b"/tape", size=1))).close()
+    for clock.now in 1.5 * DAY, 2.5 * DAY:
+        archive.age_videos()
+        kept.append(len(archive.videos.segments(NEWS, 0, 6)))
+    assert kept == [1, 0]

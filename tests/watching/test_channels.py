@@ -63,7 +63,7 @@ def test_each_change_touches_only_its_own_source(watch, dead, tmp_path):
         listed.write_text(tables(tape="hills.ts", changed={"url": two, "record_days": 1}, steady=one))
         eventually(lambda: len(runs_of(shots, "changed")) == 2)
         eventually(lambda: streams_in(process, AGE) == {"steady", "changed"})
-        assert streams_in(process, UP) == {"steady", "changed"}
+        assert streams_in(process, "castline_worker_") - {""} == {"steady", "changed"}
 
         listed.write_text(tables(tape="hills.ts", changed={"url": two, "record_days": 1}, steady=one, removed=dead))
         eventually(lambda: "removed" in streams_in(process, AGE))  # Now it is an outage.

@@ -20,6 +20,7 @@ export interface Person {
 
 export interface Stream {
   live: boolean;
+  ended: boolean;
   heard_at: number;
   picture: string | null;
 }

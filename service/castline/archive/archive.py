@@ -14,6 +14,7 @@ from typing import Any
 from castline.archive import frames, migrations, rows, sources, upkeep
 from castline.archive.database import Database, Session, scoped
 from castline.archive.directory import inbox
+from castline.archive.endings import Endings
 from castline.archive.fold import fold
 from castline.archive.media import InDatabase, Media, ObjectStore
 from castline.archive.queries import backlog, casts
@@ -58,6 +59,7 @@ class Archive:
         self._database = Database(database)
         self.media: Media = ObjectStore(media) if media else InDatabase(self._database if database else None)
         self.videos = Videos(self.media)
+        self.endings = Endings(self.media)
         self._thinning = None if database else Thinning()
         self._listeners: list[Callable[[set[str]], None]] = []
         self._cache: dict[Any, Any] = {}
@@ -174,7 +176,8 @@ class Archive:
         """The same for what only the media store knows of. It asks that store about each recording."""
         now, heard = self.clock(), self.silences(LATEST_PICTURE_SECONDS, limit=2**31)
         self.videos.keep_latest_of(Names.of(cast, stream) for cast, stream, _ in heard)
-        return self.videos.age_recordings(now) | self.videos.age_stray_frames(now - self._retention.face_days * DAY)
+        days = self._retention.face_days
+        return self.videos.age_recordings(now, days) | self.videos.age_stray_frames(now - days * DAY)
 
     def is_erasing(self) -> bool:
         """Whether a face or a name that was erased may still be in the archive's files."""
@@ -189,7 +192,8 @@ class Archive:
     def casts(self) -> list[Cast]:
         with self._session() as session:
             found = session.rows(f"{_CASTS} ORDER BY name")
-            return [casts.summary(Reading(session, rows.Cast(*row), self.clock())) for row in found]
+            readings = (Reading(session, rows.Cast(*row), self.clock(), endings=self.endings) for row in found)
+            return list(map(casts.summary, readings))
 
     def cast(self, cast: str) -> Cast:
         with self.reading(cast) as reading:
@@ -293,7 +297,7 @@ class Archive:
         with self._session() as session:
             if not (found := session.rows(f"{_CASTS} AND name = :cast", cast=cast)):
                 raise NotFoundError(f"there is no cast {cast!r}; send it a shot, or choose one from /v1/casts")
-            yield Reading(session, rows.Cast(*found[0]), self.clock(), self._cache)
+            yield Reading(session, rows.Cast(*found[0]), self.clock(), self._cache, self.endings)
 
     @contextmanager
     def network(self, casts: frozenset[str] | None = None) -> Iterator[Network]:

@@ -46,11 +46,11 @@ class Videos:
     def has_latest(self, names: Names) -> bool:
         return names.latest in self._lately(LATEST, lambda: self._within(LATEST))
 
-    def age_recordings(self, now: float) -> bool:
-        """Each by its own `record_days`. Returns whether there may be more."""
+    def age_recordings(self, now: float, otherwise_days: float = math.inf) -> bool:
+        """Each by its own `record_days`, unless a file has taken over its stream. Returns whether there may be more."""
         has_more = False
         for recording in self._within(RECORDINGS):
-            days = self.whereabouts(Names(recording.rpartition("/")[2])).record_days or math.inf
+            days = self.whereabouts(Names(recording.rpartition("/")[2])).record_days or otherwise_days
             # The oldest hour need not be the first, since a stream's clock may start anew.
             hours = sorted(self._within(recording), key=_number)
             for ordered in hours, hours[::-1]:

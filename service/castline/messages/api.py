@@ -106,6 +106,7 @@ class Stream(BaseModel, frozen=True):
     name: str
     position: float = Field(description="The end of the latest shot.")
     live: bool = Field(description="False once the stream has ended or stalled.")
+    ended: bool = Field(default=False, description="It is not live because it has ended, or its source was removed.")
     heard_at: float = Field(description="The Unix time at which that shot was handled.")
     on_air: list[Person] = Field(description="Up to 12 listed people, the longest on air first.")
     picture: str | None = Field(default=None, description="The URL of a live feed's latest picture.")

@@ -33,8 +33,8 @@ function tile({ cast, name }) {
   const picture = latestPicture();
   const element = h("li.channel", h("header", title, state), picture, people, nobody, footer);
   element.fill = (stream) => {
-    // A file ends, and that is no fault. A feed has no end.
-    const stopped = isUnixTime(stream.position) ? "Stalled" : "Stopped";
+    // A file ends, and that is no fault. A feed has no end, unless it is taken off the list.
+    const stopped = isUnixTime(stream.position) && !stream.ended ? "Stalled" : "Stopped";
     element.dataset.state = stream.live ? "live" : stopped.toLowerCase();
     setText(state, stream.live ? "Live" : stopped);
     picture.fill(stream);

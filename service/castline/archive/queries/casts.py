@@ -29,6 +29,7 @@ def summary(reading: Reading) -> Cast:
             name=stream.name,
             position=stream.position / 1000,
             live=stream.heard_at > reading.now - LIVE_SECONDS,
+            ended=reading.ended_at(stream) is not None,
             heard_at=stream.heard_at,
             on_air=on_air.get(stream.key, [])[:MAX_ON_AIR],
         )

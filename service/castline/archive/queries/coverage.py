@@ -23,11 +23,13 @@ def watched(reading: Reading, streams: Sequence[Stream]) -> Spans:
 
 
 def gaps(reading: Reading, streams: Sequence[Stream], covered: Spans, window: Window) -> Spans:
-    """A file has no gap before its start or after its end. A live feed that has stalled has one up to now."""
+    """A file has no gap after its end. A live feed that has stalled has one up to now or its removal."""
     edges = [edge for span in covered for edge in span]
     between = list(zip(edges[1::2], edges[2::2], strict=False))
     if edges and edges[-1] >= UNIX_TIME_FROM:
-        now, heard_at = milliseconds(reading.now), max(stream.heard_at or 0 for stream in streams)
+        dated = [stream for stream in streams if (stream.position or 0) >= UNIX_TIME_FROM] or streams
+        now = milliseconds(max(reading.ended_at(stream) or reading.now for stream in dated))
+        heard_at = max(stream.heard_at or 0 for stream in streams)
         stalled = min(now - edges[-1], now - milliseconds(heard_at)) > LIVE_SECONDS * 1000
         between = [(UNIX_TIME_FROM, edges[0])] * (window.start > -FOREVER) + between + [(edges[-1], now)] * stalled
     return clipped(between, window.start, window.stop)

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from castline.archive.database import Session, milliseconds, scoped, unscoped
+from castline.archive.endings import Endings
 from castline.archive.rows import Appearance, Cast, Stream, columns
 from castline.archive.spans import united
 from castline.errors import NotFoundError
 from castline.messages.api import Person, Range
+from castline.messages.media import Names
 from castline.messages.shots import MAX_SECONDS
 
 LIVE_SECONDS = 15
@@ -71,13 +73,21 @@ class OnAir(NamedTuple):
 
 
 class Reading:
-    def __init__(self, session: Session, cast: Cast, now: float, cache: dict[Any, Any] | None = None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        cast: Cast,
+        now: float,
+        cache: dict[Any, Any] | None = None,
+        endings: Endings | None = None,
+    ) -> None:
         """`cache` outlasts the question."""
         self.session, self.now, self.cache = session, now, {} if cache is None else cache
         self.cast, self.name, self.model, self.life = cast.key, cast.name, cast.model, cast.life
         self.longest, self.listed, self.dimension = cast.longest, cast.listed, cast.dimension
         self.url = f"/v1/casts/{quote(cast.name, safe='')}"
         self.head = Cursor(cast.epoch, cast.seq)
+        self._endings = endings
 
     def rows(self, query: str, **values: object) -> list[Any]:
         """`:cast` and `:life` need no value."""
@@ -120,6 +130,12 @@ class Reading:
         if only is not None and not found:
             raise NotFoundError(f"cast {self.name!r} has no stream {only!r}; choose one of its streams")
         return found
+
+    def ended_at(self, stream: Stream) -> float | None:
+        """When its worker said that it has ended, or was taken off the list. None while it is live."""
+        if not (self._endings and stream.heard_at and stream.heard_at <= self.now - LIVE_SECONDS):
+            return None
+        return self._endings.ended_at(Names.of(self.name, stream.name), stream.heard_at)
 
     def window(self, asked: Range) -> Window:
         return Window(

@@ -12,7 +12,6 @@ from prometheus_client.registry import Collector
 from pydantic import BaseModel
 
 from castline.archive import Archive
-from castline.archive.endings import Endings
 from castline.errors import AwayError
 from castline.gateway.web.problems import handle_errors
 from castline.messages.api import Problem
@@ -35,7 +34,7 @@ class Health(BaseModel):
 
 class StreamAges(Collector):
     def __init__(self, archive: Archive) -> None:
-        self._archive, self._endings = archive, Endings(archive.media)
+        self._archive = archive
 
     def collect(self) -> Iterator[Metric]:
         ages = GaugeMetricFamily(
@@ -43,7 +42,7 @@ class StreamAges(Collector):
         )
         with suppress(AwayError):  # The other metrics say that the database is away.
             for cast, stream, age in self._archive.silences(STREAM_SERIES_SECONDS, MAX_STREAM_SERIES):
-                if not self._endings.ended_at(Names.of(cast, stream), self._archive.clock() - age):
+                if not self._archive.endings.ended_at(Names.of(cast, stream), self._archive.clock() - age):
                     ages.add_metric([cast, stream], age)
         yield ages
 
