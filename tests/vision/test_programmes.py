@@ -9,7 +9,7 @@ import pytest
 from castline.errors import CastlineError
 from castline.runtime.health import Health
 from castline.vision import Feed
-from castline.vision.sources.live import selection
+from castline.vision.sources.live import selection, tuner
 from castline.vision.sources.programmes import chosen
 from tests.vision.clips import scenery, write
 from tests.vision.multiplexes import (
@@ -167,6 +167,14 @@ def test_standard_input_goes_on_when_all_of_its_streams_are_replaced():
                 reader.stdin.write(step) if isinstance(step, bytes) else time.sleep(step)
             reader.kill()
         assert reader.wait() == 0
+
+
+def test_a_programme_that_gives_no_picture_is_reported(notes, monkeypatch):
+    monkeypatch.setattr(tuner, "MAX_PACKETS_WITHOUT_PICTURE", 10)
+    garbled = multiplex(ONE, TWO).replace(b"\0\0\1\xb3", b"\0\0\1\xb2")  # It loses its sequence headers.
+    with tcp_sender(paced(garbled * 50, 50)) as url:
+        assert not frames_until(Feed(url, monitor=notes), lambda _: notes.causes)
+    assert notes.causes[0].endswith("may be scrambled")
 
 
 def test_a_note_is_reported_once():

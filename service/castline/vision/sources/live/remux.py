@@ -37,9 +37,10 @@ class Sample(NamedTuple):
     def of(cls, packet: AnyPacket, seconds: float, time: float | None = None) -> Self | None:
         """`seconds` and `time` stand in for what the packet does not state."""
         tick = float(packet.time_base or 0)
-        times = [stamp * tick for stamp in (packet.pts, packet.dts) if stamp is not None] or [time]
-        if times[0] is None or times[-1] is None:
-            return None
+        if not (times := [stamp * tick for stamp in (packet.pts, packet.dts) if stamp is not None]):
+            if time is None:
+                return None
+            times = [time]
         return cls(bytes(packet), times[0], times[-1], (packet.duration or 0) * tick or seconds, packet.is_keyframe)
 
 
