@@ -40,7 +40,7 @@ def encrypt(path):
 @pytest.fixture
 def two_variants(tmp_path):
     package(tmp_path / "main", TS)
-    package(tmp_path / "spare", f"-output_ts_offset 500 {TS}", size="80x48")
+    package(tmp_path / "spare", f"-output_ts_offset 3 {TS}", size="80x48")
     variants = "BANDWIDTH=1,RESOLUTION=80x48\nspare/v.m3u8", "BANDWIDTH=2,RESOLUTION=160x96\nmain/v.m3u8"
     return {"all.m3u8": master(*variants)}
 

@@ -56,6 +56,9 @@ Silence = Annotated[
     typer.Option(envvar="CASTLINE_SILENCE_SECONDS", min=0.5, max=3600, help="Reconnect a feed that is silent so long."),
 ]
 SILENCE_SECONDS = 10.0
+NoReadNames = Annotated[
+    bool, typer.Option("--no-read-names", help="Read no names from the screen. None are read without it, either.")
+]
 
 
 def given(sources: list[str] | None, programme: str | None, aired: str | None) -> "list[Named]":

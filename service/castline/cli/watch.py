@@ -27,6 +27,7 @@ def watch(
     cast: options.Cast = None,
     realtime: video_options.Realtime = False,
     silence_seconds: video_options.Silence = video_options.SILENCE_SECONDS,
+    no_read_names: video_options.NoReadNames = False,
     every_frame: Annotated[
         bool, typer.Option("--every-frame", envvar="CASTLINE_EVERY_FRAME", help="Examine every frame. It is slow.")
     ] = False,

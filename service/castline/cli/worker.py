@@ -34,6 +34,7 @@ def worker(
     cast: options.Cast = None,
     realtime: video_options.Realtime = False,
     silence_seconds: video_options.Silence = video_options.SILENCE_SECONDS,
+    no_read_names: video_options.NoReadNames = False,
     host: options.Host = options.HOST,
     port: Annotated[
         int | None, typer.Option(envvar="CASTLINE_PORT", help="Serve probes and metrics on this port.")

@@ -11,8 +11,8 @@ from av.video.frame import PictureType
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
 from castline.vision.pictures.frames import MAX_FRAME_SECONDS, Frame
+from castline.vision.sources.decode import AnyPacket
 from castline.vision.sources.reading import blank
-from castline.vision.sources.seeking import AnyPacket
 
 MAX_WIDTH, MAX_HEIGHT = 1280, 720
 MIN_STEP_MILLISECONDS = 30

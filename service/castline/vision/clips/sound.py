@@ -10,8 +10,8 @@ import numpy as np
 from av.container import OutputContainer
 
 from castline.vision.arrays import Floats
+from castline.vision.sources.decode import AnyPacket
 from castline.vision.sources.reading import Sound
-from castline.vision.sources.seeking import AnyPacket
 
 RATE, BITS_A_SECOND = 48_000, 128_000
 MAX_DRIFT_SECONDS = 0.02

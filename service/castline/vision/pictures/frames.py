@@ -48,9 +48,11 @@ class Source(Protocol):
     """A file or a live feed."""
 
     name: str
-    duration: float | None
     piece_seconds: float
-    """The longest that a shot may be."""
+    """The longest that a shot may be. A feed learns it as it goes."""
+
+    @property
+    def duration(self) -> float | None: ...
 
     @property
     def fingerprint(self) -> str:

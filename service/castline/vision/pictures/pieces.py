@@ -54,7 +54,7 @@ class Piece:
 
 def pieces(source: Source, *, every: bool = False) -> Generator[Piece, None, None]:
     """Yield pieces that cover the source's frames. If those end in an error, the last piece still comes before it."""
-    cuts, divider = CutDetector(), _Divider(source.piece_seconds, every)
+    cuts, divider = CutDetector(), _Divider(source, every)
     failure = None
     try:
         with closing(source.frames(every=every)) as frames:
@@ -68,8 +68,8 @@ def pieces(source: Source, *, every: bool = False) -> Generator[Piece, None, Non
 
 
 class _Divider:
-    def __init__(self, longest: float, every: bool) -> None:
-        self._longest = longest
+    def __init__(self, source: Source, every: bool) -> None:
+        self._source = source
         self._every = every
         self._in_detail, self._in_overview = Scaler(DETAIL_SIDE), Scaler(OVERVIEW_SIDE)
         self._piece = Piece([], follows_cut=True)
@@ -77,8 +77,8 @@ class _Divider:
     def take(self, frames: Iterator[Judged], lull: bool) -> Iterator[Piece]:
         """Yield the pieces that these frames complete. A lull completes one too, or its faces would wait."""
         for judged in frames:
-            frame, piece = judged.frame, self._piece
-            fits = not piece.samples or (frame.start == piece.end and frame.end - piece.start <= self._longest)
+            frame, piece, longest = judged.frame, self._piece, self._source.piece_seconds
+            fits = not piece.samples or (frame.start == piece.end and frame.end - piece.start <= longest)
             if judged.is_cut or not fits:
                 yield from self._finish(judged.is_cut)
             samples = self._piece.samples

@@ -3,7 +3,7 @@
 import math
 import os
 from collections import deque
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import av
 
@@ -12,8 +12,9 @@ from castline.vision.sources.short_groups import ShortGroups
 
 if TYPE_CHECKING:
     Packet: TypeAlias = av.Packet[av.VideoStream]
+    AnyPacket: TypeAlias = av.Packet[Any]
 else:
-    Packet = av.Packet
+    Packet = AnyPacket = av.Packet
 
 MAX_SKIP_SECONDS = 0.13
 """A picture that no other is predicted from is skipped if it comes this soon after one that is decoded."""

@@ -12,10 +12,10 @@ from av.format import Flags
 
 from castline.vision.pictures.frames import MAX_FRAME_SECONDS, Frame
 from castline.vision.sources.clock import Clock
-from castline.vision.sources.decode import Decoder, Packet
+from castline.vision.sources.decode import AnyPacket, Decoder, Packet
 from castline.vision.sources.opening import Open
 from castline.vision.sources.programmes import Choice
-from castline.vision.sources.seeking import AnyPacket, Approach, LostError, Seeker
+from castline.vision.sources.seeking import Approach, LostError, Seeker
 
 MAX_STEP_SECONDS = 3600
 MAX_BROADCAST_STEP_SECONDS = 10

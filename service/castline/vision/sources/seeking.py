@@ -8,19 +8,14 @@ import math
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import av
 from av.container import InputContainer
 
 from castline.vision.sources.clock import MAX_JITTER, Clock
-from castline.vision.sources.decode import MAX_DECODER_DELAY
+from castline.vision.sources.decode import MAX_DECODER_DELAY, AnyPacket
 from castline.vision.sources.opening import Open
-
-if TYPE_CHECKING:
-    AnyPacket: TypeAlias = av.Packet[Any]
-else:
-    AnyPacket = av.Packet
 
 INDEXED_FORMATS = {"mov", "matroska", "mxf", "avi"}
 HOPPED_FORMATS = {"mpegts", "mpeg"}

@@ -13,6 +13,7 @@ from castline.vision.sources.live.address import Address
 from castline.vision.sources.live.monitor import Monitor
 from castline.vision.sources.live.sharing import Exchange
 from castline.vision.sources.live.tuner import SEND_VIDEO, Tuner
+from castline.vision.sources.video import Video
 
 LULL_SECONDS = 0.5
 MAX_HOLD_SECONDS = 1
@@ -77,6 +78,8 @@ class Feed:
                 yield None
                 continue
             tuner.fruitless += 1
+            if item.due == math.inf:  # Nobody waits for a recording, so it is cut as its file would be.
+                self.piece_seconds = Video.piece_seconds
             for picture in item.decoder.pictures(item.packet):
                 start = item.decoder.timestamp(picture)
                 frame = item.decoder.frame(picture, end if start is None else round(start, 3))

@@ -5,20 +5,15 @@ import io
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TypeVar
 
 import av
 from av.container import InputContainer
 from av.stream import Stream
 
-from castline.vision.sources.decode import Decoder
+from castline.vision.sources.decode import AnyPacket, Decoder
 from castline.vision.sources.live.parts import Part
 from castline.vision.sources.programmes import main_sound
-
-if TYPE_CHECKING:
-    AnyPacket: TypeAlias = av.Packet[Any]
-else:
-    AnyPacket = av.Packet
 
 AnyStream = TypeVar("AnyStream", av.VideoStream, av.AudioStream)
 

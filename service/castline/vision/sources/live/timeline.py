@@ -48,10 +48,11 @@ class Timeline:
         reordering = 0 if packet.pts is None else packet.pts * tick - stamp
         self._follow(stamp, arrival, 0 if self._next else reordering)
         due = stamp + self._offset
+        reached = self._next + (self._shift or 0)
         self._next = max(self._next, due + decoder.frame_seconds)
         if date is not None:
             shift = date - due - reordering
-            if self._shift is None or (abs(shift - self._shift) > MAX_DATE_JITTER and shift > self._shift - MAX_STEP):
+            if self._shift is None or (abs(shift - self._shift) > MAX_DATE_JITTER and date > reached - MAX_STEP):
                 self._shift = shift
         packet.dts = round((due + (self._shift or 0)) / tick)
         if packet.pts is not None:
