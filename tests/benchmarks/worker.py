@@ -1,4 +1,4 @@
-"""The worker on the CPU. Run `python -m tests.benchmarks.worker [speed] [variants] [latency] [memory]`."""
+"""The worker on the CPU. Run `python -m tests.benchmarks.worker [PART...]`, with the parts at the end of this file."""
 
 import os
 import socket
@@ -6,6 +6,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -13,19 +15,36 @@ import av
 import cv2
 import numpy as np
 
-from castline.vision import Video, Worker, load_pack
+from castline.errors import CastlineError
+from castline.runtime.evidence import FRAME_SIDE
+from castline.vision import Feed, Video, Worker, load_pack
 from castline.vision.faces.align import Aligned
 from castline.vision.models.onnx_networks import OnnxNetworks
+from castline.vision.models.packs import Model
+from castline.vision.pictures.jpeg import jpeg_of
 from tests.cli.command import CASTLINE, fetch, lines_of, serving
 from tests.shared import SHARED, score, scorer
 from tests.vision.clips import scenery, still, write
 from tests.vision.servers import free_port
+from tests.vision.sface_shape import sface_shape
 from tests.vision.variants import H264, VARIANTS, cast_of, encode
 
 DINNER, MARKS, MODELS = SHARED / "videos/dinner.mp4", SHARED / "videos/dinner.faces.csv", SHARED / "models"
 REPEATS = 3
 LATENCY_TRIALS = 6
 MEMORY_LOOPS = 9
+
+HD = "-vf scale=1920:1080,fps=25 -preset veryfast -b:v 5M"
+"""As `hd.ts` is made in the shared cases. FFmpeg's default for that suffix is MPEG-2."""
+BROADCAST_H264 = "-c:v libx264 -preset veryfast -g 50"
+INTERLACED = "-vf framerate=50:scene=0,scale=1920:1080,interlace -flags +ildct+ilme"
+FEEDS = {
+    "720p25, H.264, 3 Mbit/s": f"-vf fps=25 {BROADCAST_H264} -b:v 3M",
+    "1080p25, H.264, 5 Mbit/s": f"-vf scale=1920:1080,fps=25 {BROADCAST_H264} -b:v 5M",
+    "1080i25, H.264, 8 Mbit/s": f"{INTERLACED} {BROADCAST_H264} -b:v 8M",
+    "1080i25, MPEG-2, 15 Mbit/s": f"{INTERLACED} -c:v mpeg2video -g 12 -bf 2 -b:v 15M",
+}
+FEED_SPAN, FEED_COUNTS = "-ss 10 -t 20", (1, 8)
 
 
 def table(*columns):
@@ -44,19 +63,19 @@ def timed(job, *arguments):
     return wall, sum(cpu)
 
 
-def decoded():
-    with av.open(str(DINNER)) as container:
+def decoded(video=DINNER):
+    with av.open(str(video)) as container:
         container.streams.video[0].thread_type = "AUTO"
         yield from container.decode(video=0)
 
 
-def decode():
-    return sum(1 for _ in decoded())
+def decode(video=DINNER):
+    return sum(1 for _ in decoded(video))
 
 
-def watch(folder, *options):
+def watch(folder, video, *options):
     files = "--shots", folder / "shots.jsonl", "--events", folder / "events.jsonl"
-    command = CASTLINE, "watch", DINNER, "--models", MODELS, "--device", "cpu", "--no-serve", *files, *options
+    command = CASTLINE, "watch", video, "--models", MODELS, "--device", "cpu", "--no-serve", *files, *options
     subprocess.run(command, check=True, capture_output=True)
 
 
@@ -76,7 +95,7 @@ def accuracy(folder, marks=MARKS):
 
 
 def speed(folder):
-    turns = [(timed(decode), timed(watch, folder)) for _ in range(REPEATS)]
+    turns = [(timed(decode), timed(watch, folder, DINNER)) for _ in range(REPEATS)]
     decoding, watching = (min(runs) for runs in zip(*turns, strict=True))
 
     def report(name, seconds, figures=("", "")):
@@ -87,8 +106,65 @@ def speed(folder):
     table("run", "seconds", "CPU seconds", "time over decoding", "times real time", "`f`", "`found`")
     report("decoding alone", decoding)
     report("`watch --no-serve`", watching, accuracy(folder))
-    report("the same with `--every-frame`", timed(watch, folder, "--every-frame"), accuracy(folder))
+    report("the same with `--every-frame`", timed(watch, folder, DINNER, "--every-frame"), accuracy(folder))
     report("OpenCV's YuNet and the embedder on every frame", timed(opencv))
+
+
+def ratio(folder):
+    """Processor time, start-up included. Each turn decodes and then watches, so that both meet the same machine."""
+    table("1080p at 5 Mbit/s", "CPU seconds decoding", "CPU seconds of `watch --no-serve`", "ratio", "`f`", "`found`")
+    for name, options in {"MPEG-2 (`hd.ts`)": HD, "H.264": f"{HD} -c:v libx264"}.items():
+        video = encode(DINNER, folder / "hd.ts", options)
+        turns = [(timed(decode, video)[1], timed(watch, folder, video)[1]) for _ in range(REPEATS)]
+        decoding, watching = np.median(turns, axis=0)
+        row(name, f"{decoding:.1f}", f"{watching:.1f}", f"{watching / decoding:.2f}", *accuracy(folder))
+
+
+class SFaceStandIn(OnnxNetworks):
+    """Spends the time of a graph of SFace's shape, but answers as MobileFaceNet, since the answers steer the worker."""
+
+    def __init__(self, pack):
+        self.answering = []
+        self._shape = OnnxNetworks(replace(pack, embedder=Model(Path("shape.onnx"), sface_shape())))
+        super().__init__(pack)
+
+    def embed(self, faces):
+        self._shape.embed(faces)
+        began = time.thread_time()
+        answers = super().embed(faces)
+        self.answering.append(time.thread_time() - began)
+        return answers
+
+
+def feeds(folder):
+    pack = load_pack(MODELS)
+    back_ends = {"MobileFaceNet": OnnxNetworks(pack)}
+    try:
+        back_ends["SFace"] = OnnxNetworks(load_pack())
+    except CastlineError:
+        back_ends["SFace's shape"] = SFaceStandIn(pack)
+    table("cores a feed", *(f"{name}, {count} at once" for name in back_ends for count in FEED_COUNTS))
+    for name, options in FEEDS.items():
+        video = encode(DINNER, folder / "feed.ts", options, FEED_SPAN)
+        row(name, *(f"{_cores(pack, each, video, count):.3f}" for each in back_ends.values() for count in FEED_COUNTS))
+
+
+def _cores(pack, networks, video, count):
+    """CPU seconds for a second of video, cut into a feed's short shots and with its frames encoded. It is not paced."""
+
+    def work(source):
+        source.piece_seconds = Feed.piece_seconds
+        for seen in worker.seen(source, stream="feed"):
+            seen.shot.to_json()
+            for image in seen.frames.values():
+                jpeg_of(image, FRAME_SIDE)
+
+    worker, sources = Worker(pack, networks), [Video(str(video)) for _ in range(count)]
+    left_out = getattr(networks, "answering", [])
+    left_out.clear()
+    with ThreadPoolExecutor(count) as threads:
+        _, seconds = timed(lambda: list(threads.map(work, sources)))
+    return (seconds - sum(left_out)) / sum(source.duration for source in sources)
 
 
 def variants(folder):
@@ -154,7 +230,7 @@ def memory(folder):
 
 if __name__ == "__main__":
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    parts = {part.__name__: part for part in (speed, variants, latency, memory)}
+    parts = {part.__name__: part for part in (speed, ratio, feeds, variants, latency, memory)}
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or parts:
             parts[name](Path(scratch))

@@ -277,3 +277,10 @@ def test_closing_early_releases_the_file_and_the_thread(worker, tmp_path):
 def test_an_unusable_name_is_explained(worker, tmp_path, names):
     with pytest.raises(CastlineError, match="cannot name a"):
         next(worker.shots(Video(write(tmp_path / "clip.mp4", scenery(1))), **{"stream": "s"} | names))
+
+
+def test_a_face_that_has_not_changed_is_embedded_only_now_and_then(watch, mother, networks):
+    with patch.object(networks, "embed", wraps=networks.embed) as embed:
+        shots = watch([mother] * 200)
+    assert len(appearances_of(shots)) == 1
+    assert 2 <= sum(len(call.args[0]) for call in embed.call_args_list) < len(shots) - 1

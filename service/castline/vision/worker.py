@@ -152,7 +152,7 @@ def _track(run: Run, track_id: str, still: bool | None) -> Track:
         quality=round(quality, 3),
         embedding=embedding.astype(float).round(5).tolist(),
         boxes=[_box(face) for face in run.sightings],
-        thumbnail=thumbnail(run.best.sample.image, run.best.box),
+        thumbnail=thumbnail(run.best),
         still=still,
         **cues_of(run),
     )

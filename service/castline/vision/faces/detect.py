@@ -31,26 +31,31 @@ def detector_input(image: Image) -> Floats:
     """Pad the image to whole cells of the coarsest grid, and put its channels first."""
     height, width, _ = image.shape
     tensor = np.zeros((1, 3, height + -height % STRIDES[-1], width + -width % STRIDES[-1]), np.float32)
-    tensor[0, :, :height, :width] = image.transpose(2, 0, 1)
+    for plane, channel in zip(tensor[0], cv2.split(image), strict=True):
+        plane[:height, :width] = channel
     return tensor
 
 
 def detections(outputs: Mapping[str, Floats], image: Image) -> list[Detection]:
     """The faces in the network's outputs for `image`, the most certain first."""
     height, width, _ = image.shape
-    grids = [_candidates(outputs, stride, (width + -width % STRIDES[-1]) // stride) for stride in STRIDES]
+    every_grid = (_candidates(outputs, stride, (width + -width % STRIDES[-1]) // stride) for stride in STRIDES)
+    if not (grids := list(filter(None, every_grid))):
+        return []
     boxes, landmarks, scores = (np.concatenate(column) for column in zip(*grids, strict=True))
     kept = cv2.dnn.NMSBoxes(boxes.tolist(), scores.tolist(), MIN_SCORE, MAX_OVERLAP)
-    size = np.array([width, height], np.float32)
-    return [Detection(boxes[i] / np.tile(size, 2), landmarks[i] / size, float(scores[i])) for i in kept[:MAX_FACES]]
+    size = np.array([width, height] * 2, np.float32)
+    return [Detection(boxes[i] / size, landmarks[i] / size[:2], float(scores[i])) for i in kept[:MAX_FACES]]
 
 
-def _candidates(outputs: Mapping[str, Floats], stride: int, columns: int) -> tuple[Floats, Floats, Floats]:
+def _candidates(outputs: Mapping[str, Floats], stride: int, columns: int) -> tuple[Floats, Floats, Floats] | None:
     """Boxes, landmarks and scores of the cells of one grid that see a face, in pixels."""
-    scores = np.sqrt((outputs[f"cls_{stride}"] * outputs[f"obj_{stride}"]).clip(0, 1)).ravel()
-    cells = np.flatnonzero(scores >= MIN_SCORE)
+    squares = (outputs[f"cls_{stride}"] * outputs[f"obj_{stride}"]).ravel()
+    [cells] = (squares >= MIN_SCORE**2).nonzero()
+    if not cells.size:
+        return None
     corners = np.stack([cells % columns, cells // columns], axis=1).astype(np.float32)
     regressed = outputs[f"bbox_{stride}"][0, cells]
     centres, sizes = corners + regressed[:, :2], np.exp(regressed[:, 2:])
     landmarks = corners[:, None] + outputs[f"kps_{stride}"][0, cells].reshape(-1, 5, 2)
-    return np.hstack([centres - sizes / 2, sizes]) * stride, landmarks * stride, scores[cells]
+    return np.hstack([centres - sizes / 2, sizes]) * stride, landmarks * stride, np.sqrt(squares[cells])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-import cv2
 import numpy as np
 
 from castline.vision.arrays import Floats
@@ -14,8 +13,10 @@ MAX_RUNS = 48
 """In one piece. With the cap on the faces in a frame, it bounds the cost of a crowd."""
 MAX_CLOSE_LOOKS = 8
 """How many runs of one piece may have all their faces embedded."""
-SAME_PIXELS = 0.9
+SAME_PIXELS = 0.86
 """Two aligned crops that correlate so well show one face, and the second tells the embedder little that is new."""
+WORTH_RECALLING = 0.85
+"""An earlier embedding needs this share of the quality that a new one would have."""
 HISTORY_SECONDS = 4
 NEW_PICTURE = 0.5
 # The least cosine between two perfect faces of one person. Both limits fall with the faces' quality.
@@ -25,10 +26,13 @@ LENIENT_LIKENESS = 0.3
 
 def embedded(runs: Sequence[Run], networks: Networks) -> Iterator[Run]:
     """Yield the runs that may be faces, with their key frames embedded, split wherever the person changes."""
-    keys = {run: _key_frames(run) for run in _worth_embedding(runs)}
+    keys = {run: [] if _recall(run) else _key_frames(run) for run in _worth_embedding(runs)}
     _embed((face for faces in keys.values() for face in faces), networks)
     close_looks = 0
-    for run in keys:
+    for run, faces in keys.items():
+        if not faces:
+            yield run
+            continue
         if _conflict(run) and (close_looks := close_looks + 1) <= MAX_CLOSE_LOOKS:
             _embed(run.sightings, networks)
         for part in _split(run):
@@ -54,18 +58,30 @@ def _worth_embedding(runs: Sequence[Run]) -> list[Run]:
     return [run for run in likely if run in kept]
 
 
+def _recall(run: Run) -> bool:
+    """If the face looks as it did when it was lately embedded, give the run that embedding, and say so.
+
+    The history gains nothing by it, so the face cannot drift away step by step, and is embedded anew before long.
+    """
+    best, now, last = run.best, run.sightings[0].sample.start, run.sightings[-1]
+    history = run.after.history if run.after else ()
+    for seen in reversed(history):
+        is_fit = now - seen.time <= HISTORY_SECONDS and seen.quality >= WORTH_RECALLING * best.quality
+        if is_fit and _looks_like(best, seen.pattern) and _looks_like(last, seen.pattern):
+            best.embedding, last.history = seen.embedding, history
+            return True
+    return False
+
+
 def _key_frames(run: Run) -> list[Sighting]:
     """The best, and each open end that looks different from it, so that no change of person goes unseen."""
     best, first, last = run.best, run.sightings[0], run.sightings[-1]
     ends = [last] if run.after and run.after.history else [first, last]
-    return [best, *(end for end in ends if float(_pattern(end) @ _pattern(best)) < SAME_PIXELS)]
+    return [best, *(end for end in ends if not _looks_like(end, best.aligned.pattern))]
 
 
-def _pattern(face: Sighting) -> Floats:
-    """Eyes, nose and mouth in a few pixels, less the lighting and the shading that all faces share."""
-    grey = cv2.cvtColor(face.aligned.crop[24:108, 20:92], cv2.COLOR_BGR2GRAY).astype(np.float32)
-    small = cv2.resize(grey, (12, 14), interpolation=cv2.INTER_AREA)
-    return _unit((small - cv2.GaussianBlur(small, (0, 0), 3)).astype(np.float32).ravel() + 1e-3)
+def _looks_like(face: Sighting, pattern: Floats) -> bool:
+    return float(face.aligned.pattern @ pattern) >= SAME_PIXELS
 
 
 def _embed(faces: Iterable[Sighting], networks: Networks) -> None:

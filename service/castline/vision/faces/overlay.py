@@ -40,10 +40,8 @@ class Fit(NamedTuple):
 
 
 def view_of(face: Sighting) -> View:
-    whole_size = np.array(face.sample.image.shape[1::-1])
-    share = float((face.box[2:] * whole_size).max() / whole_size.max())
-    image = face.sample.at_least(FACE / share)
-    size = np.array(image.shape[1::-1])
+    image = face.image_with(FACE)
+    size, whole_size = np.array(image.shape[1::-1]), np.array(face.sample.image.shape[1::-1])
     side = round(float((face.box[2:] * size).max()) * SIDE / FACE)
     corner = ((face.box[:2] + face.box[2:] / 2) * size - side / 2).round().astype(int).clip(1 - side, size - 1)
     (left, top), (right, bottom) = near, far = np.clip([corner, corner + side], 0, size)

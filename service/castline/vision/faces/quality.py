@@ -20,14 +20,18 @@ def quality(face: Aligned, score: float) -> float:
     """The detector's `score` falls for what is hidden or no face at all; pose and detail count on top of it."""
     middle = cv2.cvtColor(face.crop[32:100, 26:86], cv2.COLOR_BGR2GRAY).astype(np.float32)
     # Only the worst counts: a small face is also a blurred one once enlarged, and must not pay twice.
-    detail = min(_on(BY_ZOOM, face.zoom), _on(BY_SHARPNESS, _sharpness(middle)), _on(BY_CONTRAST, float(middle.std())))
+    detail = min(_on(BY_ZOOM, face.zoom), _on(BY_SHARPNESS, _sharpness(middle)), _on(BY_CONTRAST, _spread(middle)))
     return _on(BY_SCORE, score) * _on(BY_MISFIT, face.misfit) * detail
 
 
 def _sharpness(grey: Floats) -> float:
     """Fine detail over coarse detail: a ratio, so that lighting does not count."""
-    fine, medium, coarse = (cv2.GaussianBlur(grey, (0, 0), sigma).astype(np.float32) for sigma in (1, 2, 4))
-    return float((fine - medium).std() / ((medium - coarse).std() + 0.01))
+    fine, medium, coarse = (np.asarray(cv2.GaussianBlur(grey, (0, 0), sigma), np.float32) for sigma in (1, 2, 4))
+    return _spread(fine - medium) / (_spread(medium - coarse) + 0.01)
+
+
+def _spread(pixels: Floats) -> float:
+    return float(cv2.meanStdDev(pixels)[1][0, 0])
 
 
 def _on(curve: Curve, value: float) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from castline.vision.arrays import Floats
+from castline.vision.arrays import Floats, Image
 from castline.vision.faces.align import Aligned
 from castline.vision.pictures.miniatures import Miniature
 from castline.vision.pictures.pieces import Sample
@@ -20,6 +20,7 @@ class Impression(NamedTuple):
     embedding: Floats
     quality: float
     miniature: Miniature
+    pattern: Floats
 
 
 class Pictured(NamedTuple):
@@ -43,10 +44,15 @@ class Sighting:
     pictured: Pictured | None = None
     """If a track ended in it: the latest frame that was kept for that face."""
 
+    def image_with(self, pixels: float) -> Image:
+        """The smallest copy of its frame in which the face's longer side has so many pixels, or else the largest."""
+        height, width, _ = self.sample.image.shape
+        return self.sample.at_least(pixels * max(width, height) / max(self.box[2] * width, self.box[3] * height))
+
     @property
     def impression(self) -> Impression:
         assert self.embedding is not None
-        return Impression(self.sample.start, self.embedding, self.quality, self.sample.miniature)
+        return Impression(self.sample.start, self.embedding, self.quality, self.sample.miniature, self.aligned.pattern)
 
 
 @dataclass(eq=False)

@@ -24,6 +24,8 @@ VIEW_SECONDS = 0.18
 LOOK_BACK_SECONDS = 2.1
 LIVELY_SECONDS = 10
 """A face that has plainly moved is taken to be living for this long."""
+REST_SECONDS = 3
+"""It is not looked at again for this long."""
 SAME_PLACE, SAME_PIXELS_CHANGE = 0.8, 0.3
 EDGE = 0.05
 """In face sizes. A face this near the frame's edge changes as it slides out, living or not."""
@@ -86,7 +88,8 @@ class Stills:
         if past := self._past_of(run, views[0]):
             views = [view for view in past.views if now - view.time <= LOOK_BACK_SECONDS] + views
             lively_at = past.lively_at
-        if len(views) >= MIN_VIEWS and views[-1].time - views[0].time >= MIN_SECONDS:
+        has_enough = len(views) >= MIN_VIEWS and views[-1].time - views[0].time >= MIN_SECONDS
+        if has_enough and now - lively_at >= REST_SECONDS:
             conduct = conduct_of(_evenly(views))
             lively_at = lively_at if conduct else now
         self._pasts.append(_Past(last.box, last.sample.end, views, lively_at))

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from castline.vision.arrays import Floats, Image
+from castline.vision.faces.sightings import Sighting
 
 SIDE = 128
 MARGIN = 1.5
@@ -15,9 +16,10 @@ KEPT_SIDE, KEPT_MARGIN, KEPT_BYTES = 352, 2.2, 24_000
 """Of a gallery's photo. Another detector can find the face in it, and twenty of them fit in one message."""
 
 
-def thumbnail(image: Image, box: Floats) -> str:
+def thumbnail(face: Sighting) -> str:
     """As a base64 JPEG."""
-    return base64.b64encode(_jpeg(_square(image, box, MARGIN), SIDE, JPEG_QUALITY)).decode()
+    image = face.image_with(SIDE / MARGIN)
+    return base64.b64encode(_jpeg(_square(image, face.box, MARGIN), SIDE, JPEG_QUALITY)).decode()
 
 
 def head_and_shoulders(image: Image, box: Floats) -> bytes:

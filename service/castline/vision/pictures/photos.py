@@ -4,8 +4,6 @@ import warnings
 from io import BytesIO
 
 import numpy as np
-from PIL import Image as Pillow
-from PIL import ImageOps
 
 from castline.errors import CastlineError
 from castline.vision.arrays import Image
@@ -16,6 +14,9 @@ MAX_MEGAPIXELS = 64
 
 def decode_photo(content: bytes) -> Image:
     """A JPEG, PNG or WebP image, upright and no larger than a video's frame is kept."""
+    from PIL import Image as Pillow  # A worker has no need of it.
+    from PIL import ImageOps
+
     try:
         with (
             warnings.catch_warnings(action="ignore", category=Pillow.DecompressionBombWarning),
