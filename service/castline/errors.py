@@ -19,3 +19,7 @@ class InvalidError(CastlineError):
 
 class AwayError(CastlineError):
     """A store cannot be used for now. Trying the same again is safe."""
+
+
+class FullError(AwayError):
+    """A store's disk has no room."""

@@ -217,7 +217,7 @@ async def test_a_file_that_is_moved_replaced_or_damaged_is_named_without_its_fol
         assert cause in message
         assert "'caf\ufffd.mp4'" in message
         assert tmp_path.name not in message
-    assert "watch it again at its new place" in messages["has been moved"]
+    assert "watch the folder that it is in now" in messages["has been moved"]
     site.watch(moved)
     assert (await site.clip(1, 2)).numbers_at(0) == [RATE]
 
@@ -236,7 +236,7 @@ async def test_a_recording_keeps_its_times_through_gaps_damage_and_other_codecs(
     assert (clip.size, clip.seconds) == ((192, 96), pytest.approx(7.5, abs=0.01))
     assert clip.beeps == pytest.approx([0.5, 1.5, 2.5, 5.5, 6.5], abs=0.015)
     for start in 0, 6, 10:
-        assert "stream 'one' has nothing of that time: it is kept for 2 days" in await site.refusal(start, start + 1)
+        assert "stream 'one' has nothing of that time: it began later" in await site.refusal(start, start + 1)
     assert "is damaged" in await site.refusal(7.2, 7.8)
 
 

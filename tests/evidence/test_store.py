@@ -6,6 +6,8 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
+from obstore.exceptions import GenericError
+from obstore.store import LocalStore
 
 from castline.archive import Archive, Retention
 from castline.archive.media import InDatabase, ObjectStore
@@ -17,6 +19,7 @@ from castline.settings import DAY
 from castline.vision.worker import Seen
 from tests.archive.servers import Seaweed
 from tests.cast.analyst import Analyst
+from tests.directory.site import running
 
 NEWS, TALK = Names.of("cast", "news"), Names.of("cast", "talk")
 IMAGE = np.zeros((90, 160, 3), np.uint8)
@@ -110,3 +113,27 @@ def test_a_recording_whose_stream_a_file_has_taken_over_ages_with_the_faces(cloc
         archive.age_videos()
         kept.append(len(archive.videos.segments(NEWS, 0, 6)))
     assert kept == [1, 0]
+
+
+def test_a_clip_is_offered_only_from_when_the_recording_began(tmp_path):
+    keeper = Evidence(media := ObjectStore(tmp_path), "cast", "news", pytest.fail, Whereabouts(record_days=1))
+    keeper.record(Segment(100, 106, b"video"))
+    keeper.close()
+    assert [Videos(media).may_have(NEWS, start, start + 5) for start in (50, 98, 110)] == [False, True, True]
+
+
+def test_alerts_go_on_while_the_disk_of_the_media_store_is_full(tmp_path, monkeypatch, caplog):
+    def refuse(*_, **__):
+        raise GenericError("Unable to copy data to file: No space left on device (os error 28)")
+
+    with running(tmp_path / "data") as site:
+        site.enrol("Ada", "ada", watch=True)
+        site.air("sport", *["ada"] * 4)
+        monkeypatch.setattr(LocalStore, "put", refuse)
+        monkeypatch.setattr(shutil, "disk_usage", lambda _: (2**40, 2**40, 0))
+        site.air("news", *["ada"] * 4)
+        assert [(each.cast, bool(each.thumbnail)) for each in site.directory.alerts()] == [
+            ("news", False),
+            ("sport", True),
+        ]
+    assert "new faces get no thumbnail: the disk of the media store" in caplog.text

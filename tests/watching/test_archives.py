@@ -74,11 +74,21 @@ def test_a_folder_passes_over_what_is_not_video_and_reports_what_is_damaged(tape
     write(tapes / "capture.ts", scenery(25, seed=1))
     (tapes / "capture.ts").rename(tapes / "capture.0001")
     expected = {(name, name): seconds for name, seconds in {"capture": 1, "s1/e01": 3, "s2/e01": 2}.items()}
-    assert "tapes: 3 watched, 1 copies of others, 10 not video" in index(tapes)
+    assert "tapes: 3 watched, 1 skipped as a copy, 10 not video" in index(tapes)
     assert timelines(tmp_path) == expected
     (tapes / "cut.mp4").write_bytes((tapes / "s2/e01.MP4").read_bytes()[:2000])
     assert "cut.mp4: cannot be read as video" in index(tapes, status=1)
     assert timelines(tmp_path) == expected
+
+
+def test_a_folder_tells_each_cast_of_a_file_where_it_went(tapes, index, tmp_path):
+    index(tapes / "s1/e01.ts")
+    (folder := tmp_path / "moved").mkdir()
+    assert "second cast" in index((tapes / "s1/e01.ts").rename(folder / "pilot.ts"))
+    index(folder := folder.rename(tmp_path / "again"))
+    videos = Videos(ObjectStore(tmp_path / "data/media"))
+    paths = [videos.whereabouts(Names.of(name, name)).file.path for name in ("e01", "pilot")]
+    assert paths == [bytes(folder / "pilot.ts")] * 2
 
 
 def test_what_is_indexed_is_neither_opened_nor_read_and_is_found_where_it_went(tapes, index, work, tmp_path):

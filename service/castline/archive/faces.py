@@ -1,11 +1,15 @@
 """The one store of faces: vectors in the database, and thumbnails packed together in the media store."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+from cachetools.func import ttl_cache
 
 from castline.archive import frames
 from castline.archive.database import Session
 from castline.archive.media import Media
+from castline.errors import FullError
 from castline.messages.faces import VECTOR
 from castline.messages.shots import MAX_DIMENSION
 
@@ -26,12 +30,23 @@ class NewFace(NamedTuple):
     boxes: bytes | None = None
 
 
-def add(session: Session, media: Media, faces: Sequence[NewFace], next_pack: Callable[[], str]) -> None:
-    """The pictures are written before the commit, so that no row refers to one that is not there."""
+def add(
+    session: Session, media: Media, faces: Sequence[NewFace], next_pack: Callable[[], str], *, insist: bool = True
+) -> None:
+    """The pictures are written before the commit, so that no row refers to one that is not there.
+
+    Unless it is to `insist`, a full disk costs only the pictures.
+    """
     places: dict[str, tuple[str, int, int]] = {}
     for pictures in _packs(faces):
         pack, place = next_pack(), 0
-        media.put(pack, b"".join(pictures.values()))
+        try:
+            media.put(pack, b"".join(pictures.values()))
+        except FullError as error:
+            if insist:
+                raise
+            _warn_of(str(error))
+            break
         for key, jpeg in pictures.items():
             places[key] = pack, place, len(jpeg)
             place += len(jpeg)
@@ -41,6 +56,12 @@ def add(session: Session, media: Media, faces: Sequence[NewFace], next_pack: Cal
         whose = {"key": face.key, "person": face.person, "quality": _rank(face.quality)}
         rows.append(whose | {"vector": vector, "boxes": face.boxes} | where)
     session.put("faces", rows)
+
+
+@ttl_cache(ttl=60)
+def _warn_of(cause: str) -> None:
+    """Once a minute."""
+    logging.getLogger(__name__).warning("new faces get no thumbnail: %s", cause)
 
 
 def add_vectors(session: Session, vectors: Sequence[tuple[bytes, float]]) -> list[int]:

@@ -1,5 +1,6 @@
 """Where pictures are kept: a folder or an S3 bucket, or else a table."""
 
+import errno
 import shutil
 import tempfile
 import weakref
@@ -15,7 +16,7 @@ from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
 
 from castline.archive.database import Database
-from castline.errors import AwayError, CastlineError
+from castline.errors import AwayError, CastlineError, FullError
 
 SPARE_BYTES, SPARE_SHARE = 2**30, 0.1
 """Frames and recordings leave the lesser of these free, since the archive may be on the same disk."""
@@ -85,8 +86,11 @@ class ObjectStore:
         try:
             yield
         except (BaseError, OSError) as error:
-            cause = str(error).partition("\n")[0][:300]
-            remedy = "see that it exists and has room, and check the rights or the AWS_* variables"
+            if f"(os error {errno.ENOSPC})" in str(error):
+                raise FullError(f"the disk of the media store {self._place} is full; make room on it") from None
+            cause = str(error).partition("\n")[0].removeprefix("Generic LocalFileSystem error: ")[:300]
+            settings = "the AWS_* variables" if str(self._place).startswith("s3://") else "its rights"
+            remedy = f"see that it exists and has room, and check {settings}"
             raise AwayError(f"the media store {self._place} cannot be used ({cause}); {remedy}") from None
 
 
@@ -135,7 +139,7 @@ class InDatabase:
 def _check_disk(folder: Path | str) -> None:
     total, _, free = shutil.disk_usage(folder)
     if free < min(SPARE_BYTES, SPARE_SHARE * total):
-        raise AwayError(
+        raise FullError(
             f"the disk of {folder} is nearly full, with {free >> 20:,} MiB left; "
             "make room, or lower record_days or --face-days"
         )

@@ -36,12 +36,18 @@ class Videos:
         return sorted((each for each in stored if each.end > start and each.start < end), key=lambda each: each.start)
 
     def may_have(self, names: Names, start: float, end: float) -> bool:
-        """A recording is judged by the hour. Like the next, it is False while the store is away."""
+        """After its first hour, a recording is judged by the hour. It is False while the store is away."""
 
         def at_hand() -> list[str]:
             return [_A_FILE] if self.whereabouts(names).file else self._within(names.recording)
 
-        return not self._lately(names.digest, at_hand).isdisjoint([_A_FILE, names.hour(start), names.hour(end)])
+        if _A_FILE in (hours := self._lately(names.digest, at_hand)):
+            return True
+        if hours and (first := min(hours, key=_number)) == names.hour(end):
+            return any(
+                StoredSegment.named(name).start < end for name in self._lately(first, lambda: self._within(first))
+            )
+        return not hours.isdisjoint([names.hour(start), names.hour(end)])
 
     def has_latest(self, names: Names) -> bool:
         return names.latest in self._lately(LATEST, lambda: self._within(LATEST))

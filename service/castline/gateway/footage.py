@@ -41,7 +41,7 @@ def find_footage(archive: Archive, cast: str, stretch: Stretch, cut: Cut | None)
 def _in_file(file: VideoFile, stretch: Stretch, cut: Cut) -> Footage:
     path = Path(os.fsdecode(file.path))
     place = f"the file {os.fsencode(path.name).decode(errors='replace')!r} of stream {stretch.stream!r}"
-    again = "watch it again at its new place, which indexes nothing twice"
+    again = "watch the folder that it is in now, which skips what is indexed"
     try:
         found = path.stat()
     except OSError as error:
@@ -60,8 +60,8 @@ def _in_recording(archive: Archive, names: Names, days: float, stretch: Stretch,
     place = f"the recording of stream {stretch.stream!r}"
     if not any(each.start < stretch.end and each.end > stretch.start for each in stored):
         raise NotFoundError(
-            f"{place} has nothing of that time: it is kept for {days:g} days, has gaps where the feed or the store "
-            "was down, and is written about 6 s late; for a moment just past, ask again shortly, "
+            f"{place} has nothing of that time: it began later, has aged out (`record_days` is {days:g}), or has a gap "
+            "where the feed or the store was down; for a moment just past, ask again in 6 s, "
             "and to keep more, raise `record_days`"
         )
 

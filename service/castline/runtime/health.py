@@ -39,10 +39,11 @@ class Health(Monitor):
         self._up.set(0)
         self._was_down = True
         if pause is None:
-            self._report(f"{self.stream}: {cause}; check the program that sends it")
+            self._report(f"{self.stream}: {_advised(cause, 'check the program that sends it')}")
         else:
             self._reconnects.inc()
-            self._report(f"{self.stream}: {cause}; check the sender and the URL. Reconnecting in {pause:.1f} s")
+            advised = _advised(cause, "check the sender and the URL")
+            self._report(f"{self.stream}: {advised}. Reconnecting in {pause:.1f} s")
 
     def shed(self) -> None:
         self._shed.inc()
@@ -62,3 +63,8 @@ class Health(Monitor):
     def ended(self) -> None:
         for metric in _UP, _RECONNECTS, _SHED:
             metric.remove(self._label)
+
+
+def _advised(cause: str, remedy: str) -> str:
+    """Some causes bring their own remedy."""
+    return cause if "; " in cause else f"{cause}; {remedy}"

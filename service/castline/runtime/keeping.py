@@ -77,11 +77,11 @@ def chores(archive: Archive, first: Callable[[], object] = bool) -> Iterator[Non
     def do_a_share() -> bool:
         nonlocal aged_at, videos_due
         first()
-        is_busy = archive.finish_erasures()
-        if (began := time.monotonic()) > videos_due:
+        has_more = False
+        if (began := time.monotonic()) > videos_due:  # First, since it makes room, and the others may need some.
             has_more = archive.age_videos()
-            is_busy |= has_more
             videos_due = began + (0 if has_more else max(AGE_SECONDS, (time.monotonic() - began) / VIDEO_SHARE))
+        is_busy = archive.finish_erasures() or has_more
         if time.monotonic() - aged_at > AGE_SECONDS:
             if archive.age():
                 return True

@@ -5,6 +5,7 @@ They lie in the one store of faces, under no cast, and do not age.
 
 import uuid
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from castline.archive.database import Session, scoped
 from castline.archive.media import Media
 from castline.archive.rows import NO_CAST
 from castline.directory import Changes, Member
+from castline.errors import FullError
 from castline.messages.identities import CROP
 
 CROPS = 5
@@ -41,9 +43,11 @@ class Pictures:
         named = set(self._session.column(query, ids=touched)) if touched else set()
         if unnamed := touched - named:
             self._drop("identity IN :ids AND NOT enrolled", ids=unnamed)
-        for identity in sorted(named):
-            only = [member.key for member in members if member.identity == identity]
-            self._crop(identity, None if identity in changes.identities else only)
+        with suppress(FullError):  # A crop can come with a later portrait, and alerts must not wait for room.
+            for identity in sorted(named):
+                self._media.check_room()
+                only = [member.key for member in members if member.identity == identity]
+                self._crop(identity, None if identity in changes.identities else only)
         faces.add(self._session, self._media, self._new, partial(sources.next_pack, self._session, sources.DIRECTORY))
 
     def _enrol(self, member: Member, jpeg: bytes | None) -> None:

@@ -50,7 +50,7 @@ def take_in(
             cast.dimension = len(face.vector) // VECTOR.itemsize
     if replaced:
         faces.drop(session, "key IN :keys", urgent=True, keys=replaced)
-    faces.add(session, media, new, next_pack)
+    faces.add(session, media, new, next_pack, insist=False)  # Alerts must not wait for room.
     # A face that was erased on its way here is in its frames all the same.
     frames.add(session, (each for key, face in framed.items() for each in _shown(key, face)), frames.State.ERASED)
     frames.add(session, shown)

@@ -30,7 +30,7 @@ NOTE_SECONDS = 5
 class Outcome(Enum):
     WATCHED = "watched"
     INDEXED = "indexed already"
-    COPY = "copies of others"
+    COPY = "skipped as a copy"
     FAILED = "failed"
     NOT_VIDEO = "not video"
 
@@ -49,9 +49,12 @@ class FileWatch(Watch):
                     return Outcome.COPY
                 rig.streams.claim(holding)
                 self._until_released.callback(rig.streams.release, holding)
+                # A folder asks for no cast, so it tells every stream of the file where that is now.
+                holders = await asyncio.to_thread(rig.streams.holdings, video) if file.is_found else [holding]
             stream, video = holding.stream, self._video(file, holding.aired, holding.fingerprint)
             if holding.is_whole and not rig.options.repeated:
-                await asyncio.to_thread(self._note_whereabouts, video, holding)
+                for each in holders:
+                    await asyncio.to_thread(self._note_whereabouts, self._video(file, each.aired), each)
                 return Outcome.INDEXED
             async with nullcontext() if rig.options.realtime else rig.turns:  # What is live cannot queue.
                 await self._read(file, video, holding)

@@ -33,10 +33,14 @@ class Streams:
         self.reserved: Collection[str] = ()
         """The names of the listed sources."""
 
+    def holdings(self, video: Video) -> list[Holding]:
+        """The streams of all casts that hold the file."""
+        earlier = {_place(each): each for each in self._past.holdings(video)}
+        return list((earlier | self._given[video.fingerprint]).values())
+
     def place(self, source: Named, video: Video) -> Holding | None:
         """None for a copy of another source."""
-        known = {_place(each): each for each in self._past.holdings(video)} | self._given[video.fingerprint]
-        held = [each for each in known.values() if each.cast == (source.cast or each.stream)]
+        held = [each for each in self.holdings(video) if each.cast == (source.cast or each.stream)]
         own = [each for each in held if _may_be(each.stream, source)]
         if twin := next((each for each in own if self._is_claimed.get(_place(each))), None):
             self._report(f"{source.location}: is the same video as the source {twin.stream!r}, and counts only once")
@@ -68,7 +72,8 @@ class Streams:
             )
         if not (source.is_found and holding.is_whole):  # A folder may have thousands, and sums them up.
             seconds = (holding.until or holding.aired) - holding.aired
-            self._report(f"{source.location}: is indexed already as {holding.stream!r}, up to {seconds:.1f} s")
+            rest = "which is its end" if holding.is_whole else "and goes on from there"
+            self._report(f"{source.location}: is indexed already as {holding.stream!r}, up to {seconds:.1f} s, {rest}")
         return holding
 
     def _free_place(self, source: Named, video: Video) -> Holding:
