@@ -1,6 +1,6 @@
 """The linker on labelled faces."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import combinations
 
 import pytest
@@ -48,15 +48,17 @@ def test_a_family_in_two_videos_has_one_identity_each(shared, tmp_path):
         ]
         shots += seen
     linked = Linked(told := Told(shots))
-    shown = defaultdict(set)
+    shown = defaultdict(Counter)
     for track, label in marks:
         if (person := told.people.get(track)) in linked.people and linked.people[person].listed:
-            shown[person].add(label)
+            shown[person][label] += 1
     main = told.labels(marks)
     # A cast may take two of the family for one person, which no link can mend. It depends on the encoder's build.
     assert len({main[person] for person in shown}) >= 5
+    mixed = {person for person, labels in shown.items() if max(labels.values()) < 2 / 3 * labels.total()}
+    assert len(mixed) <= 1
     for first, second in combinations(shown, 2):
         if linked.identity_of(first) == linked.identity_of(second):
             assert shown[first] & shown[second]
-        else:
+        elif mixed.isdisjoint([first, second]):
             assert main[first] != main[second]

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import aclosing
+from functools import cache
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -61,10 +62,12 @@ def test_corrections_outlast_a_restart_and_can_then_be_undone(site):
 
 
 def slow_to_read_faces():
-    contents = follower.contents
+    """They come 2 s late, however many pages they fill."""
+    contents, first_read_at = follower.contents, cache(time.time)
 
     def slowly(topics, page, cast):
-        time.sleep(2 * (page.place.topic.endswith(".faces") and len(page.records) > 1))
+        if page.place.topic.endswith(".faces") and len(page.records) > 1:
+            time.sleep(max(0, max(first_read_at(), page.records[-1].timestamp / 1000) + 2 - time.time()))
         return contents(topics, page, cast)
 
     follower.contents = slowly

@@ -1,9 +1,8 @@
 """Must-links and cannot-links: where they come from, their closure, and their form at a coarser level."""
 
 import numpy as np
+import scipy  # Its parts load on first use, which the live service seldom makes.
 from numpy.typing import ArrayLike
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from castline.clustering.arrays import ContradictionError, Labels, Pairs, as_pairs, count_clusters, renumber
 
@@ -32,8 +31,8 @@ def must_link_components(size: int, must_link: ArrayLike) -> Labels:
     [0, 1, 0, 2, 0]
     """
     first, second = checked_pairs(must_link, size).T
-    graph = coo_array((np.ones(len(first), dtype=bool), (first, second)), shape=(size, size))
-    return renumber(connected_components(graph, directed=False)[1].astype(np.intp))
+    graph = scipy.sparse.coo_array((np.ones(len(first), dtype=bool), (first, second)), shape=(size, size))
+    return renumber(scipy.sparse.csgraph.connected_components(graph, directed=False)[1].astype(np.intp))
 
 
 def lift(cannot_link: Pairs, labels: Labels) -> Pairs:

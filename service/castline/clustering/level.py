@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
 
 from castline.clustering.arrays import Indices, Labels, Pairs, Vectors, as_vectors, count_clusters
 from castline.clustering.constraints import checked_pairs, lift, must_link_components
@@ -61,5 +61,5 @@ def group_means(vectors: Vectors, labels: Labels, weights: Indices | None = None
         return vectors
     weights = np.ones_like(labels) if weights is None else weights
     shares = (weights / np.bincount(labels, weights)[labels]).astype(vectors.dtype)
-    means: Vectors = csr_array((shares, (labels, np.arange(len(labels))))) @ vectors
+    means: Vectors = scipy.sparse.csr_array((shares, (labels, np.arange(len(labels))))) @ vectors
     return means

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import entr
 
 from castline.clustering.arrays import Indices, Values
 
@@ -46,6 +46,7 @@ def nmi(truth: ArrayLike, clusters: ArrayLike, weights: ArrayLike | None = None)
     cells = _cells(truth, clusters, weights)
     if len(cells.share) == 1:
         return 1.0
+    entr = scipy.special.entr
     margins = entr(np.bincount(cells.truth, cells.share)).sum() + entr(np.bincount(cells.cluster, cells.share)).sum()
     return float(np.clip(2 * (margins - entr(cells.share).sum()) / margins, 0, 1))
 

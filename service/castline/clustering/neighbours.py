@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import hnswlib
 import numpy as np
-from scipy.sparse import csr_array
+import scipy
 
 from castline.clustering.arrays import Indices, Pairs, Values, Vectors, blocks, unit_rows
 
@@ -29,7 +29,7 @@ def first_neighbours(vectors: Vectors, cannot_link: Pairs, exact_up_to: int) -> 
     units, size = unit_rows(vectors), len(vectors)
     rows = np.arange(size)
     first, second = np.concatenate([cannot_link, cannot_link[:, ::-1], np.column_stack([rows, rows])]).T
-    ruled_out = csr_array((np.ones(len(first), dtype=bool), (first, second)), shape=(size, size))
+    ruled_out = scipy.sparse.csr_array((np.ones(len(first), dtype=bool), (first, second)), shape=(size, size))
 
     neighbour = (_search_all_pairs if size <= exact_up_to else _search_approximately)(units, ruled_out)
     missing = np.flatnonzero(neighbour < 0)
@@ -42,7 +42,7 @@ def first_neighbours(vectors: Vectors, cannot_link: Pairs, exact_up_to: int) -> 
     return Neighbours(neighbour, np.where(neighbour < 0, -np.inf, cosine))
 
 
-def _search_all_pairs(units: Vectors, ruled_out: csr_array) -> Indices:
+def _search_all_pairs(units: Vectors, ruled_out: "scipy.sparse.csr_array") -> Indices:
     """Each tile above the diagonal serves its rows and its columns, which halves the work. Ties go to the lower row."""
     neighbour, best = np.full(len(units), -1), np.full(len(units), -np.inf, units.dtype)
 
@@ -61,14 +61,14 @@ def _search_all_pairs(units: Vectors, ruled_out: csr_array) -> Indices:
     return neighbour
 
 
-def _search_exactly(units: Vectors, rows: Indices, ruled_out: csr_array) -> Indices:
+def _search_exactly(units: Vectors, rows: Indices, ruled_out: "scipy.sparse.csr_array") -> Indices:
     cosines = units[rows] @ units.T
     cosines[ruled_out[rows].nonzero()] = -np.inf
     best = cosines.argmax(axis=1)
     return np.where(np.isfinite(cosines[np.arange(len(rows)), best]), best, -1)
 
 
-def _search_approximately(units: Vectors, ruled_out: csr_array) -> Indices:
+def _search_approximately(units: Vectors, ruled_out: "scipy.sparse.csr_array") -> Indices:
     """Return -1 for the rows that have no allowed neighbour among their candidates."""
     rows, twin = np.arange(len(units)), _twins(units)
     neighbour = _first_allowed(rows, twin[:, None], ruled_out)
@@ -101,6 +101,6 @@ def _twins(units: Vectors) -> Indices:
     return np.where(first[kind] == rows, last[kind], first[kind])
 
 
-def _first_allowed(rows: Indices, candidates: Indices, ruled_out: csr_array) -> Indices:
+def _first_allowed(rows: Indices, candidates: Indices, ruled_out: "scipy.sparse.csr_array") -> Indices:
     allowed = ~ruled_out[rows.repeat(candidates.shape[1]), candidates.ravel()].reshape(candidates.shape)
     return np.where(allowed.any(axis=1), candidates[np.arange(len(rows)), allowed.argmax(axis=1)], -1)

@@ -1,32 +1,29 @@
 """Serves and supervises the parts of a process until they are told to stop."""
 
+from __future__ import annotations
+
 import asyncio
 import gc
 import signal
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from castline.archive import Archive
 from castline.errors import CastlineError
-from castline.gateway import (
-    CatchUp,
-    Intake,
-    PhotoReader,
-    Probed,
-    Tokens,
-    create_app,
-    is_loopback,
-    probe_app,
-    serving,
-)
 from castline.messages.media import Segment, VideoFile
+
+if TYPE_CHECKING:  # The web framework takes a third of a second to import, and `--no-serve` has no need of it.
+    from castline.gateway import CatchUp, Intake, PhotoReader, Probed
 
 
 class Door:
     """Where a gateway listens, and whom it lets in."""
 
     def __init__(self, host: str, port: int, tokens: Path | None) -> None:
+        from castline.gateway import Tokens, is_loopback
+
         if tokens is None and not is_loopback(host):
             raise CastlineError(
                 f"other machines could reach {host!r}, and faces are biometric data; "
@@ -52,6 +49,8 @@ async def dashboard(
     catch_up: CatchUp | None = None,
     simulated: bool = False,
 ) -> AsyncIterator[None]:
+    from castline.gateway import create_app, serving
+
     app = create_app(
         archive,
         intake,
@@ -71,6 +70,8 @@ async def dashboard(
 
 @asynccontextmanager
 async def probes(probed: Sequence[Probed], host: str, port: int) -> AsyncIterator[None]:
+    from castline.gateway import probe_app, serving
+
     async with serving(probe_app(probed), host, port) as url:
         print(f"The probes and metrics are at {url} (Ctrl-C stops it)", flush=True)
         yield
