@@ -6,8 +6,9 @@ from collections.abc import Callable
 import av
 from av.container import InputContainer
 
+from castline.vision.sources.decode import AnyPacket
 from castline.vision.sources.listing import Member, Programme, listed
-from castline.vision.sources.live.reading import AnyPacket, Reading
+from castline.vision.sources.live.reading import Reading
 from castline.vision.sources.programmes import Choice, called, footage_in, note_of, pick, streams_of
 
 TABLES_SECONDS = 5

@@ -10,12 +10,12 @@ import av
 
 from castline.errors import CastlineError
 from castline.messages.media import Segment
-from castline.vision.sources.decode import Decoder
+from castline.vision.sources.decode import AnyPacket, Decoder
 from castline.vision.sources.live.address import Address
 from castline.vision.sources.live.backlog import Backlog, Waiting
 from castline.vision.sources.live.monitor import Monitor
 from castline.vision.sources.live.parts import LostError, silence
-from castline.vision.sources.live.reading import AnyPacket, Reading, copy_of
+from castline.vision.sources.live.reading import Reading, copy_of
 from castline.vision.sources.live.recorder import Recorder
 from castline.vision.sources.live.selection import Search, Selector
 from castline.vision.sources.live.timeline import Timeline
