@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import av
 
 from castline.messages.media import Segment
-from castline.vision.sources.live.reading import AnyPacket
+from castline.vision.sources.decode import AnyPacket
 from castline.vision.sources.live.remux import Codecs, Sample
 from castline.vision.sources.live.soundtrack import Soundtrack
 
