@@ -91,7 +91,7 @@ def test_one_face_many_times_is_one_person_and_two_updates_a_track(studio, name)
 def test_many_faces_are_many_people_and_are_known_again(studio):
     for names in GUESTS[:500], GUESTS[500:]:
         studio.show(*names, at=50)
-        assert stored_bytes(studio) < 500 * 2000
+        assert stored_bytes(studio) < 500 * 2500  # Each has their faces, and the portrait that was last sent.
     studio.time = 52
     studio.talk(*GUESTS[::10], turns=1)
     assert studio.knows(*GUESTS)

@@ -7,7 +7,7 @@ from itertools import islice
 import pytest
 
 from castline.simulator import Broadcast
-from tests.cli.command import castline, eventually, fetch, lines_of, serving
+from tests.cli.command import castline, eventually, eventually, fetch, lines_of, serving
 from tests.shared import ROOT
 
 
@@ -41,6 +41,7 @@ def test_serve_keeps_what_it_acknowledged_and_refuses_a_second_writer(installed,
     shots = lines_of(islice(Broadcast("news", seed=1), 50)).encode()
     with serving("serve", "--data", tmp_path, **installed) as service:
         assert fetch(f"{service.url}/v1/shots", shots) == {"accepted": 50, "refused": []}
+        eventually(lambda: all(each["identity"] for each in fetch(f"{service.url}/v1/casts/news/people")["people"]))
         people = fetch(f"{service.url}/v1/casts/news/people")
         assert "another Castline is writing here" in castline("serve", "--data", tmp_path, **installed).stderr
         service.kill()

@@ -31,7 +31,7 @@ def crop_of(path, track):
 async def test_a_photo_finds_and_enrols_its_person(shared):
     path, worker = shared / "videos" / "kitchen.mp4", Worker(load_pack(shared / "models"))
     shots = await asyncio.to_thread(lambda: list(worker.shots(Video(str(path)), stream="kitchen")))
-    track = max((track for shot in shots for track in shot.tracks), key=lambda track: track.quality)
+    track = max((track for shot in shots for track in shot.tracks), key=lambda track: track.quality * track.frames)
     face = crop_of(path, track)
     (pair := face.resize((2 * face.width, face.height))).paste(face, (0, 0))
     pair.paste(face, (face.width, 0))
