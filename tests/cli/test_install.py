@@ -7,7 +7,7 @@ from itertools import islice
 import pytest
 
 from castline.simulator import Broadcast
-from tests.cli.command import castline, eventually, eventually, fetch, lines_of, serving
+from tests.cli.command import castline, eventually, fetch, lines_of, serving
 from tests.shared import ROOT
 
 

@@ -1,9 +1,11 @@
 """From real video to the frames that the API serves."""
 
+import subprocess
 from io import BytesIO
 from urllib.error import HTTPError
 from urllib.request import Request
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -12,6 +14,7 @@ from castline_client import Client
 from tests.cli.command import eventually, fetch, serving
 from tests.transport.conftest import on_kafka
 from tests.vision.clips import still
+from tests.vision.servers import free_port
 from tests.vision.variants import H264, encode
 
 __all__ = ["on_kafka"]
@@ -67,3 +70,22 @@ def test_on_kafka_a_worker_puts_its_frames_in_the_archives_database(dinner, shar
     eventually(lambda: all(each["frame"] for each in appearances(service.url)))
     with Client(service.url) as client:
         assert pixels(client.download(appearances(service.url)[0]["frame"])).shape == (540, 960, 3)
+
+
+def test_the_clip_of_a_recorded_feed_shows_the_frame_at_its_time(shared, tmp_path):
+    broadcast = "-t 12 -vf scale=640:360,fps=25 -c:v mpeg2video -q:v 3 -g 12 -bf 2 -flags +ildct+ilme -c:a mp2"
+    video = encode(shared / "videos/dinner.mp4", tmp_path / "feed.ts", broadcast, before="-ss 8")
+    url = f"udp://127.0.0.1:{free_port()}"
+    (sources := tmp_path / "sources.toml").write_text(f'[[source]]\nname = "dinner"\nurl = "{url}"\nrecord_days = 1')
+    data = "--data", tmp_path / "data"
+    with serving("watch", "--sources", sources, "--models", shared / "models", *data):
+        subprocess.run(["ffmpeg", "-v", "error", "-re", "-i", video, "-c", "copy", "-f", "mpegts", url], check=True)
+    with serving("serve", *data) as service:
+        found = [each for each in appearances(service.url) if each["frame"]]
+        assert found
+        for each in found[:4]:
+            kept = pixels(fetch(f"{service.url}{each['frame']}&box=false"))
+            with av.open(BytesIO(fetch(service.url + each["clip"]))) as clip:
+                shown = {frame.time: frame.to_ndarray(format="bgr24") for frame in clip.decode(video=0)}
+            closest = min(shown, key=lambda time: np.abs(shown[time] - kept).mean())
+            assert closest == pytest.approx(each["frame_time"] - each["start"], abs=0.09)
