@@ -1,13 +1,16 @@
 """Reads the operator's files of TOML tables. No error quotes one, since a secret may stand anywhere in it."""
 
 import tomllib
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any, TypeGuard, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from castline.errors import CastlineError
 from castline.messages.shots import Name
+
+T = TypeVar("T")
 
 MAX_FILE_BYTES = 2**20
 
@@ -35,6 +38,27 @@ def read_tables(path: Path, kind: str, needs: str, *, may_be_empty: bool = False
     if document or not are_tables or not (tables or may_be_empty):
         raise CastlineError(f"{path} must hold [[{kind}]] tables and nothing else; give each {needs}")
     return list(tables)
+
+
+def keyed(
+    tables: Iterable[dict[str, Any]],
+    parse: Callable[[dict[str, Any]], tuple[str, T]],
+    place: str,
+    *,
+    repeat: str,
+    known_as: Callable[[dict[str, Any]], str] = lambda table: "",
+) -> dict[str, T]:
+    """Each table under the key that `parse` gives it. An error starts with the `place` and the table's number."""
+    found: dict[str, T] = {}
+    for number, table in enumerate(tables, 1):
+        try:
+            key, value = parse(table)
+            if key in found:
+                raise CastlineError(repeat)
+        except CastlineError as error:
+            raise CastlineError(f"{place} {number}{known_as(table)} {error}") from None
+        found[key] = value
+    return found
 
 
 def casts_of(table: dict[str, Any]) -> frozenset[str] | None:

@@ -49,8 +49,7 @@ class Linker:
 
     def gather(self, identity: str) -> None:
         """An identity has gained photos or a name. Link those who have aired already and now match it."""
-        one_of_each_model = {each.model: each for each in self._register.with_faces(identity)}
-        for member in one_of_each_model.values():
+        for member in self._one_of_each_model(identity):
             if space := self._space_of(member):
                 self._settle(space, member)
 
@@ -83,8 +82,7 @@ class Linker:
 
     def like(self, identity: str, limit: int) -> list[str]:
         """The other identities that may be this human."""
-        one_of_each_model = {each.model: each for each in self._register.with_faces(identity)}
-        spaces = filter(None, map(self._space_of, one_of_each_model.values()))
+        spaces = filter(None, map(self._space_of, self._one_of_each_model(identity)))
         found = (each for one in spaces for each in self._ranking(one, identity, one.row_of(identity)).likeliest(limit))
         return list(dict.fromkeys(each.identity for each in found if each.chance >= self._limits.doubtful))
 
@@ -98,6 +96,9 @@ class Linker:
     def is_same_picture(self, model: str, first: Array, second: Array) -> bool:
         """Whether two rows are of one photo, perhaps shrunk or saved again. Two photos of one person are not."""
         return self._register.spaces.of(model, len(first)).odds.cosine(first, second) > self._limits.same_picture
+
+    def _one_of_each_model(self, identity: str) -> list[Member]:
+        return list({each.model: each for each in self._register.with_faces(identity)}.values())
 
     def _space_of(self, member: Member) -> Space | None:
         return None if member.evidence is None else self._register.spaces.of(member.model, member.evidence.shape[1])

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from castline.errors import CastlineError
-from castline.toml_tables import casts_of, is_name, read_tables
+from castline.toml_tables import casts_of, is_name, keyed, read_tables
 
 MIN_SECRET, MAX_SECRET = 16, 512
 
@@ -40,16 +40,8 @@ class Tokens:
 
     @classmethod
     def read(cls, path: Path) -> "Tokens":
-        callers: dict[str, Caller] = {}
-        for number, table in enumerate(read_tables(path, "token", "a name, a role and a secret"), 1):
-            try:
-                secret, caller = _token(table)
-            except CastlineError as error:
-                raise CastlineError(f"{path}: token {number} {error}") from None
-            if secret in callers:
-                raise CastlineError(f"{path}: token {number} repeats an earlier secret; give each token its own")
-            callers[secret] = caller
-        return cls(callers)
+        tables = read_tables(path, "token", "a name, a role and a secret")
+        return cls(keyed(tables, _token, f"{path}: token", repeat="repeats an earlier secret; give each token its own"))
 
     def by_secret(self, secret: str) -> Caller | None:
         given = _key(secret)

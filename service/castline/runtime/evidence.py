@@ -88,7 +88,7 @@ class Evidence:
         return self._writing.result()
 
     def _put(self, objects: dict[str, bytes]) -> bool:
-        """The whereabouts go first, since without them a recording would never age."""
+        """The whereabouts go first, since they say how long a recording is kept."""
         began = time.monotonic()
         try:
             if whereabouts := self._whereabouts:

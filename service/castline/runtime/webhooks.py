@@ -10,7 +10,7 @@ from typing import Any
 import httpx2
 
 from castline.errors import CastlineError
-from castline.toml_tables import casts_of, is_name, read_tables
+from castline.toml_tables import casts_of, is_name, keyed, read_tables
 
 SECRET_PREFIX = "whsec_"
 MIN_KEY_BYTES, MAX_KEY_BYTES = 24, 64
@@ -45,24 +45,20 @@ class Webhooks:
             if all(entry.name.startswith(".") for entry in path.iterdir()):
                 return cls()
             path /= "webhooks.toml"
-        webhooks: dict[str, Webhook] = {}
-        for number, table in enumerate(
-            read_tables(path, "webhook", "a name, a url and a secret", may_be_empty=True), 1
-        ):
-            try:
-                webhook = _webhook(table)
-            except CastlineError as error:
-                raise CastlineError(f"{path}: webhook {number} {error}") from None
-            if webhook.name in webhooks:
-                raise CastlineError(f"{path}: webhook {number} repeats an earlier name; give each webhook its own")
-            webhooks[webhook.name] = webhook
-        return cls(webhooks.values())
+        tables = read_tables(path, "webhook", "a name, a url and a secret", may_be_empty=True)
+        repeat = "repeats an earlier name; give each webhook its own"
+        return cls(keyed(tables, _by_name, f"{path}: webhook", repeat=repeat).values())
 
     def __iter__(self) -> Iterator[Webhook]:
         return iter(self._webhooks)
 
     def names_for(self, cast: str) -> list[str]:
         return [webhook.name for webhook in self if webhook.wants(cast)]
+
+
+def _by_name(table: dict[str, Any]) -> tuple[str, Webhook]:
+    webhook = _webhook(table)
+    return webhook.name, webhook
 
 
 def _webhook(table: dict[str, Any]) -> Webhook:

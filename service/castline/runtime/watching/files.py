@@ -50,9 +50,11 @@ class FileWatch(Watch):
                 rig.streams.claim(holding)
                 self._until_released.callback(rig.streams.release, holding)
                 # A folder asks for no cast, so it tells every stream of the file where that is now.
-                holders = await asyncio.to_thread(rig.streams.holdings, video) if file.is_found else [holding]
+                is_skipped = holding.is_whole and not rig.options.repeated
+                tells_all = is_skipped and file.is_found
+                holders = await asyncio.to_thread(rig.streams.holdings, video) if tells_all else [holding]
             stream, video = holding.stream, self._video(file, holding.aired, holding.fingerprint)
-            if holding.is_whole and not rig.options.repeated:
+            if is_skipped:
                 for each in holders:
                     await asyncio.to_thread(self._note_whereabouts, self._video(file, each.aired), each)
                 return Outcome.INDEXED

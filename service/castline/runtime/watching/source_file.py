@@ -10,7 +10,7 @@ from typing import Any
 
 from castline.errors import CastlineError
 from castline.runtime.watching.sources import Named, exists, is_url, parsed, time_of_broadcast
-from castline.toml_tables import MAX_FILE_BYTES, is_name, read_tables
+from castline.toml_tables import MAX_FILE_BYTES, is_name, keyed, read_tables
 from castline.vision import Address
 
 _KEYS = "name", "url", "path", "cast", "programme", "headers", "record_days", "aired", "replica"
@@ -33,16 +33,14 @@ def read_sources(path: Path) -> list[Named]:
             return parsed(line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#"))
         if not path.is_file():
             raise CastlineError(f"{path} is a pipe, which cannot be followed; put the [[source]] tables in a file")
-    sources: dict[str, Named] = {}
-    for number, table in enumerate(read_tables(path, "source", "a name and a url", may_be_empty=True), 1):
-        try:
-            source = _source(table, path.absolute().parent)
-        except CastlineError as error:
-            raise CastlineError(f"{path}: source {number}{_known_as(table)} {error}") from None
-        if source.name in sources:
-            raise CastlineError(f"{path}: source {number}{_known_as(table)} repeats an earlier name; give each its own")
-        sources[source.name] = source
-    return list(sources.values())
+
+    def by_name(table: dict[str, Any]) -> tuple[str, Named]:
+        source = _source(table, path.absolute().parent)
+        return source.name, source
+
+    tables = read_tables(path, "source", "a name and a url", may_be_empty=True)
+    repeat = "repeats an earlier name; give each its own"
+    return list(keyed(tables, by_name, f"{path}: source", repeat=repeat, known_as=_known_as).values())
 
 
 def _text(path: Path) -> str:

@@ -1,6 +1,5 @@
 """Chooses which of a container's streams to read: those of one programme, where it holds several."""
 
-import unicodedata
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +11,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from castline.errors import CastlineError
+from castline.messages import plain_name
 from castline.vision.sources.listing import Programme, listed
 
 MAX_PACKETS_TO_NAMES = 20_000
@@ -57,9 +57,9 @@ def footage_in(container: InputContainer) -> list[av.VideoStream]:
 
 def called(programmes: list[Programme], wanted: int | str) -> list[Programme]:
     """Those of that number, or else of that name."""
-    text = _folded(str(wanted))
+    text = plain_name(str(wanted))
     numbered = [each for each in programmes if str(each.number) == text]
-    return numbered or [each for each in programmes if each.name and _folded(each.name) == text]
+    return numbered or [each for each in programmes if each.name and plain_name(each.name) == text]
 
 
 def pick(programmes: list[Programme], wanted: int | str | None, footage: Collection[av.VideoStream]) -> Programme:
@@ -117,10 +117,6 @@ def _enumerated(programmes: list[Programme]) -> str:
         return "" if programme.videos else " (radio)" if programme.sounds else " (no video)"
 
     return ", ".join(f"{each}{remark(each)}" for each in programmes)
-
-
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _with_later_names(programmes: list[Programme], path: str, wanted: int | str) -> list[Programme]:
