@@ -42,7 +42,7 @@ class Captions:
         self._ends = np.array([speech.end for speech in self.speeches])
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, offset: str | None = None) -> Self:
         """A bad cue is logged and left out. A file that is of no use raises a `CastlineError`."""
         lines = _lines(path)
         cues = list(_cues(lines))

@@ -56,8 +56,10 @@ Silence = Annotated[
     typer.Option(envvar="CASTLINE_SILENCE_SECONDS", min=0.5, max=3600, help="Reconnect a feed that is silent so long."),
 ]
 SILENCE_SECONDS = 10.0
-NoReadNames = Annotated[
-    bool, typer.Option("--no-read-names", help="Read no names from the screen. None are read without it, either.")
+ReadNames = Annotated[bool, typer.Option(envvar="CASTLINE_READ_NAMES", help="Read the names that the picture prints.")]
+TextModel = Annotated[
+    Path | None,
+    typer.Option(envvar="CASTLINE_TEXT_MODEL", metavar="FILE", help="A recogniser in ONNX, for another script."),
 ]
 
 

@@ -27,7 +27,8 @@ def watch(
     cast: options.Cast = None,
     realtime: video_options.Realtime = False,
     silence_seconds: video_options.Silence = video_options.SILENCE_SECONDS,
-    no_read_names: video_options.NoReadNames = False,
+    read_names: video_options.ReadNames = True,
+    text_model: video_options.TextModel = None,
     every_frame: Annotated[
         bool, typer.Option("--every-frame", envvar="CASTLINE_EVERY_FRAME", help="Examine every frame. It is slow.")
     ] = False,
@@ -35,6 +36,12 @@ def watch(
         Path | None,
         typer.Option(
             envvar="CASTLINE_CAPTIONS", metavar="FILE", help="Guess names from the WebVTT or SRT captions of one file."
+        ),
+    ] = None,
+    captions_offset: Annotated[
+        str | None,
+        typer.Option(
+            envvar="CASTLINE_CAPTIONS_OFFSET", metavar="TIME", help="The captions' time at the video's first frame."
         ),
     ] = None,
     serve: Annotated[
@@ -79,10 +86,14 @@ def watch(
         raise CastlineError(
             "--captions belong to one video file, on its clock; watch that file alone, or leave them out"
         )
-    speakers = Captions.read(captions) if captions else None
+    if captions_offset and not captions:
+        raise CastlineError("--captions-offset moves the cues of a caption file; give that file with --captions")
+    speakers = Captions.read(captions, captions_offset) if captions else None
     if not listed:
         check_that_one_opens(listing.sources, _report)
-    worker = Worker(load_pack(models), device.value, every_frame=every_frame)
+    worker = Worker(
+        load_pack(models), device.value, every_frame=every_frame, read_names=read_names, text_model=text_model
+    )
     inputs = [Path(each.location) for each in listing.sources if not each.is_feed] + [*filter(None, [captions, listed])]
     lineup: Lineup | None = None
 

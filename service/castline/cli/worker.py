@@ -34,7 +34,8 @@ def worker(
     cast: options.Cast = None,
     realtime: video_options.Realtime = False,
     silence_seconds: video_options.Silence = video_options.SILENCE_SECONDS,
-    no_read_names: video_options.NoReadNames = False,
+    read_names: video_options.ReadNames = True,
+    text_model: video_options.TextModel = None,
     host: options.Host = options.HOST,
     port: Annotated[
         int | None, typer.Option(envvar="CASTLINE_PORT", help="Serve probes and metrics on this port.")
@@ -63,7 +64,7 @@ def worker(
     log_as_json()
     if not listed:
         check_that_one_opens(share.of(listing.sources), log.warning)
-    vision = Worker(load_pack(models), device.value)
+    vision = Worker(load_pack(models), device.value, read_names=read_names, text_model=text_model)
     log.info("the pack %s runs on %s", vision.model, vision.device)
     if not (store := Keeping(database=database, media=media).media_store()):
         log.info("no frames or video are kept; for those, give this worker the archive's --media or --database")

@@ -205,6 +205,8 @@ class Suggestion(BaseModel, frozen=True):
     mentions: int = Field(description="How many captioned shots show the person with this name.")
     captions: int = Field(description="How many captioned shots show the person at all.")
     evidence: list[Appearance] = Field(description="The latest few of the former.")
+    source: Literal["tags", "screen"] = Field(default="tags", description="`screen` if the picture printed it.")
+    role: str | None = Field(default=None, description="The line that was printed with the name.")
 
 
 class Sighting(BaseModel, frozen=True):
@@ -237,6 +239,7 @@ class TrailEntry(BaseModel, frozen=True):
     undone: bool
     refused: Refusal | None
     reason: str | None
+    automatic: bool = Field(default=False, description="Castline accepted a sure name by itself.")
 
 
 class Trail(Page, frozen=True):

@@ -14,6 +14,7 @@ MAX_TRACKS = 500
 MAX_DIMENSION = 8192
 MAX_CUE_DIMENSION = 1024
 MAX_LINKS = 10_000
+MAX_BREAKS = 1000
 MAX_THUMBNAIL_CHARACTERS = 1_000_000
 MAX_SECONDS = 1e11  # Unix time in milliseconds is past this, and Unix time in seconds is far below.
 MAX_SHOT_DAYS = 7
@@ -77,6 +78,15 @@ class Span(BaseModel):
         return self
 
 
+class NameCaption(BaseModel, frozen=True, allow_inf_nan=False, hide_input_in_errors=True):
+    """A name that the picture printed for a face."""
+
+    name: Name = Field(repr=False)
+    role: Name | None = Field(default=None, repr=False, description="The line that goes with it, such as a job.")
+    confidence: Quality = Field(description="The chance that it is a name, is read right, and is this face's.")
+    time: Seconds = Field(description="That of a frame which shows both.")
+
+
 class Track(Span):
     """One face through consecutive frames."""
 
@@ -91,6 +101,7 @@ class Track(Span):
     )
     clothes: Cue | None = Field(default=None, repr=False)
     hair: Cue | None = Field(default=None, repr=False)
+    caption: NameCaption | None = None
 
 
 class KeptFrame(BaseModel, frozen=True, allow_inf_nan=False):
@@ -115,6 +126,9 @@ class Shot(Span):
     must_link: Links = []
     cannot_link: Links = []
     frames: Annotated[list[KeptFrame], Field(max_length=MAX_TRACKS)] | None = None
+    breaks: Annotated[list[Span], Field(max_length=MAX_BREAKS)] | None = Field(
+        default=None, description="The parts of the shot that the broadcaster signals as advert breaks."
+    )
 
     @model_validator(mode="after")
     def _tracks_agree(self) -> Self:

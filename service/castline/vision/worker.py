@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Collection, Generator, Iterable
 from contextlib import ExitStack, closing
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,15 @@ class Worker:
     `device` is `cpu`, `cuda`, `auto`, or a back end. `every_frame` examines all frames, as a slow reference.
     """
 
-    def __init__(self, pack: Pack, device: str | Networks = "cpu", *, every_frame: bool = False) -> None:
+    def __init__(
+        self,
+        pack: Pack,
+        device: str | Networks = "cpu",
+        *,
+        every_frame: bool = False,
+        read_names: bool = False,
+        text_model: Path | None = None,
+    ) -> None:
         self._networks = networks_on(device, pack) if isinstance(device, str) else device
         self._every_frame = every_frame
         self.model: str = pack.name

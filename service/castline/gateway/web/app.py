@@ -13,12 +13,14 @@ from castline.archive.directory.replica import Replica
 from castline.gateway.footage import Cut
 from castline.gateway.tokens import Tokens
 from castline.gateway.web.access import Gate, reader
+from castline.gateway.web.airtime import airtime_routes
 from castline.gateway.web.alerts import alert_routes
 from castline.gateway.web.casts import cast_routes
 from castline.gateway.web.clips import clip_routes
 from castline.gateway.web.corrections import correction_routes
 from castline.gateway.web.desk import CatchUp, Desk
 from castline.gateway.web.directory_desk import DirectoryDesk
+from castline.gateway.web.downloads import download_routes
 from castline.gateway.web.embedder import Embedder, PhotoReader
 from castline.gateway.web.evidence import evidence_routes
 from castline.gateway.web.feed import Feed, feed_routes
@@ -73,6 +75,8 @@ def create_app(
         correction_routes(archive, desk),
         photo_routes(archive, desk, embedder),
         report_routes(archive),
+        airtime_routes(archive),
+        download_routes(archive),
         identity_routes(archive, directory_desk, replica),
         enrolling_routes(archive, directory_desk, embedder),
         gallery_routes(archive, replica),
