@@ -67,6 +67,13 @@ def test_files_are_read_as_people_save_them(read, content, caplog):
         ("张三\uff1a你好", ["张三"]),
         ("[DOOR SLAMS] Who is it?\n(whispering) Me.\n[Music] La.\nMAN #2: Hush.", []),
         ("[Thunder]", []),
+        ("Han Jae-in: Yes.", ["Han Jae-in"]),
+        ("MARY MCCANN-O'NEIL, CHIEF POLITICAL CORRESPONDENT, CHANNEL 9: Yes.", ["Mary McCann-O'Neil"]),
+        ("FMR: Yes.\nFORMER GOV. BO SAMPLE, JR. (R-OH): No.", ["FMR", "Bo Sample Jr."]),
+        (">> REPORTER ADA EXAMPLE: Yes. >> Neil Young: No.", ["Ada Example", "Neil Young"]),
+        ("【佐藤】はい。\n\uff08拍手\uff09どうも。\n\uff08記者\uff09なぜ", ["佐藤"]),
+        ("Host: Hi.\nFEMALE VOICE: Hi.\nCALLER 2: Hi.\nTHE PRESIDENT: Hi.\nUNIDENTIFIED PROTESTER: Hi.", []),
+        ("WELL, LISTEN: NO.\nHERE'S THE THING: NO.\nGOOD EVENING, EVERYONE: NO.\nCOMING UP: NEWS.", []),
         ("Here is the thing: at 10:30,\nAT 10:30, see\nHTTP://example.org", []),
     ],
 )
@@ -108,6 +115,25 @@ def test_a_file_of_no_use_is_refused(read, tmp_path):
     with pytest.raises(CastlineError, match="No such file"):
         Captions.read(tmp_path / "absent.vtt")
     assert read("WEBVTT\n") == []
+
+
+def test_a_newsroom_transcript_gives_its_people_and_no_roles(shared):
+    speeches = Captions.read(shared / "cases/news-labels.srt").speeches
+    assert [speech.speaker for speech in speeches] == ["Mira Okafor", "Leo Marsh", "田中"]
+
+
+def test_cues_on_a_timecode_are_reported_until_they_get_their_offset(shared):
+    path = shared / "cases/starts-at-ten.srt"
+    assert "no cue falls within the video: the captions run from 10:00:01 to 10:00:03" in Captions.read(path).unheard(
+        25
+    )
+    for offset in "10:00:00", "36000", "+10:00:00,000":
+        moved = Captions.read(path, offset)
+        assert (moved.speeches, moved.unheard(25)) == ([(1, 3, "Mira Okafor")], None)
+    assert Captions.read(path, "-0:02.5").speeches[0].start == 36003.5
+    assert "from -00:59:59 to" in Captions.read(path, "11:00:00").unheard(25)
+    with pytest.raises(CastlineError, match="cannot read the captions' offset 'ten'"):
+        Captions.read(path, "ten")
 
 
 def shot(start, end, *tags):

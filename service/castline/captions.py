@@ -19,6 +19,7 @@ MAX_WARNINGS = 20
 
 _TIME = r"(?:(\d{1,7}):)?([0-5]?\d):([0-5]?\d(?:[.,]\d{1,9})?)"
 _TIMING = re.compile(rf"{_TIME}\s*-{{1,2}}>\s*{_TIME}(?:\s|$)")
+_OFFSET = re.compile(rf"([-+]?)(?:{_TIME}|(\d{{1,10}}(?:[.,]\d{{1,9}})?))")
 _MEANT_AS_TIMING = re.compile(r"-?\d+:\d+[:.,].*>|.*-->\s*\d+:|\d+:[\d:.,]+\W+\d+:\d+:")
 _NO_CUE = re.compile(r"(NOTE|STYLE|REGION)(\s|$)")
 
@@ -43,8 +44,11 @@ class Captions:
 
     @classmethod
     def read(cls, path: Path, offset: str | None = None) -> Self:
-        """A bad cue is logged and left out. A file that is of no use raises a `CastlineError`."""
-        lines = _lines(path)
+        """A bad cue is logged and left out. A file that is of no use raises a `CastlineError`.
+
+        `offset` is the time that the cues give the video's first frame, such as `10:00:00` or `-2.5`.
+        """
+        origin, lines = _offset(offset or "0"), _lines(path)
         cues = list(_cues(lines))
         speeches: list[Speech] = []
         problems = []
@@ -62,7 +66,17 @@ class Captions:
             log.warning("%s", problem)
         if len(problems) > MAX_WARNINGS:
             log.warning("%s: %d more cues are left out", path, len(problems) - MAX_WARNINGS)
-        return cls(speeches)
+        return cls(Speech(start - origin, end - origin, speaker) for start, end, speaker in speeches)
+
+    def unheard(self, duration: float) -> str | None:
+        """What to tell the user, if no cue falls within a video of so many seconds."""
+        if not self.speeches or ((self._starts < duration) & (self._ends > 0)).any():
+            return None
+        first, last = _clock(self._starts[0]), _clock(self._ends.max())
+        return (
+            f"no cue falls within the video: the captions run from {first} to {last}, and the video ends at "
+            f"{_clock(duration)}; give their time at its first frame, as in --captions-offset 10:00:00"
+        )
 
     def tagged(self, shot: Shot) -> Shot:
         """The shot with the names of those who speak during it, after its own tags."""
@@ -107,6 +121,18 @@ def _speeches(timing: str, text: str) -> list[Speech]:
     if garbled := [speaker for speaker in speakers if "\ufffd" in speaker]:
         raise MessageError(f"the name {garbled[0]!r} is not in UTF-8; save the file as UTF-8")
     return [Speech(start, end, speaker) for speaker in speakers]
+
+
+def _offset(text: str) -> float:
+    if not (found := _OFFSET.fullmatch(text.strip())):
+        raise CastlineError(f"cannot read the captions' offset {text!r}; give seconds, or a time such as 10:00:00")
+    sign, hours, minutes, seconds, only_seconds = found.groups()
+    return (-1 if sign == "-" else 1) * _seconds(hours, minutes or "0", seconds or only_seconds)
+
+
+def _clock(seconds: float) -> str:
+    whole = abs(round(seconds))
+    return f"{'-' * (round(seconds) < 0)}{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}"
 
 
 def _seconds(hours: str | None, minutes: str, seconds: str) -> float:
