@@ -17,7 +17,7 @@ from castline.messages import Erased, Face, Redactable, Update, parse_update, re
 from castline.messages.letters import Letter
 from castline.transport.checkpoints import checkpoint, verified
 
-VERSION = 4
+VERSION = 6
 DATABASE, LOCK = "castline.db", "writer.lock"
 _FORMAT_1 = """
     BEGIN;
@@ -60,6 +60,8 @@ _FORMAT_4 = """
     PRAGMA user_version = 4;
     COMMIT;
 """
+# The tables are as they were, but an earlier release would drop the schedules and the breaks that wait in them.
+_FORMAT_5 = "PRAGMA user_version = {version}"
 _PAGE = 5000
 _SPARE_PAGES = 2500
 _READER_WAIT_SECONDS = 0.25
@@ -103,8 +105,8 @@ class Folder:
             self._database.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
             )
-            for step in [_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4][_version(self._database, path) :]:
-                self._database.executescript(step.format(source=uuid.uuid4().hex, now=time.time()))
+            for step in [_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4, _FORMAT_5][_version(self._database, path) :]:
+                self._database.executescript(step.format(source=uuid.uuid4().hex, now=time.time(), version=VERSION))
             self.unscrubbed: bool = self._database.execute("SELECT count(*) FROM unscrubbed_erasures").fetchone()[0] > 0
             """Whether the files may still hold bytes of what was erased."""
             self._vacuumed = False
