@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 Spans = list[tuple[int, int]]
 
 HOUR = 3_600_000
+DAY = 24 * HOUR
 PERIOD_HOURS = 1, 24, 32 * 24
 """Totals are kept for periods of these lengths, counted from time 0. Each is a multiple of the one before."""
 

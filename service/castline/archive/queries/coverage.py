@@ -6,8 +6,9 @@ from castline.archive.database import milliseconds
 from castline.archive.queries.reading import FOREVER, LIVE_SECONDS, Reading, Window
 from castline.archive.rows import Stream
 from castline.archive.spans import Spans, clipped, united
+from castline.messages.times import UNIX_SECONDS_FROM
 
-UNIX_TIME_FROM = milliseconds(1e9)
+UNIX_TIME_FROM = milliseconds(UNIX_SECONDS_FROM)
 SEAM = 100
 """Shots this far apart have no gap between them: a producer may end a shot at its last frame's start."""
 

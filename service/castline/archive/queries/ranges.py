@@ -6,10 +6,8 @@ from dataclasses import dataclass
 
 from castline.archive.queries.reading import Reading, Window
 from castline.archive.rows import Appearance, only_as_stills
-from castline.archive.spans import HOUR, Spans, clipped, length, periods_of, united
+from castline.archive.spans import DAY, HOUR, Spans, clipped, length, periods_of, united
 from castline.messages.api import Order
-
-DAY = 24 * HOUR
 
 _SUMS = """SELECT person, screen_time, still_time, appearances FROM totals
     WHERE stream IN :streams AND hours = :hours{0} AND period >= :first{0} AND period < :beyond{0}"""

@@ -22,12 +22,16 @@ class Jpeg(Response):
 
 
 def with_clip(archive: Archive, cast: str, appearance: A) -> A:
+    clip = clip_url(archive, cast, appearance.stream, appearance.start, appearance.end)
+    return appearance.model_copy(update={"clip": clip})
+
+
+def clip_url(archive: Archive, cast: str, stream: str, start: float, end: float) -> str | None:
     """The media store knows where video is at hand, and the tables do not."""
-    stream, start = appearance.stream, appearance.start
-    end = round(start + min(max(appearance.end - start, MIN_CLIP_SECONDS), MAX_CLIP_SECONDS), 3)
+    end = round(start + min(max(end - start, MIN_CLIP_SECONDS), MAX_CLIP_SECONDS), 3)
     if not archive.videos.may_have(Names.of(cast, stream), start, end):
-        return appearance
-    return appearance.model_copy(update={"clip": _url(cast, "clip", stream=stream, start=start, end=end)})
+        return None
+    return _url(cast, "clip", stream=stream, start=start, end=end)
 
 
 def with_pictures(archive: Archive, cast: Cast) -> Cast:

@@ -1,0 +1,99 @@
+"""A query in the archive's terms, once all that it names has been found."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Self
+
+from castline.archive.database import milliseconds
+from castline.archive.queries import schedule
+from castline.archive.queries.network import Network
+from castline.archive.queries.reading import FOREVER, Reading
+from castline.archive.reports.choices import Attribute, Channel, attributes_of, channels_of, matched, spellings, unknown
+from castline.archive.rows import cast_of
+from castline.errors import InvalidError
+from castline.messages.airtime import AirtimeQuery
+from castline.messages.text import plain_name
+
+_NO_VIDEO = "nothing has been watched yet"
+
+
+@dataclass(frozen=True)
+class Question:
+    """Programmes, and the keys and values of attributes, are held by their `plain_name`. None stands for no value."""
+
+    query: AirtimeQuery
+    start: int
+    stop: int
+    channels: list[Channel]
+    people: set[int] | None
+    """Those whom it asks about, or None for everyone."""
+    titles: dict[str, str]
+    programmes: set[str | None]
+    attributes: dict[str, Attribute]
+    wanted_values: dict[str, set[str | None]]
+
+    @classmethod
+    def of(cls, network: Network, query: AirtimeQuery) -> Self:
+        casts = {reading.name: reading for reading in network.casts.values()}
+        channels = channels_of([_cast(casts, name) for name in dict.fromkeys(query.cast or casts)])
+        for name in query.channel:
+            if name not in channels:
+                raise unknown("channel", name, channels, _NO_VIDEO)
+        titles = spellings(schedule.titles(network)) if query.programme or "programme" in query.by else {}
+        programmes = [matched("programme", each, titles, "load a schedule first") for each in query.programme]
+        attributes = attributes_of(network) if query.attribute or query.no_attribute or query.grouped_attributes else {}
+        return cls(
+            query,
+            -FOREVER if query.start is None else milliseconds(query.start),
+            FOREVER if query.end is None else milliseconds(query.end),
+            [channels[name] for name in sorted(set(query.channel or channels))],
+            _people(network, casts, query) if query.identity or query.person else None,
+            titles,
+            {*programmes, *[None] * query.no_programme},
+            attributes,
+            _wanted_values(query, attributes),
+        )
+
+    @property
+    def needs_schedule(self) -> bool:
+        return bool(self.programmes) or "programme" in self.query.by
+
+    @property
+    def channels_to_count(self) -> list[Channel]:
+        """Those on which the people whom it asks about can have been."""
+        if self.people is None:
+            return self.channels
+        casts = set(map(cast_of, self.people))
+        return [each for each in self.channels if not casts.isdisjoint(map(cast_of, each.streams))]
+
+
+def _cast(casts: dict[str, Reading], name: str) -> Reading:
+    if name not in casts:
+        raise unknown("cast", name, sorted(casts), _NO_VIDEO)
+    return casts[name]
+
+
+def _people(network: Network, casts: dict[str, Reading], query: AirtimeQuery) -> set[int]:
+    people = set()
+    for each in query.person:
+        cast, slash, person = each.rpartition("/")
+        if not slash:
+            raise InvalidError(f"{each[:100]!r} does not name a person; give their cast and their id, as in news/p5")
+        people.add(_cast(casts, cast).key_of(person))
+    theirs = network.column("SELECT identity FROM members WHERE person IN :people", people=people)
+    identities = {*theirs, *map(network.resolve, query.identity)}
+    return people.union(*map(network.people_of, identities))
+
+
+def _wanted_values(query: AirtimeQuery, attributes: dict[str, Attribute]) -> dict[str, set[str | None]]:
+    keys = {plain: each.key for plain, each in attributes.items()}
+    conditions = [each.partition("=") for each in query.attribute]
+    for key in *query.grouped_attributes, *query.no_attribute, *(key for key, _, _ in conditions):
+        matched("attribute", key, keys, "nobody has one yet, so give people attributes in the gallery")
+    wanted: defaultdict[str, set[str | None]] = defaultdict(set)
+    for key, _, value in conditions:
+        known = attributes[plain_name(key)]
+        wanted[plain_name(key)].add(matched(known.key, value, known.values, "give it to someone first"))
+    for key in query.no_attribute:
+        wanted[plain_name(key)].add(None)
+    return dict(wanted)

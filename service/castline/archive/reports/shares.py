@@ -1,0 +1,116 @@
+"""Reads a channel's appearances, and shares each subject's time out among them so that no moment counts twice."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from castline.archive.queries.network import Network
+from castline.archive.reports.choices import Channel
+from castline.archive.reports.question import Question
+from castline.archive.reports.subjects import Subject, Subjects
+from castline.archive.rows import Appearance, only_as_stills
+from castline.archive.spans import Spans, united, without
+
+AT_ONCE = 50
+"""So many searches share one query."""
+
+
+class Search(NamedTuple):
+    start: int
+    stop: int
+    people: Collection[int] | None
+    """None for everyone."""
+
+
+class Share(NamedTuple):
+    appearance: Appearance
+    subject: Subject
+    present: Spans
+    """When it stands for its subject. An appearance of no length does for a millisecond."""
+    counted: Spans
+    """The part of that which no earlier appearance of the same person has taken."""
+
+
+class Record:
+    """One channel's appearances of those who count."""
+
+    def __init__(self, network: Network, question: Question, channel: Channel) -> None:
+        self._network, self._query, self._streams = network, question.query, channel.streams
+        self._everyone = question.people
+        self._longest = max(reading.longest for reading, _ in channel.feeds)
+        self.subjects = Subjects(network, question)
+
+    def shares(self, searches: Sequence[Search]) -> list[Share]:
+        """Of all of each appearance that reaches into a search, the earliest first."""
+        found = list(self._read(searches))
+        wanted = {each.key: each for _, each in found}
+        beyond = [
+            Search(each.start, each.stop + 1, self._linked_to(each.person))
+            for search, each in found
+            if each.start < search.start or each.stop >= search.stop
+        ]
+        theirs = defaultdict(list)
+        for each in ({each.key: each for _, each in self._read(beyond)} | wanted).values():
+            theirs[self.subjects.of_person[each.person]].append(each)
+        shares = (
+            share
+            for subject, own in theirs.items()
+            for overlapping in _overlapping(own)
+            for share in _shared_out(subject, overlapping, stills=self._query.stills)
+        )
+        return sorted((each for each in shares if each.appearance.key in wanted), key=lambda each: _order(each[0]))
+
+    def _linked_to(self, person: int) -> Collection[int] | None:
+        """One search of the channel finds whoever else of their identity was there."""
+        return None if self.subjects.of_person[person].identity else [person]
+
+    def _read(self, searches: Sequence[Search]) -> Iterator[tuple[Search, Appearance]]:
+        for first in range(0, len(searches), AT_ONCE):
+            some, selects, values = searches[first : first + AT_ONCE], [], dict[str, object]()
+            for n, (start, stop, people) in enumerate(some):
+                people = self._everyone if people is None else people
+                whose = "stream IN :streams" if people is None else f"person IN :people{n} AND stream + 0 IN :streams"
+                selects.append(
+                    f"SELECT {n}, {Appearance.COLUMNS} FROM appearances WHERE {whose} "
+                    f"AND stop BETWEEN :start{n} AND :beyond{n} AND start + 0 < :stop{n}"
+                    + " AND confidence >= :least"
+                    * bool(self._query.min_confidence)
+                )
+                values |= {f"start{n}": start, f"stop{n}": stop, f"beyond{n}": stop + self._longest}
+                values |= {} if people is None else {f"people{n}": list(people)}
+            least = self._query.min_confidence
+            rows = self._network.rows(" UNION ALL ".join(selects), streams=self._streams, least=least, **values)
+            self.subjects.meet(row[2] for row in rows)
+            yield from ((some[row[0]], Appearance.of(row[1:])) for row in rows if row[2] in self.subjects.of_person)
+
+
+def _order(appearance: Appearance) -> tuple[int, int]:
+    return appearance.start, appearance.key
+
+
+def _overlapping(appearances: Iterable[Appearance]) -> Iterator[list[Appearance]]:
+    """The runs of those that may overlap one another. Most are of one."""
+    run: list[Appearance] = []
+    reach = 0
+    for each in sorted(appearances, key=_order):
+        if run and each.start >= reach:
+            yield run
+            run = []
+        reach = max(reach, each.stop, each.start + 1) if run else max(each.stop, each.start + 1)
+        run.append(each)
+    yield run
+
+
+def _shared_out(subject: Subject, appearances: list[Appearance], *, stills: bool) -> Iterator[Share]:
+    """A moment goes to the subject's first person who has it, and then to their earliest appearance."""
+    of_others: Spans = []
+    for _, group in groupby(sorted(appearances, key=lambda each: each.person), key=lambda each: each.person):
+        own, taken = list(group), of_others
+        left_out = of_others if stills else united([*of_others, *only_as_stills(own)])
+        for each in own:
+            visible = united((start, max(stop, start + 1)) for start, stop in each.spans)
+            counted = list(without(each.spans if stills else each.in_person, taken))
+            yield Share(each, subject, list(without(visible, left_out)), counted)
+            taken = united([*taken, *counted])
+        of_others = taken
