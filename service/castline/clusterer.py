@@ -10,6 +10,7 @@ from castline.errors import CastlineError, MessageError
 from castline.messages import Assigned, Enrolled, Erased, Face, Message, Shot, Submission, Update, letters
 from castline.messages.directory import Instruction
 from castline.messages.letters import Letter
+from castline.messages.schedule import SchedulePiece
 from castline.settings import Settings
 
 MAX_CASTS = 10_000
@@ -33,7 +34,7 @@ class Batch:
     faces: list[Face] = field(default_factory=list)
     """New ones and erased ones, in order."""
     letters: list[Letter] = field(default_factory=list)
-    """For the directory."""
+    """For the directory and the schedule."""
     engines: dict[str, Engine] = field(default_factory=dict)
     """The engines that changed, by cast."""
     shots: int = 0
@@ -63,6 +64,8 @@ class Clusterer:
             try:
                 if isinstance(message, Instruction):
                     batch.letters += letters.of_instruction(message)
+                elif isinstance(message, SchedulePiece):
+                    batch.letters.append(letters.of_schedule(message))
                 else:
                     self._handle(self._engine(message.cast_name), message, batch)
             except MessageError as error:

@@ -11,7 +11,7 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-from castline.archive import frames, migrations, rows, sources, upkeep
+from castline.archive import frames, migrations, rows, schedule, sources, upkeep
 from castline.archive.database import Database, Session, scoped
 from castline.archive.directory import inbox
 from castline.archive.endings import Endings
@@ -30,6 +30,7 @@ from castline.messages import Erased, Face, Update
 from castline.messages.api import Cast, Order, People, Person, Selection
 from castline.messages.letters import Letter
 from castline.messages.media import Names
+from castline.messages.schedule import SCHEDULE
 from castline.settings import DAY
 
 LOG_PAGE = 2000
@@ -120,15 +121,17 @@ class Archive:
     ) -> None:
         """Fold a batch, all or nothing. A face may precede its track.
 
-        `times` holds the Unix time of the commit of each update, then of each face, then of each letter for the
-        directory. By default it is now.
+        `times` holds the Unix time of the commit of each update, then of each face, then of each letter. By
+        default it is now.
         """
         moments = iter(times or repeat(self.clock()))
         dated = [(update, next(moments)) for update in updates], [(face, next(moments)) for face in faces]
         with self._database.writing() as session:
             sources.advance(session, step)
             fold(session, self.media, *dated, partial(sources.next_pack, session, step.source))
-            inbox.post(session, [(letter, next(moments)) for letter in letters])
+            mail = [(letter, next(moments)) for letter in letters]
+            inbox.post(session, [each for each in mail if each[0].cast != SCHEDULE])
+            schedule.take_in(session, (each for each in mail if each[0].cast == SCHEDULE))
             if self._thinning:
                 self._thinning.after(session, (each.cast for each in (*updates, *faces)))
             if any(type(update) is Erased or getattr(update, "action", "") == "erase" for update in updates):
@@ -163,6 +166,7 @@ class Archive:
             (kept.face_days, partial(upkeep.age_faces, now=now)),
             (kept.log_days, upkeep.age_log),
             (kept.record_days, upkeep.age_record),
+            (kept.record_days, schedule.age),
         ]
         found = False
         for days, chore in chores:

@@ -12,7 +12,7 @@ class Retention:
     face_days: float = Settings.retention_days
     """Vectors and thumbnails. An enrolled photo stays for as long as its person."""
     record_days: float = math.inf
-    """Who was on air, what was watched, and the trail."""
+    """Who was on air, what was watched, the schedule and the trail."""
     log_days: float = math.inf
     """The updates themselves, and so the captions."""
 

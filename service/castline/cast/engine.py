@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from hashlib import blake2b
 
 from castline.cast.corrections import Corrector
-from castline.cast.rules import admission, clock
+from castline.cast.rules import admission, breaks, clock
 from castline.cast.state import Cast, State
 from castline.cast.state.ledger import digest_of
 from castline.cast.steps import retire
@@ -63,6 +63,7 @@ class Engine:
         self._begin(shot, shot.model, dimension)
         tick = clock.tick(cast, shot, len(tracks))
         records = writer.arrivals.add_shot(shot.stream, digest, tick, tracks)
+        writer.arrivals.note_breaks(shot.stream, signalled := breaks.runs_in(cast, shot))
         writer.open(tracks, records)
         if overlaps.is_crowd:
             unplaced = self._linker.link(shot, records, overlapping=())
@@ -76,7 +77,7 @@ class Engine:
         writer.settle()
         spot(cast, writer, records)
         retire.forget(cast, writer)
-        updates = writer.outbox.close(shot, tick.since)
+        updates = writer.outbox.close(shot, tick.since, signalled)
         portray(cast, writer, updates, records, moved=repartitions)
         return updates
 

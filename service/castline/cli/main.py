@@ -20,6 +20,7 @@ from castline.cli.pack import pack
 from castline.cli.replay import replay
 from castline.cli.report import report
 from castline.cli.reset import reset
+from castline.cli.schedule import schedule
 from castline.cli.serve import serve
 from castline.cli.topics import topics
 from castline.cli.watch import watch
@@ -37,6 +38,7 @@ for command in (
     topics,
     enrol,
     identities,
+    schedule,
     events,
     report,
     reset,

@@ -2,11 +2,11 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from castline.errors import InvalidError
+from castline.gateway import csv_lines
 from castline.messages import plain_name, spreadsheet_text
 from castline.messages.directory import MAX_ATTRIBUTES
 from castline.messages.identities import Identity
@@ -26,20 +26,11 @@ class Row(NamedTuple):
 
 
 def read(content: bytes) -> list[Row]:
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InvalidError(f"line {line} of the table is not UTF-8; save it as CSV UTF-8") from None
-    for separator in ",;\t":
-        lines = _filled_lines(text, separator)
-        header: list[str] = []
-        with suppress(InvalidError):  # Quoted titles cannot be read with another separator than their own.
-            _, header = next(lines, (0, []))
-        if {"name", "identity"} & set(map(plain_name, header)):
-            _check(header)
-            return _rows(header, lines)
-    raise InvalidError("the table's first row has no column `name`; put the titles first, and save it as CSV UTF-8")
+    table = csv_lines.under_header(content, lambda header: bool({"name", "identity"} & set(map(plain_name, header))))
+    if not table:
+        raise InvalidError("the table's first row has no column `name`; put the titles first, and save it as CSV UTF-8")
+    _check(table[0])
+    return _rows(*table)
 
 
 def written(identities: Sequence[Identity]) -> str:
@@ -52,21 +43,6 @@ def written(identities: Sequence[Identity]) -> str:
         own = identity.label, identity.id, "yes" if identity.watched else "no"
         writer.writerow(map(spreadsheet_text, [*own, *(values.get(key, "") for key in sorted(columns))]))
     return f"\ufeff{text.getvalue()}"
-
-
-def _filled_lines(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for cells in reader:
-            is_hint = reader.line_num == 1 and separator.join(cells).lower().startswith("sep=")  # Meant for Excel.
-            if any(cells := [_as_typed(cell.strip()) for cell in cells]) and not is_hint:
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise InvalidError(f"line {reader.line_num} of the table: {error}; see that each quote is closed") from None
-
-
-def _as_typed(cell: str) -> str:
-    return cell[1:] if cell[1:] and spreadsheet_text(cell[1:]) == cell else cell
 
 
 def _check(header: list[str]) -> None:

@@ -1,4 +1,5 @@
 """What travels from the clusterers to the directory: casts' bulletins, and analysts' instructions.
+A schedule's pieces travel likewise, and end in the archive.
 
 Letters go beside the faces, so that they keep their order and can be erased.
 """
@@ -11,6 +12,7 @@ import msgspec
 from castline.errors import MessageError
 from castline.messages.directory import DIRECTORY, INSTRUCTION, AnyInstruction, EraseIdentity
 from castline.messages.portraits import Departure, FromCast
+from castline.messages.schedule import SCHEDULE, SchedulePiece
 
 VERSION = 1
 MAX_LETTER_BYTES = 900_000
@@ -36,6 +38,10 @@ class Letter(NamedTuple):
 def of_bulletin(bulletin: FromCast) -> Letter:
     erases = isinstance(bulletin, Departure) and bulletin.cause == "erased"
     return Letter(bulletin.cast, getattr(bulletin, "person", ""), msgspec.msgpack.encode((VERSION, bulletin)), erases)
+
+
+def of_schedule(piece: SchedulePiece) -> Letter:
+    return Letter(SCHEDULE, f"{piece.id} {piece.number}", piece.to_json().encode())
 
 
 def of_instruction(instruction: AnyInstruction) -> Iterator[Letter]:

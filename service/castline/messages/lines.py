@@ -11,11 +11,12 @@ from pydantic_core import ErrorDetails
 from castline.errors import CastlineError, MessageError
 from castline.messages.corrections import CORRECTION, Correction
 from castline.messages.directory import INSTRUCTION, AnyInstruction
+from castline.messages.schedule import SchedulePiece
 from castline.messages.shots import CUES, MAX_SECONDS, Shot
 
 Message = Shot | Correction
 """What a cast takes."""
-Submission = Message | AnyInstruction
+Submission = Message | AnyInstruction | SchedulePiece
 """What the log of shots takes."""
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -96,8 +97,10 @@ def _shot_or_correction(line: bytes) -> Submission:
         return Shot.model_validate_json(line)
     except ValidationError as error:
         kind = next((fault["input"] for fault in error.errors() if fault["loc"] == ("type",)), None)
-        if kind not in ("correction", "directory"):
+        if kind not in ("correction", "directory", "schedule"):
             raise
+    if kind == "schedule":
+        return SchedulePiece.model_validate_json(line)
     return CORRECTION.validate_json(line) if kind == "correction" else INSTRUCTION.validate_json(line)
 
 

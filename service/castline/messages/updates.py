@@ -45,11 +45,23 @@ class Watched(BaseUpdate):
     start: float
     end: float
     since: float = Field(description="The stream has been watched without a gap from here to `end`.")
+    breaks: list[tuple[float, float]] | None = Field(
+        default=None,
+        description="The advert breaks signalled in the shot. One that was under way is given from its beginning.",
+    )
 
     @property
     def subject(self) -> str:
         # A late shot begins no run, and must not replace one that began at the same time.
-        return f"Watched {self.since} {self.end if self.since == self.start else ''} {self.stream}"
+        run = f"Watched {self.since} {self.end if self.since == self.start else ''} {self.stream}"
+        if not self.breaks:
+            return run
+        # Only a shot that carries a break on tells all that an earlier one told.
+        carries_on = len(self.breaks) == 1 and self.breaks[0][0] < self.start
+        return f"Break {self.breaks[0][0] if carries_on else f'#{self.seq}'} {run}"
+
+    def to_json(self) -> str:
+        return self.model_dump_json(exclude_none=True)
 
 
 class Assigned(BaseUpdate):

@@ -60,8 +60,13 @@ _FORMAT_4 = """
     PRAGMA user_version = 4;
     COMMIT;
 """
-# The tables are as they were, but an earlier release would drop the schedules and the breaks that wait in them.
-_FORMAT_5 = "PRAGMA user_version = {version}"
+# From this format on, a schedule may wait among the letters, and advert breaks in the updates.
+_FORMAT_5 = """
+    BEGIN;
+    ALTER TABLE faces ADD COLUMN caption BLOB;
+    PRAGMA user_version = {version};
+    COMMIT;
+"""
 _PAGE = 5000
 _SPARE_PAGES = 2500
 _READER_WAIT_SECONDS = 0.25
@@ -122,8 +127,10 @@ class Folder:
                 for position, update in enumerate(batch.updates, last + 1)
             )
             database.executemany("INSERT INTO updates VALUES (?, ?, ?, ?, ?)", rows)
-            faces = ((*face[:4], now, face.boxes, json.dumps(face.frames)) for face in batch.faces if face.vector)
-            database.executemany("INSERT OR REPLACE INTO faces VALUES (?, ?, ?, ?, ?, ?, ?)", faces)
+            database.executemany(
+                "INSERT OR REPLACE INTO faces VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                ((*f[:4], now, f.boxes, json.dumps(f.frames), f.caption) for f in batch.faces if f.vector),
+            )
             erasures = [update for update in batch.updates if type(update) is Erased]
             for erased in erasures:
                 self._erase(erased)
@@ -145,7 +152,8 @@ class Folder:
         sql, cast = self._database.execute, erased.cast
         for track in erased.tracks:
             # The archive must still learn of its frames, to take it out of them.
-            sql("UPDATE faces SET vector = x'', jpeg = NULL WHERE cast_name = ? AND track = ?", (cast, track))
+            blank = "vector = x'', jpeg = NULL, caption = NULL"
+            sql(f"UPDATE faces SET {blank} WHERE cast_name = ? AND track = ?", (cast, track))
         for seq in erased.redacted:
             found = sql("SELECT position, json FROM updates WHERE cast_name = ? AND redactable_seq = ?", (cast, seq))
             for position, line in found.fetchall():
@@ -196,14 +204,14 @@ class Folder:
             sql = self._database.execute
             query = "SELECT position, json, at FROM updates WHERE position > ? ORDER BY position LIMIT ?"
             updates = sql(query, (after, _PAGE)).fetchall()
-            query = """SELECT cast_name, track, vector, jpeg, boxes, frames,
+            query = """SELECT cast_name, track, vector, jpeg, boxes, frames, caption,
                        max(clock, (SELECT upgraded_at FROM about)) FROM faces ORDER BY rowid LIMIT ?"""
             faces = sql(query, (_PAGE - len(updates),)).fetchall()
             query = "SELECT cast_name, subject, content, erases, at FROM letters ORDER BY position LIMIT ?"
             letters = sql(query, (_PAGE - len(updates) - len(faces),)).fetchall()
         return Page(
             [parse_update(line) for _, line, _ in updates],
-            [Face._make([*row[:5], json.loads(row[5])]) for row in faces],
+            [Face._make([*row[:5], json.loads(row[5]), row[6]]) for row in faces],
             [Letter(cast, subject, content, bool(erases)) for cast, subject, content, erases, _ in letters],
             [row[-1] for row in (*updates, *faces, *letters)],
             updates[-1][0] if updates else after,

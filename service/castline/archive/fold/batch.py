@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from castline.archive import faces
 from castline.archive.database import Session, milliseconds, scoped
 from castline.archive.fold import log
+from castline.archive.fold.breaks import Breaks
 from castline.archive.fold.people import People
 from castline.archive.fold.record import Record
 from castline.archive.fold.streams import Streams
@@ -33,7 +34,7 @@ class Batch:
         ids = {scoped(cast.key, person) for cast, update in plain for person in _people_in(update)}
         self._people = People(session, self._by_key, ids)
         self._streams = Streams(session, self._by_key, {each.stream for _, each in plain if hasattr(each, "stream")})
-        self._record = Record(session, self._by_key)
+        self._record, self._breaks = Record(session, self._by_key), Breaks(session)
         assigned = [(cast.key, update) for cast, update in plain if type(update) is Assigned]
         merged = (self._people.find(cast, update.person) for cast, update in plain if type(update) is Merged)
         self._record.prepare(
@@ -55,6 +56,7 @@ class Batch:
                 self._session.run("DELETE FROM photos WHERE person IN :people", people=people)
         self._people.save(self._record.save())
         self._streams.save()
+        self._breaks.save()
         for stretch in self._streams.watched_again():
             self._supersede(*stretch)
 
@@ -64,6 +66,7 @@ class Batch:
                 self._assign(cast, update, at)
             case Watched():
                 self._streams.advance(cast, update, at)
+                self._breaks.note(cast, self._streams.get(cast, update.stream), update, at)
             case Merged():
                 self._merge(self._people.get(cast, update.person), self._people.get(cast, update.into))
             case Listed() | Flagged() | Named():

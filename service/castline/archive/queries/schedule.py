@@ -16,12 +16,12 @@ class Slot(NamedTuple):
 
 def programmes(network: Network, channel: str, start: int, stop: int) -> list[Slot]:
     """Those that lie at least partly in the range, each whole. They are in order, and do not overlap."""
-    return _scheduled(network.session, channel, "programme", start, stop)
+    return scheduled(network.session, channel, "programme", start, stop)
 
 
 def breaks(network: Network, channel: str, start: int, stop: int) -> Spans:
     """The parts of the range that the schedule or a stream's signals give as breaks."""
-    spans = [(slot.start, slot.stop) for slot in _scheduled(network.session, channel, "break", start, stop)]
+    spans = [(slot.start, slot.stop) for slot in scheduled(network.session, channel, "break", start, stop)]
     query = f"SELECT start, stop FROM signalled_breaks WHERE {overlapping('signalled_breaks', 'stream = :stream')}"
     for stream in network.column("SELECT key FROM streams WHERE cast_key IN :casts AND name = :name", name=channel):
         spans += map(tuple, network.rows(query, stream=stream, start=start, stop=stop))
@@ -39,6 +39,10 @@ def stream_names(network: Network) -> list[str]:
     return network.column("SELECT DISTINCT name FROM streams WHERE cast_key IN :casts ORDER BY name")
 
 
+def is_made(session: Session, change: str) -> bool:
+    return bool(session.value("SELECT 1 FROM schedule_pieces WHERE change = :id AND content IS NULL", id=change))
+
+
 def filed_under(session: Session, channel: str) -> str:
     """The name under which the schedule has a channel's entries."""
     name = plain_name(channel)
@@ -51,7 +55,7 @@ def overlapping(table: str, owner: str) -> str:
     return f"{owner} AND start >= {first} AND start < :stop AND stop > :start"
 
 
-def _scheduled(session: Session, channel: str, kind: str, start: int, stop: int) -> list[Slot]:
+def scheduled(session: Session, channel: str, kind: str, start: int, stop: int) -> list[Slot]:
     within = overlapping("schedule", "channel = :channel AND kind = :kind")
     query = f"SELECT title, start, stop FROM schedule WHERE {within} ORDER BY start"
     rows = session.rows(query, channel=filed_under(session, channel), kind=kind, start=start, stop=stop)

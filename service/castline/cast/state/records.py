@@ -222,6 +222,8 @@ class Stream(Record, frozen=True):
     """Its appearances up to this id have been counted for calibration."""
     cue_counts: dict[str, Array] = {}
     """How close each cue has come for one person and for two."""
+    latest_break: tuple[float, float] | None = None
+    """The signalled advert break that reaches furthest, as far as it has come."""
 
 
 class Header(Record, frozen=True):

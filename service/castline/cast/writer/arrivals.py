@@ -37,6 +37,11 @@ class ArrivalWriter:
         state.streams.add(stream, tick.stream)
         return records
 
+    def note_breaks(self, stream: str, runs: list[tuple[float, float]]) -> None:
+        latest = self._cast.streams[stream].latest_break
+        if runs and (latest is None or runs[-1][1] > latest[1]):
+            self._state.streams.change(stream, latest_break=runs[-1])
+
     def join_labels(self, first: TrackRecord, second: TrackRecord) -> None:
         """Put two tracks' pieces under the label that has more, or else the older."""
         if first.label == second.label:

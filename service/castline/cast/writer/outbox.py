@@ -118,12 +118,12 @@ class Outbox:
         """Those into whom someone published has been merged."""
         return map(self._cast.resolve, self._published(self._merged))
 
-    def close(self, shot: Shot, since: float) -> list[Update]:
+    def close(self, shot: Shot, since: float, breaks: list[tuple[float, float]]) -> list[Update]:
         self._publish_changes(None)
         for first in range(0, len(shot.tags), TAGS_AT_ONCE):
             tags = shot.tags[first : first + TAGS_AT_ONCE]
             self._publish(Tagged, stream=shot.stream, start=shot.start, end=shot.end, tags=tags)
-        self._publish(Watched, stream=shot.stream, start=shot.start, end=shot.end, since=since)
+        self._publish(Watched, stream=shot.stream, start=shot.start, end=shot.end, since=since, breaks=breaks or None)
         return self._take()
 
     def close_correction(self, correction: Correction, **outcome: Any) -> list[Update]:

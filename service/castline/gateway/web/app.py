@@ -33,6 +33,7 @@ from castline.gateway.web.operations import Probed, StreamAges, operation_routes
 from castline.gateway.web.photos import photo_routes
 from castline.gateway.web.problems import DOCUMENTED, handle_errors
 from castline.gateway.web.reports import report_routes
+from castline.gateway.web.schedule import schedule_routes
 from castline.gateway.web.search import search_routes
 from castline.gateway.web.session import session_routes
 
@@ -77,6 +78,7 @@ def create_app(
         report_routes(archive),
         airtime_routes(archive),
         download_routes(archive),
+        schedule_routes(archive, desk),
         identity_routes(archive, directory_desk, replica),
         enrolling_routes(archive, directory_desk, embedder),
         gallery_routes(archive, replica),

@@ -55,7 +55,7 @@ def intake_routes(intake: Intake) -> APIRouter:
     )
     async def send_shots(request: Request, caller: Writer) -> Receipt | JSONResponse:
         """Store shots. The good lines count, whatever is wrong with the others."""
-        shots, reasons = await asyncio.to_thread(_parse, await _read(request))
+        shots, reasons = await asyncio.to_thread(_parse, io.BytesIO(await body_of(request)))
         for line in [line for line, shot in shots.items() if not caller.may_read(shot.cast_name)]:
             reasons[line] = f"this token is not for cast {shots.pop(line).cast_name!r}; use another token"
         verdicts = await intake.submit(list(shots.values())) if shots else []
@@ -72,9 +72,9 @@ def intake_routes(intake: Intake) -> APIRouter:
     return router
 
 
-async def _read(request: Request) -> io.BytesIO:
+async def body_of(request: Request) -> bytes:
     try:
-        return io.BytesIO(await request.body())
+        return await request.body()
     except ClientDisconnect:
         raise HTTPException(400, "the body was cut short; send it again") from None
 

@@ -12,7 +12,8 @@ CREATE TABLE schedule (
     channel {NAME}, kind {NAME}, start BIGINT, stop BIGINT, title TEXT, at FLOAT, PRIMARY KEY (channel, kind, start)
 ) {CLUSTERED};
 CREATE INDEX schedule_by_age ON schedule (at);
--- A guide has several names for a channel, and a stream that comes later may have any of them.
+-- A guide has several names for a channel, and a stream that comes later may have any of them. A name
+-- that has entries of its own is its own `channel`.
 CREATE TABLE channel_aliases (alias {NAME} PRIMARY KEY, channel {NAME}) {CLUSTERED};
 -- The pieces of a change wait here for the last of them. Once it is made, they stay for a while without `content`.
 CREATE TABLE schedule_pieces (change {NAME}, number INT, content {BYTES}, at FLOAT, PRIMARY KEY (change, number));

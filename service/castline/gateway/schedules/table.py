@@ -1,0 +1,71 @@
+"""Reads a schedule from CSV."""
+
+import re
+from datetime import tzinfo
+
+from castline.archive.queries.coverage import UNIX_TIME_FROM
+from castline.errors import InvalidError
+from castline.gateway import csv_lines
+from castline.gateway.schedules.guide import Guide, Row, RowError, kind_of
+from castline.gateway.schedules.times import Times, ZoneNeededError, duration
+from castline.messages import plain_name
+
+_COLUMNS = {
+    "channel": "channel channelname channelid stream station service",
+    "date": "date day startdate",
+    "start": "start starttime starts begin begins from time",
+    "end": "end endtime ends stop stoptime finish until to",
+    "enddate": "enddate stopdate",
+    "duration": "duration length",
+    "seconds": "seconds durationseconds durationsecs durationsec durations",
+    "minutes": "minutes mins durationminutes durationmins durationmin",
+    "title": "title programmetitle programtitle programmename programname programme program show name",
+    "kind": "kind type eventtype category",
+}
+"""The titles that each column may have, without spaces or punctuation. Of two in one table, the earlier counts."""
+
+
+def read(content: bytes, zone: tzinfo | None) -> Guide:
+    if not (table := csv_lines.under_header(content, lambda header: "start" in _places(header))):
+        raise InvalidError(
+            "the file is neither XMLTV nor a table with a column `start`; put channel,start,end,title first"
+        )
+    header, lines = table
+    if not {"title", "kind"} & (places := _places(header)).keys():
+        raise InvalidError("the table has no column `title`; add it, or for a file of breaks a column `kind`")
+    guide, times = Guide(), Times(zone)
+    guide.tells_of_breaks = "kind" in places
+    for line, cells in lines:
+        try:
+            with guide.row_at(line):
+                if any(cells[len(header) :]):
+                    raise RowError("a cell lies under no title; quote any cell that holds the separator")
+                _add(guide, times, {name: cells[at] if at < len(cells) else "" for name, at in places.items()}, line)
+        except ZoneNeededError as error:
+            raise InvalidError(f"line {line}: {error}") from None
+    return guide
+
+
+def _places(header: list[str]) -> dict[str, int]:
+    given = {re.sub(r"[\W_]", "", plain_name(title)): at for at, title in reversed(list(enumerate(header)))}
+    return {name: given[title] for name, titles in _COLUMNS.items() for title in titles.split()[::-1] if title in given}
+
+
+def _add(guide: Guide, times: Times, cells: dict[str, str], line: int) -> None:
+    if cells.get("channel") == "" or not cells["start"]:
+        raise RowError("it has no channel or no start; fill in the cell")
+    day, end, stop = cells.get("date"), cells.get("end"), None
+    start = times.on_day(day, cells["start"]) if day else times.any(cells["start"])
+    if "date" in cells and start < UNIX_TIME_FROM and day == "":
+        raise RowError("it has no date; fill in the cell")
+    if end and (end_day := cells.get("enddate")):
+        stop = times.on_day(end_day, end)
+    elif end:
+        stop = times.on_day(day, end, after=start) if day else times.any(end)
+    elif minutes := cells.get("minutes"):
+        stop = start + duration(minutes, "minutes")
+    elif length := cells.get("seconds") or cells.get("duration"):
+        stop = start + duration(length)
+        if length.isdigit() and "seconds" not in cells and start >= UNIX_TIME_FROM:
+            guide.note("Plain durations were read as seconds. If they are minutes, title the column `minutes`.")
+    guide.add(cells.get("channel", ""), Row(start, stop, cells.get("title", ""), kind_of(cells.get("kind", "")), line))
