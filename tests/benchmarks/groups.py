@@ -10,10 +10,11 @@ from threadpoolctl import threadpool_limits
 from castline.clustering import flip_mmc, nmi
 from castline.clustering.flip.features import standardised
 from tests.benchmarks import plots
-from tests.clustering.tagged import blobs, digits, f1, segments, with_tags
+from tests.clustering.tagged import blobs, digits, f1, segments, small_set, with_tags
 from tests.shared import streams
 
 NOISES = 0.1, 0.2, 0.3, 0.4
+SMALL_SETS = ("iris", 150), ("iris", 60), ("iris", 30), ("wine", 178), ("wine", 60), ("cancer", 100)
 
 
 def digit_runs(noise, tuning):
@@ -48,14 +49,36 @@ def measure(runs_at, noise):
         "k-means, features and tags, tuned": tuned(k_means, (0.5, 0.6, 0.7, 0.85, 1, 1.2, 1.5, 2), others),
         "flipping off": unflipped,
         "flipping off, tuned": tuned(unflipped, (0.25, 0.5, 0.75, 1), others),
-        "Flip MMC's start, without the solver": partial(ours, max_steps=1),
+        "Flip MMC without the recheck": partial(ours, recheck=False),
     }
     scores = {name: [nmi(data.groups, method(data)) for data in runs] for name, method in methods.items()}
     found = [(data, flip_mmc(data.features, data.tags, data.count)) for data in runs]
     scores["Flip MMC"] = [nmi(data.groups, result.groups) for data, result in found]
     scores["F1 of the given tags"] = [f1(data.tags, data.true_tags) for data in runs]
     scores["F1 of the refined tags"] = [f1(result.tags, data.true_tags) for data, result in found]
-    return {name: f"{np.mean(row):.3f} ± {np.std(row, ddof=1) / len(row) ** 0.5:.3f}" for name, row in scores.items()}
+    return {name: cell(row) for name, row in scores.items()}
+
+
+def cell(scores):
+    return f"{np.mean(scores):.3f} ± {np.std(scores, ddof=1) / len(scores) ** 0.5:.3f}"
+
+
+def k_means_unscaled(data):
+    return KMeans(data.count, n_init=10, random_state=0).fit_predict(np.hstack([data.features, 2 * data.tags]))
+
+
+def small_sets():
+    methods = {
+        "k-means, features and 2 \xd7 tags": k_means_unscaled,
+        "without the recheck": partial(ours, recheck=False),
+        "Flip MMC": ours,
+    }
+    rows = []
+    for name, items in SMALL_SETS:
+        runs = [small_set(name, seed, items) for seed in range(16)]
+        cells = (cell([nmi(data.groups, method(data)) for data in runs]) for method in methods.values())
+        rows.append([f"{name}, {items}", *cells])
+    plots.table(["set, items", *methods], rows)
 
 
 def speed():
@@ -69,6 +92,7 @@ def speed():
 
 def main():
     with threadpool_limits(1):
+        small_sets()
         for title, runs_at in {"digits": digit_runs, "segments": segment_runs}.items():
             columns = [measure(runs_at, noise) for noise in NOISES]
             rows = [[name, *(column[name] for column in columns)] for name in columns[0]]

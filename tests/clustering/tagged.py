@@ -5,7 +5,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wine
+from sklearn.preprocessing import scale
 
 from castline.clustering import unit_rows
 from tests.cast.scored import shots_of
@@ -63,3 +64,14 @@ def with_tags(features, groups, noise, seed, attributes=ATTRIBUTES):
 
 def f1(tags, truth):
     return 2 * (tags & truth).sum() / (tags.sum() + truth.sum())
+
+
+def small_set(name, seed, items=None, noise=1.0, flipped=0.25, own_tags=4):
+    """One of scikit-learn's, scaled, with Gaussian noise. Each group has its own tags, which flip either way."""
+    features, groups = {"iris": load_iris, "wine": load_wine, "cancer": load_breast_cancer}[name](return_X_y=True)
+    random = np.random.default_rng(seed)
+    features = scale(features) + noise * random.normal(size=features.shape)
+    truth = np.repeat(np.eye(groups.max() + 1, dtype=bool), own_tags, axis=1)[groups]
+    tags = truth ^ (random.random(truth.shape) < flipped)
+    kept = random.permutation(len(groups))[:items]
+    return Tagged(features[kept], groups[kept], truth[kept], tags[kept])

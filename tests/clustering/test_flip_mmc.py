@@ -13,7 +13,7 @@ from castline.clustering.flip.bundle import MAX_PLANES, nrbm
 from castline.clustering.flip.features import standardised
 from castline.clustering.flip.noise import estimate_noise
 from castline.clustering.flip.risk import Losses, Problem
-from tests.clustering.tagged import blobs, digits, f1, with_tags
+from tests.clustering.tagged import blobs, digits, f1, small_set, with_tags
 
 SEEDS = st.integers(0, 2**32)
 TAG_SETS = [np.array(tags) for tags in product((-0.5, 0.5), repeat=3)]
@@ -126,6 +126,17 @@ def test_on_digits_it_beats_its_baselines_and_cleans_the_tags():
     assert f1(found.tags, data.true_tags) > 0.95 > f1(data.tags, data.true_tags)
     assert f1(found.group_tags[found.groups], data.true_tags) > 0.95
     assert (fixed.tags == data.tags).all()
+
+
+def test_on_a_small_set_whose_groups_overlap_it_is_level_with_k_means():
+    def scores(data):
+        found = flip_mmc(data.features, data.tags, 3)
+        plain = KMeans(3, n_init=10, random_state=0).fit_predict(np.hstack([data.features, 2 * data.tags]))
+        return nmi(data.groups, found.groups), nmi(data.groups, plain), f1(found.tags, data.true_tags)
+
+    ours, k_means, tags = np.mean([scores(small_set("iris", seed)) for seed in range(8)], axis=0)
+    assert ours > k_means - 0.02
+    assert tags > 0.9
 
 
 def test_either_clue_is_enough_when_the_other_says_nothing():

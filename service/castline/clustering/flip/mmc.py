@@ -7,9 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from castline.clustering.arrays import Indices, Labels, Mask, Vectors, renumber
+from castline.clustering.flip.assignment import assign_within_bounds
 from castline.clustering.flip.bundle import nrbm
 from castline.clustering.flip.features import kernel_features
+from castline.clustering.flip.left_out import LeftOut
 from castline.clustering.flip.noise import flip_losses
+from castline.clustering.flip.recheck import Recheck
 from castline.clustering.flip.risk import Problem
 from castline.clustering.flip.start import best_start, rough_groupings
 
@@ -21,6 +24,8 @@ TOLERANCE = 0.01
 
 _BIAS = 0.5
 _ITEMS_A_GROUP = 20
+_SMALL_SET = 1000
+"""Up to so many items, the solver may have ended far from the groups, so the recheck also tries the first guesses."""
 _RIDGE = 4
 """The paper's λ, for a risk that is summed over the items."""
 
@@ -46,6 +51,7 @@ def flip_mmc(
     flip: bool = True,
     seed: int = 0,
     max_steps: int = MAX_STEPS,
+    recheck: bool = True,
 ) -> Grouping:
     """Split items into `count` groups by their features and their 0/1 tags, and refine the tags meanwhile.
 
@@ -62,7 +68,8 @@ def flip_mmc(
         raise ValueError(f"the tag weight is {tag_weight}; give one from 0.01 to 100")
 
     mapped = kernel_features(vectors, random)
-    guesses = list(rough_groupings(mapped, given, count, tag_weight, random))
+    left_out = LeftOut(mapped)
+    guesses = list(rough_groupings(mapped, left_out, given, count, tag_weight, random))
     losses = flip_losses(given, guesses, count, tag_weight)
     problem = Problem(
         features=np.column_stack([mapped, np.full(items, _BIAS)]),
@@ -83,6 +90,12 @@ def flip_mmc(
     minimum = nrbm(problem.risk, weights, _RIDGE / items, TOLERANCE, max_steps)
     inference = problem.infer(minimum.point)
     groups = problem.assign(inference)
+    if flip and recheck:
+        other_starts = guesses if items <= _SMALL_SET else []
+        if (costs := Recheck(vectors, left_out, given, count).costs(groups, other_starts, tag_weight)) is not None:
+            groups = assign_within_bounds(costs, smallest, largest)
+            # The groups are settled, so tags no longer need to stay as they are to keep an item from its rival.
+            inference = inference._replace(against_own=np.ones_like(inference.against_own))
     refined = problem.refined(inference, groups) > 0
     labels = renumber(groups)
     return Grouping(labels, refined, _majorities(refined, labels, count), minimum.converged)

@@ -6,12 +6,12 @@ import numpy as np
 
 from castline.clustering.arrays import Indices, Mask, Values, Vectors, renumber
 from castline.clustering.flip.features import squared_distances, standardised
+from castline.clustering.flip.left_out import LeftOut
 from castline.clustering.flip.noise import estimate_noise
 from castline.clustering.flip.risk import Problem
 
 _BLENDS = [(0.5, 0.6), (1, 0.6), (2, 0.6)] * 4
 """Weights of the given tags and of the features, beside the tags that the features predict."""
-_RIDGES = 0.25, 1, 4, 16, 64
 _LLOYD_ROUNDS = 20
 _REFITS = 4
 _STRETCH = 1.5
@@ -19,11 +19,11 @@ _STRETCH = 1.5
 
 
 def rough_groupings(
-    features: Vectors, tags: Mask, count: int, tag_weight: float, random: np.random.Generator
+    features: Vectors, left_out: LeftOut, tags: Mask, count: int, tag_weight: float, random: np.random.Generator
 ) -> Iterator[Indices]:
     """Runs of k-means on several blends of features and tags."""
     given = standardised(tags.astype(float))
-    predicted = standardised(_predicted_by_others(features, given))
+    predicted = standardised(left_out.predict(given))
     for of_tags, of_features in _BLENDS:
         points = np.hstack([tag_weight * (predicted + of_tags * given), of_features * features], dtype=np.float32)
         yield _k_means(points, count, random)
@@ -50,19 +50,6 @@ def best_start(problem: Problem, guesses: Iterable[Indices], ridge: float) -> tu
 
     distinct = {renumber(groups).tobytes(): groups for groups in guesses}
     return min(map(refitted, distinct.values()), key=objective)
-
-
-def _predicted_by_others(features: Vectors, tags: Values) -> Values:
-    """Each item's tags by a ridge regression that leaves it out, so that its own noise is not repeated."""
-    basis, strengths, _ = np.linalg.svd(features, full_matrices=False)
-    projected = basis.T @ tags
-
-    def predict(ridge: float) -> Values:
-        kept = strengths**2 / (strengths**2 + ridge)
-        leverage = (basis**2 @ kept)[:, None]
-        return np.asarray((basis @ (kept[:, None] * projected) - leverage * tags) / (1 - leverage))
-
-    return min(map(predict, _RIDGES), key=lambda guess: float(np.square(guess - tags).sum()))
 
 
 def _k_means(points: Vectors, count: int, random: np.random.Generator) -> Indices:
