@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, WithJsonSchema, model_validator
 
-from castline.messages.shots import MAX_SECONDS
+from castline.messages.times import Moment, check_forwards
 from castline.messages.updates import Refusal
 
 MAX_PAGE = 5000
@@ -26,30 +26,34 @@ def label_of(person: str) -> str:
 
 
 class Range(BaseModel, frozen=True, allow_inf_nan=False):
-    start: float | None = Field(default=None, ge=-MAX_SECONDS, le=MAX_SECONDS, description="Count only from this time.")
-    end: float | None = Field(default=None, ge=-MAX_SECONDS, le=MAX_SECONDS, description="Count only up to this time.")
-    stream: str | None = Field(default=None, description="Count only this stream.")
+    start: Moment | None = Field(default=None, description="Count only from this time: seconds, or ISO 8601.")
+    end: Moment | None = Field(default=None, description="Count only up to this time.")
+    stream: list[str] | str | None = Field(default=None, description="Count only this stream. Repeat it for several.")
     min_confidence: float = Field(
         default=0, ge=0, le=1, description="Count only appearances with at least this confidence."
     )
 
     @model_validator(mode="after")
     def _runs_forwards(self) -> Self:
-        if self.start is not None and self.end is not None and round(self.end, 3) < round(self.start, 3):
-            raise ValueError("the range ends before it starts")
+        check_forwards(self.start, self.end)
         return self
 
     @property
+    def streams(self) -> list[str]:
+        """Empty for all of them."""
+        return [self.stream] if isinstance(self.stream, str) else self.stream or []
+
+    @property
     def is_everything(self) -> bool:
-        return (self.start, self.end, self.stream, self.min_confidence) == (None, None, None, 0)
+        return (self.start, self.end, self.streams, self.min_confidence) == (None, None, [], 0)
 
 
 class Stretch(BaseModel, frozen=True, allow_inf_nan=False):
     """Of one stream, and no longer than a clip may be."""
 
     stream: str
-    start: float = Field(ge=-MAX_SECONDS, le=MAX_SECONDS)
-    end: float = Field(ge=-MAX_SECONDS, le=MAX_SECONDS)
+    start: Moment
+    end: Moment
 
     @model_validator(mode="after")
     def _is_short(self) -> Self:

@@ -47,7 +47,7 @@ def _periods_on_screen(reading: Reading, people: Iterable[int], window: Window, 
         """SELECT person, period, 2 * sum(still_time) > sum(screen_time) FROM totals
            WHERE stream IN :streams AND hours = :hours AND period BETWEEN :first AND :last
            AND person + 0 IN :people AND screen_time > 0 GROUP BY person, period""",
-        streams=list(reading.all_streams) if window.stream is None else [window.stream],
+        streams=reading.streams_in(window),
         hours=hours,
         first=window.start // size,
         last=window.stop // size,
@@ -72,7 +72,7 @@ def drawn(reading: Reading, people: Iterable[int], window: Window) -> dict[int, 
 
 
 def timeline(reading: Reading, people: Sequence[str], asked: Range) -> Timeline:
-    streams, window = reading.streams(asked.stream), reading.window(asked)
+    streams, window = reading.streams(*asked.streams), reading.window(asked)
     covered = coverage.watched(reading, streams)
     first, last = (covered[0][0], covered[-1][1]) if covered else (0, 0)
     down = coverage.gaps(reading, streams, covered, window)
@@ -181,7 +181,7 @@ def were_together(reading: Reading, briefer: int, other: int) -> bool:
         longest=reading.longest,
     )
     return any(
-        _shared(each.spans, on_screen(reading, [other], Window(each.start, each.stop, each.stream))[other].spans)
+        _shared(each.spans, on_screen(reading, [other], Window(each.start, each.stop, [each.stream]))[other].spans)
         for each in near
     )
 

@@ -6,6 +6,7 @@ from castline.archive.queries import airtime, identities, ranges
 from castline.archive.queries.network import Network
 from castline.archive.queries.reading import Reading, Window, paging
 from castline.archive.spans import PERIOD_HOURS, in_seconds, united, without
+from castline.messages.api import Range
 from castline.messages.identities import CastAppearance, CastAppearances, Channel, IdentityRange, IdentityTimeline
 
 TIMELINE_SECONDS = 24 * 3600
@@ -14,9 +15,9 @@ TIMELINE_SECONDS = 24 * 3600
 
 def appearances(network: Network, identity: str, asked: IdentityRange, offset: int, limit: int) -> CastAppearances:
     total, latest = 0, []
-    for reading, people in _chosen(network, network.resolve(identity), asked):
+    for reading, people, own_range in _chosen(network, network.resolve(identity), asked):
         for person in people:
-            count, found = airtime.latest(reading, person, asked, 0, offset + limit)
+            count, found = airtime.latest(reading, person, own_range, 0, offset + limit)
             total += count
             latest += found
     page = sorted(latest, key=lambda each: (each.stop, each.key), reverse=True)[offset : offset + limit]
@@ -36,38 +37,40 @@ def timeline(network: Network, identity: str, asked: IdentityRange) -> IdentityT
     start = min(max(first, end - TIMELINE_SECONDS), end) if asked.start is None else asked.start
     drawn = asked.model_copy(update={"start": start, "end": end})
     channels = [
-        _channel(reading, people, window._replace(stream=stream))
-        for reading, people in _chosen(network, found.id, asked)
-        for window in [reading.window(drawn)]
+        _channel(reading, people, stream, window._replace(streams=[stream]))
+        for reading, people, own_range in _chosen(network, found.id, drawn)
+        for window in [reading.window(own_range)]
         for stream in _streams(reading, people, window)
     ]
     return IdentityTimeline(start=start, end=end, channels=sorted(channels, key=lambda each: (each.cast, each.stream)))
 
 
-def _chosen(network: Network, identity: str, asked: IdentityRange) -> Iterator[tuple[Reading, list[int]]]:
+def _chosen(network: Network, identity: str, asked: IdentityRange) -> Iterator[tuple[Reading, list[int], Range]]:
+    """Each cast that is asked about, with the identity's people in it, and the range on those streams that it has."""
     for reading, people in network.by_cast(network.people_of(identity)):
-        if asked.cast in (None, reading.name) and asked.stream in (None, *(each.name for each in reading.streams())):
-            yield reading, people
+        own = [each.name for each in reading.streams() if each.name in asked.streams]
+        if asked.cast in (None, reading.name) and (own or not asked.streams):
+            yield reading, people, asked.model_copy(update={"stream": own})
 
 
 def _streams(reading: Reading, people: list[int], window: Window) -> list[int]:
     """Those on which the people have ever been."""
     return reading.column(
         "SELECT DISTINCT stream FROM totals WHERE stream IN :streams AND hours = :hours AND person + 0 IN :people",
-        streams=list(reading.all_streams) if window.stream is None else [window.stream],
+        streams=reading.streams_in(window),
         hours=PERIOD_HOURS[-1],
         people=people,
     )
 
 
-def _channel(reading: Reading, people: list[int], window: Window) -> Channel:
+def _channel(reading: Reading, people: list[int], stream: int, window: Window) -> Channel:
     shown, step = airtime.drawn(reading, people, window).values(), airtime.step_of(window)
     spans = united(span for each in shown for span in each.spans)
     in_person = united(span for each in shown for span in without(united(each.spans), united(each.stills)))
     figures = ranges.figures(reading, window) if spans else {}
     return Channel(
         cast=reading.name,
-        stream=reading.all_streams[window.stream or 0].name,
+        stream=reading.all_streams[stream].name,
         spans=in_seconds(united(spans, step)),
         stills=in_seconds(united(without(spans, in_person), step)),
         screen_time=sum(figures[person].screen_time for person in people if person in figures) / 1000,

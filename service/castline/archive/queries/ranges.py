@@ -27,12 +27,11 @@ class Figures:
 
 
 def figures(reading: Reading, window: Window) -> dict[int, Figures]:
-    start, stop, stream, min_confidence = window
-    streams = list(reading.all_streams) if stream is None else [stream]
+    start, stop, streams = window.start, window.stop, reading.streams_in(window)
     found: defaultdict[int, Figures] = defaultdict(Figures)
     if start >= stop:
         return found
-    if min_confidence:
+    if window.min_confidence:
         return _recounted(reading, window, streams)
     inner = -(-start // HOUR) * HOUR, stop // HOUR * HOUR
     inner = inner if inner[0] < inner[1] else (stop, stop)

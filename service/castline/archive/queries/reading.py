@@ -50,19 +50,19 @@ class Window(NamedTuple):
 
     start: int = -FOREVER
     stop: int = FOREVER
-    stream: int | None = None
+    streams: list[int] | None = None
     min_confidence: float = 0
 
     @property
     def narrowed(self) -> str:
         """The conditions on appearances, but for their time. The sum keeps the planner to the person's index."""
-        on_stream = "" if self.stream is None else "AND stream + 0 = :stream"
+        on_stream = "" if self.streams is None else "AND stream + 0 IN :streams"
         return on_stream + (" AND confidence >= :min_confidence" if self.min_confidence else "")
 
     @property
     def values(self) -> dict[str, Any]:
         """Those that `narrowed` names."""
-        return {"stream": self.stream, "min_confidence": self.min_confidence}
+        return {"streams": self.streams, "min_confidence": self.min_confidence}
 
 
 class OnAir(NamedTuple):
@@ -125,11 +125,15 @@ class Reading:
         rows = self.rows(f"SELECT {columns(Stream)} FROM streams WHERE cast_key = :cast ORDER BY name")
         return {row[0]: Stream(*row) for row in rows}
 
-    def streams(self, only: str | None = None) -> list[Stream]:
-        found = [stream for stream in self.all_streams.values() if only in (None, stream.name)]
-        if only is not None and not found:
-            raise NotFoundError(f"cast {self.name!r} has no stream {only!r}; choose one of its streams")
+    def streams(self, *names: str) -> list[Stream]:
+        """All of them, unless some are named."""
+        found = [stream for stream in self.all_streams.values() if not names or stream.name in names]
+        if unknown := set(names).difference(stream.name for stream in found):
+            raise NotFoundError(f"cast {self.name!r} has no stream {min(unknown)!r}; choose one of its streams")
         return found
+
+    def streams_in(self, window: Window) -> list[int]:
+        return list(self.all_streams) if window.streams is None else window.streams
 
     def ended_at(self, stream: Stream) -> float | None:
         """When its worker said that it has ended, or was taken off the list. None while it is live."""
@@ -141,7 +145,7 @@ class Reading:
         return Window(
             -FOREVER if asked.start is None else milliseconds(asked.start),
             FOREVER if asked.end is None else milliseconds(asked.end),
-            None if asked.stream is None else self.streams(asked.stream)[0].key,
+            [stream.key for stream in self.streams(*asked.streams)] if asked.streams else None,
             asked.min_confidence,
         )
 

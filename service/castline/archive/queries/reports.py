@@ -19,7 +19,7 @@ COLUMNS = "kind", "person", "name", "stream", "seconds", "appearances", "start",
 
 def report(reading: Reading, selection: Selection) -> Report:
     window, streams = reading.window(selection), []
-    for stream in reading.streams(selection.stream):
+    for stream in reading.streams(*selection.streams):
         covered = coverage.watched(reading, [stream])
         watched = length(clipped(covered, window.start, window.stop))
         gaps = in_seconds(coverage.gaps(reading, [stream], covered, window))
@@ -48,9 +48,10 @@ def as_csv(found: Report) -> str:
 
 def captions(reading: Reading, selection: Selection) -> str:
     """WebVTT. A live feed's cues count from the start of the range, or else of the feed."""
-    streams = reading.streams(selection.stream)
+    streams = reading.streams(*selection.streams)
     if len(streams) != 1:
-        raise InvalidError(f"cast {reading.name!r} has {len(streams)} streams; choose the one to caption")
+        asked = "you named" if selection.streams else f"cast {reading.name!r} has"
+        raise InvalidError(f"{asked} {len(streams)} streams; choose the one to caption")
     window = reading.window(selection)
     first = next((start for start, _ in coverage.watched(reading, streams)), window.start)
     first = first if selection.start is None else window.start

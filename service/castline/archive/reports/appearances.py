@@ -17,6 +17,7 @@ from castline.archive.reports.tally import BATCH_MS, Tally
 from castline.archive.rows import cast_of
 from castline.archive.spans import Spans, clipped, in_seconds, length, united
 from castline.messages.airtime import AirtimeQuery, CountedAppearance, CountedAppearances
+from castline.messages.api import Appearance
 
 
 class Batch(NamedTuple):
@@ -94,7 +95,7 @@ def _within(stretches: list[Stretch], spans: Spans) -> Spans:
 def _described(network: Network, channel: Channel, shares: Sequence[Share]) -> list[CountedAppearance]:
     if not shares:
         return []
-    pictures = {}
+    pictures: dict[int, Appearance] = {}
     for reading, stream in channel.feeds:
         own = [each.appearance for each in shares if each.appearance.stream == stream.key]
         pictures |= dict(zip((each.key for each in own), airtime.described(reading, own), strict=True))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 from castline.archive.database import milliseconds
@@ -87,13 +88,15 @@ def _people(network: Network, casts: dict[str, Reading], query: AirtimeQuery) ->
 
 def _wanted_values(query: AirtimeQuery, attributes: dict[str, Attribute]) -> dict[str, set[str | None]]:
     keys = {plain: each.key for plain, each in attributes.items()}
-    conditions = [each.partition("=") for each in query.attribute]
-    for key in *query.grouped_attributes, *query.no_attribute, *(key for key, _, _ in conditions):
-        matched("attribute", key, keys, "nobody has one yet, so give people attributes in the gallery")
+    known_key = partial(matched, "attribute", known=keys, otherwise="give people attributes in the gallery first")
+    for key in query.grouped_attributes:
+        known_key(key)
     wanted: defaultdict[str, set[str | None]] = defaultdict(set)
-    for key, _, value in conditions:
-        known = attributes[plain_name(key)]
-        wanted[plain_name(key)].add(matched(known.key, value, known.values, "give it to someone first"))
     for key in query.no_attribute:
-        wanted[plain_name(key)].add(None)
+        wanted[known_key(key)].add(None)
+    for condition in query.attribute:
+        signs = [at for at, letter in enumerate(condition) if letter == "="]  # A key may hold one too.
+        sign = next((at for at in reversed(signs) if plain_name(condition[:at]) in keys), signs[0])
+        known = attributes[key := known_key(condition[:sign])]
+        wanted[key].add(matched(known.key, condition[sign + 1 :], known.values, "give it to someone first"))
     return dict(wanted)

@@ -101,8 +101,8 @@ def _watched(network: Network, question: Question, watching: Watching) -> Iterat
         yield "Nothing has been watched yet."
     elif watching.is_outside:
         watched = _extent(watching.ever, question.query.zone)
-        is_in_gap = any(question.start > stop for _, stop in watching.ever[:1]) and question.stop < watching.ever[-1][0]
-        yield f"The range lies outside what was watched. That runs{', with gaps,' * is_in_gap} {watched}."
+        gaps = ", with gaps" * (len(watching.ever) > 1)
+        yield f"The range lies outside what was watched, which is {watched}{gaps}."
     else:
         share = f"{math.floor(1000 * watching.share) / 10:g}%"  # Rounded down, so that 100% means all of it.
         over = f", summed over {len(watching.channels):,} channels" if len(watching.channels) > 1 else ""

@@ -5,7 +5,7 @@ one identity were seen, for one with a still that is to be left out, and for all
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -14,8 +14,10 @@ from castline.archive.reports.choices import Channel
 from castline.archive.reports.question import Question
 from castline.archive.reports.shares import AT_ONCE, Record, Search, Share
 from castline.archive.reports.stretches import Stretch, When, days_on_air, stretches_of, touching
-from castline.archive.reports.subjects import Subject
+from castline.archive.reports.subjects import Subject, Who
 from castline.archive.spans import HOUR, Spans, clipped, length, periods_of, united, without
+from castline.errors import InvalidError
+from castline.messages.airtime import MAX_ROWS
 
 BATCH_MS = 12 * HOUR
 """About so much of a channel's record is in memory at once."""
@@ -26,6 +28,17 @@ class Figures:
     time: int = 0
     appearances: int = 0
 
+    def add(self, time: int, appearances: int) -> None:
+        self.time += time
+        self.appearances += appearances
+
+
+def check_size(rows: Sized) -> None:
+    if len(rows) > MAX_ROWS:
+        raise InvalidError(
+            f"this report has over {MAX_ROWS:,} rows; narrow its range or its channels, or group by less"
+        )
+
 
 class Tally:
     def __init__(self, network: Network, question: Question, channel: Channel) -> None:
@@ -34,11 +47,11 @@ class Tally:
         self._subjects = self._record.subjects
         days = days_on_air(network, channel, question.start, question.stop)
         self._stretches = stretches_of(network, question, channel, days)
-        self._figures: defaultdict[tuple[Subject, When], Figures] = defaultdict(Figures)
+        self._figures: defaultdict[tuple[Who, When], Figures] = defaultdict(Figures)
         self._recounted: defaultdict[Subject, set[int]] = defaultdict(set)
         """The whole hours in which the totals do not do for each subject."""
 
-    def figures(self) -> dict[tuple[Subject, When], Figures]:
+    def figures(self) -> dict[tuple[Who, When], Figures]:
         with_stills = self._add_totals()
         self._take_back_doubtful_totals(with_stills)
         added: dict[int, int] = {}
@@ -48,6 +61,7 @@ class Tally:
                 if share.appearance.key not in added:
                     added[share.appearance.key] = share.appearance.stop
                     self._add(share)
+            check_size(self._figures)
         return {cell: figures for cell, figures in self._figures.items() if figures.time or figures.appearances}
 
     def _whole_hours(self, stretch: Stretch) -> range:
@@ -60,8 +74,8 @@ class Tally:
         runs = [
             (stretch.when, *run)
             for stretch in self._stretches
-            if (hours := self._whole_hours(stretch))
-            for run in periods_of(hours.start, hours.stop)
+            if (whole := self._whole_hours(stretch))
+            for run in periods_of(whole.start, whole.stop)
             if run[1] < run[2]
         ]
         people, with_stills = self._question.people, set()
@@ -78,11 +92,10 @@ class Tally:
             self._subjects.meet(row[1] for row in rows)
             for n, person, time, still_time, appearances in rows:
                 if subject := self._subjects.of_person.get(person):
-                    figures = self._figures[subject, some[n][0]]
-                    figures.time += int(time)
-                    figures.appearances += int(appearances)
+                    self._figures[subject.who, some[n][0]].add(int(time), int(appearances))
                     if still_time:
                         with_stills.add(person)
+            check_size(self._figures)
         return with_stills
 
     def _take_back_doubtful_totals(self, with_stills: set[int]) -> None:
@@ -110,8 +123,7 @@ class Tally:
                 time, still_time, appearances = map(sum, zip(*own, strict=True))
                 if len(own) > 1 or (still_time and not stills):
                     self._recounted[subject].add(hour)
-                    self._figures[subject, stretch.when].time -= time
-                    self._figures[subject, stretch.when].appearances -= appearances
+                    self._figures[subject.who, stretch.when].add(-time, -appearances)
 
     def _batches(self) -> Iterator[list[Search]]:
         """The searches of the record, in order."""
@@ -125,7 +137,7 @@ class Tally:
             for start, stop in united(edges)
             for at in range(start, stop, BATCH_MS)
         ]
-        people = defaultdict(list)
+        people: defaultdict[int, list[int]] = defaultdict(list)
         for subject, recounted in self._recounted.items():
             for hour in recounted:
                 people[hour] += subject.people
@@ -151,6 +163,6 @@ class Tally:
                 in_totals.add(when)
             if clipped(present, start, stop):
                 seen_in.add(when)
-                self._figures[subject, when].time += length(without(clipped(counted, start, stop), summed))
+                self._figures[subject.who, when].time += length(without(clipped(counted, start, stop), summed))
         for when in seen_in - in_totals:
-            self._figures[subject, when].appearances += 1
+            self._figures[subject.who, when].appearances += 1

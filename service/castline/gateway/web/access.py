@@ -9,6 +9,7 @@ from fastapi.security import APIKeyCookie, HTTPBearer
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from castline.gateway.tokens import ANYONE, Caller, Tokens
+from castline.gateway.web.parameters import refuse_repeats
 from castline.gateway.web.problems import problem
 
 COOKIE = "castline_session"
@@ -74,11 +75,12 @@ def _limited(scope: Scope, receive: Receive, limit: int) -> Receive:
 async def reader(
     request: Request, _bearer: Annotated[object, Security(_BEARER)], _session: Annotated[object, Security(_SESSION)]
 ) -> Caller:
-    """The two schemes are named for the sake of /openapi.json. The gate has checked them."""
+    """Every route depends on it. The two schemes are named for the sake of /openapi.json. The gate has checked them."""
     caller: Caller = request.state.caller
     if "cast" in request.path_params and not caller.may_read(unquote(request.path_params["cast"])):
         # The same answer whether or not the cast exists.
         raise HTTPException(403, "this token is not for that cast; choose one from /v1/casts, or use another token")
+    refuse_repeats(request)
     return caller
 
 

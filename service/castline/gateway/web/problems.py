@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from castline.errors import CastlineError, InvalidError, NotFoundError
+from castline.gateway.web.parameters import query_parameters
 from castline.messages.api import Error, Problem
 
 _CODES = {
@@ -43,6 +44,22 @@ def problem(status: int, message: str, headers: Mapping[str, str] | None = None,
     return JSONResponse(Problem(error=error_of(status, message, code)).model_dump(), status, headers)
 
 
+def _explained(request: Request, fault: Mapping[str, Any]) -> str:
+    if isinstance(fault.get("input"), bytes):
+        return "the body is not marked as JSON; send it with `Content-Type: application/json`"
+    if fault["type"] == "json_invalid":
+        return f"the body is not JSON, from character {fault['loc'][-1]}; correct it there"
+    path, words = fault["loc"], fault["msg"].removeprefix("Value error, ")
+    if path[:1] == ("query",):
+        path = path[:2]  # What follows is a place among its repeats.
+        if fault["type"] == "extra_forbidden":
+            words = f"there is no such parameter; choose from {', '.join(query_parameters(request))}"
+    place = ".".join(map(str, path)).removeprefix("body.").removeprefix("query.") or "the request"
+    cause = f"{place}: {words}".encode(errors="replace").decode()[:500]
+    has_remedy = "; " in words
+    return cause if has_remedy else f"{cause}; correct that and ask again"
+
+
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
     async def refused(_: Request, error: HTTPException) -> JSONResponse:
@@ -50,15 +67,8 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     @app.exception_handler(ValidationError)
-    async def invalid(_: Request, error: RequestValidationError | ValidationError) -> JSONResponse:
-        fault = error.errors()[0]
-        if isinstance(fault.get("input"), bytes):
-            return problem(422, "the body is not marked as JSON; send it with `Content-Type: application/json`")
-        if fault["type"] == "json_invalid":
-            return problem(422, f"the body is not JSON, from character {fault['loc'][-1]}; correct it there")
-        place = ".".join(map(str, fault["loc"])).removeprefix("body.").removeprefix("query.") or "the request"
-        cause = f"{place}: {fault['msg'].removeprefix('Value error, ')}".encode(errors="replace").decode()
-        return problem(422, f"{cause[:500]}; correct that and ask again")
+    async def invalid(request: Request, error: RequestValidationError | ValidationError) -> JSONResponse:
+        return problem(422, _explained(request, error.errors()[0]))
 
     @app.exception_handler(InvalidError)
     async def unmet(_: Request, error: InvalidError) -> JSONResponse:

@@ -1,0 +1,3 @@
+from tests.gateway.conftest import client, intake
+
+__all__ = ["client", "intake"]
