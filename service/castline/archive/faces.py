@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cachetools.func import ttl_cache
 
-from castline.archive import frames
+from castline.archive import frames, printed
 from castline.archive.database import Session
 from castline.archive.media import Media
 from castline.errors import FullError
@@ -79,7 +79,7 @@ def give(session: Session, owners: Mapping[str, tuple[int | None, float | None]]
 
 
 def drop(session: Session, condition: str, *, urgent: bool = False, **values: object) -> None:
-    """Overwrite the vectors of the faces that meet the condition, and leave their pictures to `scrub`."""
+    """Overwrite the vectors and captions of the faces that meet the condition, and leave their pictures to `scrub`."""
     session.run(
         f"""UPDATE vectors SET vector = substr(:zeros, 1, length(vector))
             WHERE key IN (SELECT vector FROM faces WHERE {condition})""",
@@ -88,6 +88,7 @@ def drop(session: Session, condition: str, *, urgent: bool = False, **values: ob
     )
     mark_stale(session, condition, urgent=urgent, **values)
     frames.mark_gone(session, condition, urgent=urgent, **values)
+    printed.drop(session, condition, **values)
     session.run(f"DELETE FROM faces WHERE {condition}", **values)
 
 

@@ -86,7 +86,7 @@ def guess_names(captions: Sequence[Caption], named: Mapping[str, str]) -> dict[s
     for pair in np.flatnonzero(confidence).tolist():
         name, person = pairs.name[pair], pairs.person[pair]
         evidence = sorted(set(carrying[name]).intersection(showing[person]))
-        spelling = _best_spelling([tag for row in evidence for tag in captions[row].tags if plain(tag) == names[name]])
+        spelling = best_spelling([tag for row in evidence for tag in captions[row].tags if plain(tag) == names[name]])
         guesses[people[person]] = Guess(spelling, float(confidence[pair]), evidence, len(showing[person]))
     return guesses
 
@@ -204,7 +204,7 @@ def _against_rivals(log_odds: _Values, contest: _Indices) -> _Values:
     return probability
 
 
-def _best_spelling(tags: list[str]) -> str:
+def best_spelling(tags: list[str]) -> str:
     """Mixed case is how a name is written; capitals alone are how it is displayed."""
     counts = Counter(" ".join(tag.split()) for tag in tags)
     return max(counts, key=lambda tag: (not (tag.isupper() or tag.islower()), counts[tag]))

@@ -1,6 +1,6 @@
 """The archive's chores: finishing erasures, and letting go of what has aged. Each call does a small share."""
 
-from castline.archive import faces, frames
+from castline.archive import faces, frames, printed
 from castline.archive.database import Session
 from castline.archive.directory import inbox
 from castline.archive.fold import locked_casts, log
@@ -48,6 +48,7 @@ def age_faces(session: Session, before: float, now: float) -> bool:
     session.run_each("UPDATE faces SET vector = :vector WHERE key = :key", rows)
     faces.mark_stale(session, "vector IN :keys", keys=keys)
     frames.mark_gone(session, "vector IN :keys", keys=keys)
+    printed.drop(session, "vector IN :keys", keys=keys)
     session.run("DELETE FROM faces WHERE vector IN :keys", keys=keys)
     session.run("DELETE FROM vectors WHERE key IN :keys", keys=keys)
     return True

@@ -56,6 +56,23 @@ WebhooksFile = Annotated[
 ]
 
 
+def _is_a_confidence(value: float | None) -> float | None:
+    if value is not None and not 0.5 <= value <= 1:
+        raise typer.BadParameter("give a confidence from 0.5 to 1, such as 0.9; leave it out to accept no names")
+    return value
+
+
+AcceptNames = Annotated[
+    float | None,
+    typer.Option(
+        envvar="CASTLINE_ACCEPT_NAMES",
+        metavar="CONFIDENCE",
+        callback=_is_a_confidence,
+        help="Accept each name from the screen that is this sure, such as 0.9. It can be undone.",
+    ),
+]
+
+
 def _archive_option(name: str, metavar: str, text: str) -> Any:
     return typer.Option(envvar=f"CASTLINE_{name}", metavar=metavar, help=text, rich_help_panel="Archive")
 

@@ -1,11 +1,12 @@
 """What commands write: warnings and the cast list on the terminal."""
 
 import sys
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from castline.archive import Archive
-    from castline.messages.api import Person
+    from castline.messages.api import Person, Suggestion
 
 PEOPLE_SHOWN = 50
 
@@ -20,6 +21,8 @@ def printable(text: str) -> str:
 
 
 def print_casts(archive: "Archive") -> None:
+    from castline.archive.queries.suggestions import suggestions
+
     for cast in archive.casts():
         everyone = archive.people(cast.name, unlisted=True, limit=1).total
         if not everyone:
@@ -31,6 +34,10 @@ def print_casts(archive: "Archive") -> None:
             _print_people(archive.people(cast.name, order="in_person", limit=PEOPLE_SHOWN).people)
         if cast.people > PEOPLE_SHOWN:
             print(f"  and {cast.people - PEOPLE_SHOWN} more")
+        with archive.reading(cast.name) as reading:
+            suggested = suggestions(reading)
+        if suggested:
+            _print_suggestions(cast.name, suggested)
     sys.stdout.flush()
 
 
@@ -46,6 +53,30 @@ def _print_people(people: "list[Person]") -> None:
 def _print_row(person: str, times: list[str], appearances: str, name: str = "") -> None:
     figures = "".join(f"{cell:>13}" for cell in (*times, appearances))
     print(f"  {person:<8}{figures}  {name}".rstrip())
+
+
+def _print_suggestions(cast: str, suggested: "list[Suggestion]") -> None:
+    print(f"{cast}: {len(suggested)} suggested {'name' if len(suggested) == 1 else 'names'}")
+    rows = [("person", "confidence", "from", "seen at", "name")]
+    for each in suggested[:PEOPLE_SHOWN]:
+        first = each.evidence[0]
+        seen_at = first.frame_time if each.source == "screen" and first.frame_time is not None else first.start
+        name = printable(f"{each.name} ({each.role})" if each.role else each.name)
+        rows.append((each.person.id, f"{each.confidence:.2f}", each.source, _moment(seen_at), name))
+    width = max(len(seen_at) for *_, seen_at, _ in rows)
+    for person, confidence, source, moment, name in rows:
+        print(f"  {person:<8}{confidence:>13}  {source:<8}{moment:>{width}}  {name}")
+    if len(suggested) > PEOPLE_SHOWN:
+        print(f"  and {len(suggested) - PEOPLE_SHOWN} more")
+
+
+def _moment(seconds: float) -> str:
+    """A live feed's times are Unix time, and a file's count from its start."""
+    from castline.archive.queries.coverage import UNIX_TIME_FROM
+
+    if seconds * 1000 >= UNIX_TIME_FROM:
+        return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return _duration(seconds)
 
 
 def _duration(seconds: float) -> str:

@@ -1,5 +1,6 @@
 """`castline replay`: recorded shots through the online engine."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import nullcontext
 from itertools import groupby
@@ -26,6 +27,7 @@ def replay(
     events: options.Events = None,
     data: options.Data = None,
     webhooks: options.WebhooksFile = None,
+    accept_names: options.AcceptNames = None,
     strictness: options.Strictness = Settings.strictness,
     retention_days: options.Retention = Settings.retention_days,
     database: options.Database = None,
@@ -36,6 +38,7 @@ def replay(
 ) -> None:
     """Run recorded shots through the online engine, and print the cast."""
     from castline.messages import numbered_lines, open_lines
+    from castline.runtime.accepting import Acceptor
     from castline.runtime.directory import directing
     from castline.runtime.local import one_process
 
@@ -46,10 +49,15 @@ def replay(
         open_lines(shots) as file,
         one_process(data, settings, events, shots, keeping=keeping) as (transport, archive),
         directing(archive, receivers) if data or webhooks else nullcontext() as director,
+        asyncio.Runner() as runner,
     ):
+        acceptor = Acceptor(archive, transport, accept_names)
+        runner.run(acceptor.catch_up())  # It learns where the file's captions begin.
         accepted = sum(_accept(transport, shots, lines) for lines in _batches(numbered_lines(file)))
-        if director:
-            director.catch_up()
+        settle = director.catch_up if director else bool
+        settle()
+        runner.run(acceptor.catch_up())
+        settle()
         if accepted:
             print_casts(archive)
     if not accepted:

@@ -42,6 +42,7 @@ def serve(
     port: options.Port = options.PORT,
     tokens: options.Tokens = None,
     webhooks: options.WebhooksFile = None,
+    accept_names: options.AcceptNames = None,
     models: options.Models = None,
     strictness: options.Strictness = Settings.strictness,
     retention_days: options.Retention = Settings.retention_days,
@@ -68,11 +69,13 @@ def serve(
     if role is Role.DIRECTORY:
         run_until_stopped(roles.directory(keeping, receivers, host, port))
     elif not kafka:
-        run_until_stopped(roles.embedded(data, settings, keeping, Door(host, port, tokens), photos, receivers))
+        door = Door(host, port, tokens)
+        run_until_stopped(roles.embedded(data, settings, keeping, door, photos, receivers, accept_names))
     elif role is Role.CLUSTERER:
         run_until_stopped(roles.clusterer(kafka, member, settings, host, port))
     elif role is Role.ARCHIVER:
         run_until_stopped(roles.archiver(kafka, keeping, replica, replicas, host, port))
     else:
         clusterer = partial(Member, settings=settings, name=member) if role is Role.ALL else None
-        run_until_stopped(roles.gateway(kafka, keeping, Door(host, port, tokens), photos, receivers, clusterer))
+        door = Door(host, port, tokens)
+        run_until_stopped(roles.gateway(kafka, keeping, door, photos, receivers, clusterer, accept_names))

@@ -56,6 +56,7 @@ def watch(
     port: options.Port = options.PORT,
     tokens: options.Tokens = None,
     webhooks: options.WebhooksFile = None,
+    accept_names: options.AcceptNames = None,
     strictness: options.Strictness = Settings.strictness,
     retention_days: options.Retention = Settings.retention_days,
     database: options.Database = None,
@@ -67,6 +68,7 @@ def watch(
     """Find who is in videos and live feeds, and show them on a web page as they appear."""
     from castline.captions import Captions
     from castline.messages import Shot
+    from castline.runtime.accepting import accepting
     from castline.runtime.directory import directing
     from castline.runtime.files import json_lines
     from castline.runtime.local import one_process
@@ -125,11 +127,14 @@ def watch(
             past = partial(Indexed, archive, transport, settings.tuning)
             lineup = Lineup(listing, Share(), Rig(worker, send, _report, how, archive.media, past))
             async with (
-                dashboard(transport, archive, [transport], door, photos=lambda: worker) if door else nullcontext()
+                dashboard(transport, archive, [transport], door, photos=lambda: worker) if door else nullcontext(),
+                accepting(archive, transport, accept_names) as acceptor,
             ):
                 try:
                     await lineup.watch()
                     await asyncio.to_thread(director.catch_up)
+                    await acceptor.catch_up()
+                    await asyncio.to_thread(director.catch_up)  # The names spread to other casts.
                 finally:
                     await asyncio.to_thread(print_casts, archive)
                 if serve:

@@ -7,6 +7,7 @@ import numpy as np
 from castline.directory.linking import Linker
 from castline.directory.records import Member, person_key
 from castline.directory.register import Register
+from castline.messages import plain_name
 from castline.messages.portraits import Departure, Portrait
 
 
@@ -23,7 +24,11 @@ class Listener:
         apart = [person_key(portrait.cast, life, other) for other in portrait.apart]
         # Each portrait repeats the name and the watch. Only a change of them outweighs what was said of the identity.
         if portrait.name != member.cast_name:
-            register.change(key, cast_name=portrait.name, name=portrait.name)
+            known_as = register.identities[member.identity].name
+            gives_way = portrait.automatic and known_as and plain_name(known_as) != plain_name(portrait.name or "")
+            register.change(key, cast_name=portrait.name, name=None if gives_way else portrait.name)
+        if portrait.role != member.cast_role:
+            register.change(key, cast_role=portrait.role, role=portrait.role)
         if portrait.watched != member.cast_watched:
             register.change(key, cast_watched=portrait.watched, watched_since=at if portrait.watched else None)
         register.change(key, evidence=rows, listed=portrait.listed, apart=apart)
@@ -43,7 +48,7 @@ class Listener:
             self.lapse([member.key])
         elif departure.cause == "withdrawn":
             said = {"cast_name": None, "name": None, "cast_watched": False, "watched_since": None}
-            register.change(member.key, evidence=None, listed=False, doubt=None, **said)
+            register.change(member.key, evidence=None, listed=False, doubt=None, cast_role=None, role=None, **said)
         elif departure.into:
             self._hand_over(member, departure.into)
 

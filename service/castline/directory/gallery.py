@@ -6,7 +6,7 @@ import numpy as np
 
 from castline.directory.linking import Linker
 from castline.directory.outcome import Outcome, RefusedError
-from castline.directory.records import Member, photo_key
+from castline.directory.records import ROLE, Member, photo_key
 from castline.directory.register import Register
 from castline.likeness.evidence import Array, of_tracks
 from castline.messages import plain_name
@@ -66,6 +66,9 @@ class Gallery:
 
     def set_attributes(self, identity: str, changes: Mapping[str, str | None]) -> None:
         self._register.describe(identity, attributes=self._with_attributes(identity, changes))
+        if ROLE in map(plain_name, changes):  # Or the printed one would show again when a user takes it away.
+            for member in self._register.members_of(identity):
+                self._register.change(member.key, role=None)
 
     def remove_photo(self, identity: str, photo: str) -> None:
         if not (found := [member for member in self._register.members_of(identity) if member.photo == photo]):

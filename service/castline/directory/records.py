@@ -5,6 +5,10 @@ from typing import Any
 from msgspec import Struct
 
 from castline.likeness.evidence import Array
+from castline.messages import plain_name
+from castline.messages.directory import MAX_ATTRIBUTES
+
+ROLE = "role"
 
 
 class Record(Struct, array_like=True, gc=False, frozen=True):
@@ -45,6 +49,9 @@ class Member(Record, frozen=True):
     """Another identity that they may belong to, for an analyst to judge."""
     corrections: list[str] = []
     """Those whose undo holds something of them."""
+    cast_role: str | None = None
+    role: str | None = None
+    """The line that was printed with their name. The second is None once an analyst has set the identity's role."""
 
 
 class Identity(Record, frozen=True):
@@ -62,6 +69,14 @@ class Identity(Record, frozen=True):
     """These three follow from the identity and its members. `named_as` is the member whose name it has."""
     has_face: bool = False
     corrections: list[str] = []
+    role: str | None = None
+    """The line that was printed with its name. It follows from its members too."""
+
+    @property
+    def shown_attributes(self) -> dict[str, str]:
+        """A printed role stands in until a user sets one."""
+        has_room = len(self.attributes) < MAX_ATTRIBUTES and ROLE not in map(plain_name, self.attributes)
+        return self.attributes | {ROLE: self.role} if self.role and has_room else self.attributes
 
 
 class Heard(Record, frozen=True):

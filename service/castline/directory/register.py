@@ -12,6 +12,7 @@ from castline.directory.records import Identity, Member, PastCorrection, Step
 from castline.directory.space import Spaces
 from castline.directory.state import State
 from castline.messages import plain_name
+from castline.messages.text import are_forms_of_one_name, words
 from castline.tuning import Tuning
 
 
@@ -111,7 +112,7 @@ class Register:
         member = self.members[key]
         if changed := self._differing(True, key, member, fields):
             self.members.change(key, **changed)
-            if changed.keys() & {"evidence", "name", "watched_since", "listed"}:
+            if changed.keys() & {"evidence", "name", "watched_since", "listed", "role"}:
                 self._restate(member.identity)
 
     def describe(self, identity: str, **fields: Any) -> None:
@@ -199,8 +200,11 @@ class Register:
         found, members = self.identities[identity], self.members_of(identity)
         namer = None if found.own_name else next((member for member in members if member.name), None)
         watches = [found.own_watch, *(member.watched_since for member in members)]
+        name = namer.name if namer else found.own_name
+        roles = (each.role for each in members if each.role and _agree(each.cast_name, name))
         now = {
-            "name": namer.name if namer else found.own_name,
+            "name": name,
+            "role": next(roles, None),
             "named_as": namer and namer.key,
             "watched_since": min((since for since in watches if since is not None), default=None),
             "has_face": any(member.evidence is not None for member in members),
@@ -227,3 +231,7 @@ class Register:
     def _note(self, of_member: bool, key: str, field: str, before: object, after: object) -> None:
         if self._steps is not None:
             self._steps.append(Step(of_member, key, field, before, after))
+
+
+def _agree(first: str | None, second: str | None) -> bool:
+    return bool(first and second and are_forms_of_one_name(words(first), words(second)))

@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
-from castline.archive.queries import casts, correction_tracks, trail
+from castline.archive.queries import casts, correction_tracks, printed, trail
+from castline.archive.queries.misnamed import Misnamed, misnamed
 from castline.archive.queries.reading import Reading
 from castline.errors import NotFoundError
 from castline.messages import Correction, Erase, Kept
@@ -101,6 +102,8 @@ def corrections_for(reading: Reading, request: Request, by: str) -> list[Correct
         if person.former and request.action != "erase":
             raise NotFoundError(f"{person.id} has expired, or is from before a reset; they can only be erased")
     match request:
+        case NameRequest() if request.name:
+            fields["role"] = printed.role_of(reading, reading.key_of(request.person), request.name)
         case MoveRequest() | NotAFaceRequest() if request.appearances:
             fields |= correction_tracks.chosen(reading, request.person, request.appearances)
         case UndoRequest():
@@ -114,14 +117,18 @@ def corrections_for(reading: Reading, request: Request, by: str) -> list[Correct
 
 def _erasures(reading: Reading, fields: dict[str, Any]) -> list[Correction]:
     tracks, captions = correction_tracks.traces(reading, fields["person"])
-    shares = list(zip_longest(_shares(tracks, len), _shares(captions, lambda seq: _size(captions[seq]))))
+    # The name captions of an earlier life went with its faces.
+    strays = Misnamed() if "~" in fields["person"] else misnamed(reading, reading.key_of(fields["person"]))
+    captions |= dict.fromkeys(strays.named)
+    seq_shares = _shares(captions, lambda seq: _size(captions[seq]))
+    shares = list(zip_longest(_shares(tracks, len), _shares(strays.tracks, len), seq_shares))
     ids = [*(uuid.uuid4().hex for _ in shares[1:]), fields["id"]]
     known = trail.erasures(reading) + ids[:-1] if any(captions.values()) else None
     parts: list[Correction] = []
-    for key, (some_tracks, seqs) in zip(ids, shares, strict=True):
+    for key, (some_tracks, of_others, seqs) in zip(ids, shares, strict=True):
         kept = [rest for seq in seqs or () if (rest := captions[seq])]
         part = {"id": key, "tracks": some_tracks or [], "captions": seqs or [], "kept": kept, "known": known}
-        parts.append(Erase.model_validate(fields | part))
+        parts.append(Erase.model_validate(fields | part | {"misnamed": of_others or []}))
     return parts
 
 

@@ -18,6 +18,8 @@ MAX_PHOTOS = 20
 MAX_PHOTO_BYTES = 16 * 2**20
 KEPT_CORRECTIONS = 1000
 """So many of a cast's latest corrections can be undone, and are known when they come again."""
+AUTOMATIC = "Castline (automatic)"
+"""Signs the names that Castline accepts by itself."""
 
 PersonName = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")
@@ -121,6 +123,12 @@ class Carrying(BaseCorrection):
 class Rename(OfPerson):
     action: Literal["name"] = "name"
     name: PersonName | None = Field(default=None, description="Without one, the name is taken away.")
+    role: Name | None = Field(default=None, repr=False, description="The line that was printed with the name.")
+
+    @property
+    def automatic(self) -> bool:
+        """Then it is refused if the person has ever had a name, or the cast has ever had this one."""
+        return self.by == AUTOMATIC
 
 
 class Merge(OfPerson):
@@ -189,8 +197,11 @@ class Erase(OfPerson):
 
     action: Literal["erase"] = "erase"
     tracks: list[Name] = Field(default=[], max_length=MAX_ERASED_TRACKS)
+    misnamed: list[Name] = Field(
+        default=[], max_length=MAX_ERASED_TRACKS, description="Others' tracks whose caption names them. Those faces go."
+    )
     captions: list[Annotated[int, Field(ge=1, lt=2**63)]] = Field(
-        default=[], max_length=MAX_ERASED_TRACKS, description="The `seq` of each `tagged` update that names them."
+        default=[], max_length=MAX_ERASED_TRACKS, description="The `seq` of each update that names them."
     )
     kept: list[Kept] = Field(default=[], max_length=MAX_ERASED_TRACKS)
     known: list[Name] | None = Field(

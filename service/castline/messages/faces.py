@@ -27,10 +27,16 @@ class Face(NamedTuple):
     boxes: bytes | None = None
     frames: Sequence[tuple[str, Box]] = ()
     """The names in the media store of the frames that show it, each with its box there."""
+    caption: bytes | None = None
+    """The name that was printed with it, as the JSON of a `NameCaption`."""
 
     @classmethod
     def of(cls, cast: str, track: str, embedding: Sequence[float], jpeg: bytes | None = None) -> "Face":
         return cls(cast, track, unit(embedding).astype(VECTOR).tobytes(), jpeg)
+
+
+# The data folder has no column for the caption yet, and makes a face from the fields before it.
+Face._make = classmethod(lambda cls, fields: cls(*fields))  # type: ignore[assignment, method-assign]
 
 
 def packed_boxes(boxes: Sequence[Box]) -> bytes | None:

@@ -34,6 +34,10 @@ class Portrait(Bulletin, frozen=True):
     """
     name: str | None = None
     watched: bool = False
+    role: str | None = None
+    """The line that the picture printed with the name."""
+    automatic: bool = False
+    """No analyst gave the name."""
 
     def __repr__(self) -> str:
         return f"Portrait({self.cast!r}, {self.person!r}, {self.number})"

@@ -170,7 +170,8 @@ class Shot(Span):
         for track in self.tracks:
             face = Face.of(cast, track.id, track.embedding, base64.b64decode(track.thumbnail or "") or None)
             shown = {frames[box[0]]: box for box in track.boxes if box[0] in frames}
-            yield face._replace(boxes=packed_boxes(track.boxes), frames=tuple(shown.items()))
+            caption = track.caption.model_dump_json().encode() if track.caption else None
+            yield face._replace(boxes=packed_boxes(track.boxes), frames=tuple(shown.items()), caption=caption)
 
     def to_json(self) -> str:
         return self.model_dump_json(exclude_none=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from castline.errors import CastlineError
 from castline.gateway import PhotoReader
+from castline.runtime.accepting import accepting
 from castline.runtime.archiver import Archiver
 from castline.runtime.directory import directing
 from castline.runtime.keeping import Keeping, chores
@@ -24,13 +25,22 @@ _log = logging.getLogger(__name__)
 
 
 async def embedded(
-    data: Path | None, settings: Settings, keeping: Keeping, door: Door, photos: Photos, webhooks: Webhooks
+    data: Path | None,
+    settings: Settings,
+    keeping: Keeping,
+    door: Door,
+    photos: Photos,
+    webhooks: Webhooks,
+    accept_names: float | None = None,
 ) -> None:
     if data is None:
         _log.warning("without --data, nothing is kept when this stops")
     with one_process(data, settings, keeping=keeping) as (transport, archive), directing(archive, webhooks):
         transport.restore()
-        async with dashboard(transport, archive, [transport], door, photos=photos):
+        async with (
+            dashboard(transport, archive, [transport], door, photos=photos),
+            accepting(archive, transport, accept_names),
+        ):
             await forever()
 
 
@@ -72,6 +82,7 @@ async def gateway(
     photos: Photos,
     webhooks: Webhooks,
     member: Callable[..., Member] | None = None,
+    accept_names: float | None = None,
 ) -> None:
     """Given a `member` to make, it is every role at once. With no database it is its own archiver and directory."""
     topics = await checked_topics(connection, ALL if member else [SHOTS, HISTORY, FACES])
@@ -91,5 +102,6 @@ async def gateway(
         async with (
             Sender.connected(topics) as sender,
             dashboard(sender, archive, probed, door, photos=photos, catch_up=lag.catch_up),
+            accepting(archive, sender, accept_names),
         ):
             await together(*(part.run() for part in parts))

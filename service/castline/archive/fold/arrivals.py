@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from castline.archive import faces, frames
+from castline.archive import faces, frames, printed
 from castline.archive.database import Session, scoped
 from castline.archive.media import Media
 from castline.archive.rows import Cast
@@ -36,7 +36,7 @@ def take_in(
         )
     )
     owners = _owners(session, keys)
-    new, replaced, shown = [], [], []
+    new, replaced, shown, captions = [], [], [], []
     for key, (cast, face, at) in latest.items():
         if face.vector and at == held.get(key):
             framed.pop(key, None)
@@ -47,10 +47,12 @@ def take_in(
         if face.vector and not is_gone:
             new.append(faces.NewFace(key, person, quality, face.vector, face.jpeg, at, face.boxes))
             shown += _shown(key, framed.pop(key, face))
+            captions += [printed.NewCaption(key, cast.key, face.caption)] if face.caption else []
             cast.dimension = len(face.vector) // VECTOR.itemsize
     if replaced:
         faces.drop(session, "key IN :keys", urgent=True, keys=replaced)
     faces.add(session, media, new, next_pack, insist=False)  # Alerts must not wait for room.
+    printed.add(session, captions)
     # A face that was erased on its way here is in its frames all the same.
     frames.add(session, (each for key, face in framed.items() for each in _shown(key, face)), frames.State.ERASED)
     frames.add(session, shown)

@@ -1,30 +1,76 @@
-"""Suggests names from a cast's latest captions, with the appearances that bear them out."""
+"""Suggests names from a cast's latest tags and name captions, with the appearances that bear them out."""
 
-from castline.archive.naming import guess_names
-from castline.archive.queries import airtime
+from collections.abc import Collection
+from typing import Any
+
+from castline.archive.naming import Guess, guess_names
+from castline.archive.queries import airtime, printed
 from castline.archive.queries.captions import Piece, captioned, names
+from castline.archive.queries.printed import LATEST_PRINTED, Printed
 from castline.archive.queries.reading import Reading
-from castline.messages.api import Appearance, Suggestion
+from castline.archive.votes import Choice, Claim, Vote, choose_names
+from castline.messages.api import Appearance, Person, Suggestion
 
 LATEST_CAPTIONS = 20_000
 EVIDENCE = 4
 
 
 def suggestions(reading: Reading) -> list[Suggestion]:
-    """For listed people with no name, the longest screen time first."""
-    captions, pieces = captioned(reading, reading.life, LATEST_CAPTIONS)
-    guessed = guess_names(captions, names(reading, reading.life))
-    guesses = {reading.key_of(person): guess for person, guess in guessed.items()}
-    found = []
-    for key, person in reading.people(guesses).items():
-        if person.listed and not (person.former or person.shared_name):
-            guess = guesses[key]
-            evidence = [_seen(reading, key, pieces[at][0]) for at in guess.captions[-EVIDENCE:]]
-            counts = {"mentions": len(guess.captions), "captions": guess.seen}
-            found.append(
-                Suggestion(person=person, name=guess.name, confidence=guess.confidence, evidence=evidence, **counts)
-            )
-    return sorted(found, key=lambda suggestion: -suggestion.person.screen_time)
+    """For people with no name, the longest screen time first."""
+    poll = Poll(reading, LATEST_PRINTED, LATEST_CAPTIONS)
+    return list(map(poll.suggestion, poll.choices))
+
+
+class Poll:
+    """The votes of so many of a cast's latest name captions and tagged shots, and the names that they choose."""
+
+    def __init__(self, reading: Reading, most_printed: int, most_tagged: int) -> None:
+        self._reading, named = reading, names(reading, reading.life)
+        self._printed = printed.by_person(printed.latest(reading, most_printed))
+        captions, self._pieces = captioned(reading, reading.life, most_tagged)
+        guessed = guess_names(captions, named) if captions else {}
+        self._guesses = {reading.key_of(person): guess for person, guess in guessed.items()}
+        self.people = reading.people(sorted({*self._printed, *self._guesses}))
+        ranked = sorted(self.people.items(), key=lambda each: -each[1].screen_time)
+        votes = {key: self._votes(key, person) for key, person in ranked if _may_be_named(person, named)}
+        shared = (person.name for key, person in ranked if person.name and key in self._printed)
+        self.choices: dict[int, Choice] = choose_names(votes, {*named.values(), *shared}, self._were_together)
+
+    def suggestion(self, key: int) -> Suggestion:
+        claim, confidence = self.choices[key]
+        grounds = self._from_screen(claim) if claim.printed else self._from_tags(key, self._guesses[key])
+        return Suggestion(person=self.people[key], name=claim.name, confidence=confidence, role=claim.role, **grounds)
+
+    def _votes(self, key: int, person: Person) -> list[Vote]:
+        """A printed name counts for someone who is seen too briefly to be listed, and a tag does not."""
+        guess = self._guesses.get(key) if person.listed or key in self._printed else None
+        votes = [each.vote for each in self._printed.get(key, ())]
+        return [*votes, Vote(guess.name, guess.confidence)] if guess else votes
+
+    def _were_together(self, first: int, second: int) -> bool:
+        briefer, other = sorted((first, second), key=lambda key: self.people[key].appearances)
+        return airtime.were_together(self._reading, briefer, other)
+
+    def _from_screen(self, claim: Claim) -> dict[str, Any]:
+        own, spellings = self._printed[claim.person], {vote.name for vote in claim.votes}
+        clearest: dict[int | None, Printed] = {}
+        for each in (each for each in own if each.caption.name in spellings):
+            clearest[each.appearance] = max(clearest.get(each.appearance, each), each, key=_clarity)
+        evidence = [printed.evidence(self._reading, each) for each in list(clearest.values())[:EVIDENCE][::-1]]
+        counts = {"mentions": len(clearest), "captions": len({each.appearance for each in own})}
+        return {"source": "screen", "evidence": evidence} | counts
+
+    def _from_tags(self, key: int, guess: Guess) -> dict[str, Any]:
+        evidence = [_seen(self._reading, key, self._pieces[at][0]) for at in guess.captions[-EVIDENCE:]]
+        return {"evidence": evidence, "mentions": len(guess.captions), "captions": guess.seen}
+
+
+def _may_be_named(person: Person, named: Collection[str]) -> bool:
+    return not (person.name or person.id in named or person.former or person.hidden or person.not_a_face)
+
+
+def _clarity(shown: Printed) -> float:
+    return shown.caption.confidence
 
 
 def _seen(reading: Reading, person: int, shot: Piece) -> Appearance:

@@ -6,7 +6,7 @@ from castline.archive.queries.reading import Reading, paging
 from castline.archive.rows import former_id
 from castline.messages import Corrected
 from castline.messages.api import Trail, TrailEntry, label_of
-from castline.messages.corrections import KEPT_CORRECTIONS
+from castline.messages.corrections import AUTOMATIC, KEPT_CORRECTIONS
 
 _ENTRIES = """SELECT life, json,
     EXISTS (SELECT 1 FROM trail AS later WHERE cast_key = trail.cast_key AND life = trail.life AND undoes = trail.id),
@@ -60,4 +60,6 @@ def _entries(reading: Reading, rest: str, **values: object) -> Iterator[TrailEnt
         keys = {person: key for person in (update.person, *update.others) if person and (key := reading.find(person))}
         people = reading.people(keys.values())
         labels = {person: people[key].name or label_of(person) for person, key in keys.items()}
-        yield TrailEntry(id=update.correction, undone=undone, name=name, labels=labels, **update.model_dump())
+        fields = update.model_dump()
+        fields["automatic"] = update.by == AUTOMATIC and update.action == "name"
+        yield TrailEntry(id=update.correction, undone=undone, name=name, labels=labels, **fields)

@@ -10,9 +10,9 @@ from castline.cast.corrections.undo import Undoer
 from castline.cast.rules import apart, enrolling
 from castline.cast.rules.candidates import likeliest
 from castline.cast.rules.mismatch import show_several_people
-from castline.cast.rules.names import named
+from castline.cast.rules.names import has_been_given, named
 from castline.cast.state import Cast
-from castline.cast.state.records import NOBODY, Separation
+from castline.cast.state.records import NOBODY, UNDESCRIBED, Separation
 from castline.cast.writer import Writer
 from castline.cast.writer.outbox import private_id, public_id
 from castline.likeness import evidence
@@ -70,6 +70,8 @@ class Corrector:
                 return self._undoer.undo(correction, outcome)
         outcome.person = self._find(correction.person)
         match correction:
+            case Rename() if correction.automatic and has_been_given(self._cast, outcome.person, correction.name):
+                raise RefusedError("impossible", "they have had a name, or someone has had this one; accept it by hand")
             case Rename() | Hide() | Watch():
                 self._describe(outcome, **{field: getattr(correction, field) for field in DESCRIBES[correction.action]})
             case Merge():
@@ -183,7 +185,7 @@ class Corrector:
     def _erase(self, erase: Erase, outcome: Outcome) -> None:
         cast = self._cast
         outcome.person = person = cast.resolve(private_id(erase.person))
-        if not (erase.tracks or erase.captions or erase.is_of_an_earlier_life):
+        if not (erase.tracks or erase.misnamed or erase.captions or erase.is_of_an_earlier_life):
             self._find(erase.person)
         is_stale = self._is_stale(erase)
         if person and is_stale:
@@ -193,9 +195,25 @@ class Corrector:
         theirs = sorted(key for key, track in cast.tracks.items() if cast.person_of(track) == person != NOBODY)
         # A track that has moved to someone else since the correction was written keeps its face.
         listed = [key for key in erase.tracks if key not in cast.tracks or not cast.person_of(cast.tracks[key])]
-        self._writer.outbox.erased(list(dict.fromkeys(listed + theirs)), erase.captions)
+        self._writer.outbox.erased(list(dict.fromkeys(listed + theirs + erase.misnamed)), erase.captions)
+        self._take_names_back(set(erase.captions))
         if person:
             self._writer.expire(person)
+
+    def _take_names_back(self, redacted: set[int]) -> None:
+        """Forget the names that these updates gave to others by mistake."""
+        cast, notes = self._cast, self._writer.notes
+        for person in sorted(key for key, each in cast.notes.items() if not redacted.isdisjoint(each.mentions)):
+            mentions = cast.notes[person].mentions
+            names = {name for seq, name in mentions.items() if seq in redacted}
+            notes.change(person, mentions={seq: name for seq, name in mentions.items() if seq not in redacted})
+            if cast.description(person).name in names:
+                self._mover.freeze(person)
+                notes.describe(person, **{field: getattr(UNDESCRIBED, field) for field in DESCRIBES["name"]})
+            for key, past in list(cast.corrections.items()):
+                is_theirs = person in map(cast.resolve, [past.person, *past.others])
+                if is_theirs and any(said.name in names for said in past.described_before):
+                    notes.void(key)
 
     def _is_stale(self, erase: Erase) -> bool:
         """Two erasures that shared a caption, unaware of each other, would each publish the other's name again."""

@@ -19,6 +19,14 @@ def named(cast: Cast, name: str) -> list[int]:
     return sorted(person for person, given in names if given and plain_name(given) == plain_name(name))
 
 
+def has_been_given(cast: Cast, person: int, name: str | None) -> bool:
+    """Whether the person, or anyone merged into them, has ever had a name, or anyone has ever had this one."""
+    if (own := cast.notes.get(person)) and own.mentions:
+        return True
+    given = {each for notes in cast.notes.values() for each in notes.mentions.values()}
+    return plain_name(name or "") in map(plain_name, given)
+
+
 def traces_of(cast: Cast, person: int) -> Traces:
     """What is left of a person outside their own notes."""
     own = cast.notes[person]

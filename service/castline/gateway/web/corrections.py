@@ -43,7 +43,7 @@ def correction_routes(archive: Archive, desk: Desk) -> APIRouter:
 
     @router.get("/suggestions")
     def list_suggestions(cast: PathName) -> Suggestions:
-        """Names from the shots' tags, for people who have none. The correction `name` accepts one."""
+        """Names from the screen and the shots' tags, for people who have none. The correction `name` accepts one."""
         with archive.reading(cast) as reading:
             return Suggestions(suggestions=suggestions(reading))
 

@@ -6,11 +6,12 @@ from urllib.parse import quote, urlencode
 from fastapi import APIRouter, Query, Response
 
 from castline.archive import Archive, frames
-from castline.archive.queries import evidence
+from castline.archive.queries import evidence, printed
 from castline.errors import NotFoundError
 from castline.gateway.web.names import PathName
 from castline.messages.api import MAX_CLIP_SECONDS, Appearance, Boxes, Cast, Stretch
 from castline.messages.media import Names
+from castline.messages.shots import MAX_SECONDS
 
 A = TypeVar("A", bound=Appearance)
 
@@ -52,9 +53,16 @@ def evidence_routes(archive: Archive) -> APIRouter:
     router = APIRouter(prefix="/casts", tags=["evidence"])
 
     @router.get("/{cast}/frame", response_class=Jpeg)
-    def get_frame(cast: PathName, track: str, box: Annotated[bool, Query(description="Draw the box.")] = True) -> Jpeg:
+    def get_frame(
+        cast: PathName,
+        track: str,
+        box: Annotated[bool, Query(description="Draw the box.")] = True,
+        time: Annotated[
+            float | None, Query(ge=-MAX_SECONDS, le=MAX_SECONDS, description="Which of the track's frames.")
+        ] = None,
+    ) -> Jpeg:
         with archive.reading(cast) as reading:
-            name, place = evidence.frame(reading, track)
+            name, place = evidence.frame(reading, track) if time is None else printed.frame(reading, track, time)
         if (jpeg := archive.media.get(name)) and (shown := frames.outlined(jpeg, place) if box else jpeg):
             return Jpeg(shown)
         raise NotFoundError(

@@ -8,6 +8,7 @@ from aiokafka import ConsumerRecord
 from castline.messages import Erased, Face, Update, redactable
 from castline.messages.faces import Box
 from castline.messages.letters import Letter
+from castline.messages.shots import NameCaption
 from castline.transport.kafka.log import Record
 
 Cause = Literal["invalid", "too_large", "refused"]
@@ -18,6 +19,8 @@ _LETTER = "\0\x01"
 """In a key, it stands between the cast and the subject. No track's id begins so."""
 _SHOWN = "shown.v1"
 """The header with a face's boxes and frames, which leaves its value as earlier readers know it."""
+_CAPTION = "caption.v1"
+"""The same for the name that was printed with it."""
 MAX_DEAD_LETTER_BYTES = 900_000
 
 TICK = Record(b"\0", None)
@@ -42,14 +45,18 @@ def redactions(erased: Erased) -> list[Record]:
 def face_record(face: Face) -> Record:
     value = msgspec.msgpack.encode((FACE_VERSION, face.vector, face.jpeg)) if face.vector else None
     headers = [(_SHOWN, msgspec.msgpack.encode((face.boxes, face.frames)))] if face.boxes else []
+    headers += [(_CAPTION, face.caption)] if face.caption else []
     return Record(f"{face.cast}\0{face.track}".encode(), value, headers)
 
 
 def parse_face(record: ConsumerRecord) -> Face:
     cast, track = (record.key or b"").decode().split("\0")
     _, vector, jpeg = _unpack_face(record.value) if record.value else (None, None, None)
-    boxes, frames = _unpack_shown(shown) if (shown := dict(record.headers).get(_SHOWN)) else (None, ())
-    return Face(cast, track, vector, jpeg, boxes, frames)
+    headers = dict(record.headers)
+    boxes, frames = _unpack_shown(shown) if (shown := headers.get(_SHOWN)) else (None, ())
+    if caption := headers.get(_CAPTION):
+        NameCaption.model_validate_json(caption)  # The archive would store anything, and fail to read it.
+    return Face(cast, track, vector, jpeg, boxes, frames, caption)
 
 
 def letter_record(letter: Letter) -> Record:

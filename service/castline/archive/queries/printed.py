@@ -1,0 +1,83 @@
+"""Reads a cast's name captions, each with whoever has its face now."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import quote, urlencode
+
+from castline.archive import slots
+from castline.archive.database import milliseconds, unscoped
+from castline.archive.queries import airtime
+from castline.archive.queries.reading import Reading
+from castline.archive.votes import Vote, are_one_name, claims_of
+from castline.errors import NotFoundError
+from castline.messages import Box
+from castline.messages.api import Appearance
+from castline.messages.faces import unpacked_boxes
+from castline.messages.shots import NameCaption
+
+LATEST_PRINTED = 20_000
+
+
+class Printed(NamedTuple):
+    track: str
+    person: int | None
+    appearance: int | None
+    """Both are None for a face that is too poor to place."""
+    caption: NameCaption
+
+    @property
+    def vote(self) -> Vote:
+        return Vote(self.caption.name, self.caption.confidence, self.caption.role, self.appearance)
+
+
+def latest(reading: Reading, most: int = LATEST_PRINTED) -> list[Printed]:
+    """The latest first."""
+    rows = reading.rows(
+        """SELECT face, (SELECT person FROM faces WHERE key = face), (SELECT appearance FROM tracks WHERE key = face),
+           (SELECT content FROM slots WHERE key = slot) FROM printed WHERE cast_key = :cast
+           ORDER BY printed.key DESC LIMIT :most""",
+        most=most,
+    )
+    return [
+        Printed(unscoped(face), person, appearance, NameCaption.model_validate_json(slots.content_of(content)))
+        for face, person, appearance, content in rows
+    ]
+
+
+def by_person(captions: Iterable[Printed]) -> defaultdict[int, list[Printed]]:
+    found = defaultdict(list)
+    for each in captions:
+        if each.person and each.appearance and any(map(str.isalpha, each.caption.name)):
+            found[each.person].append(each)
+    return found
+
+
+def role_of(reading: Reading, person: int, name: str) -> str | None:
+    """The line that was printed under this name of theirs."""
+    claims = claims_of(person, (each.vote for each in by_person(latest(reading))[person]))
+    return next((claim.role for claim in claims if are_one_name(claim.name, name)), None)
+
+
+def evidence(reading: Reading, shown: Printed) -> Appearance:
+    """Its appearance, with the frame in which the caption was read."""
+    [appearance] = airtime.described(reading, reading.appearances("key = :key", key=shown.appearance))
+    time = shown.caption.time
+    fields: dict[str, object] = {"frame": None, "frame_time": time, "box": None}
+    if found := _frame_at(reading, shown.track, time):
+        url = f"{reading.url}/frame?{urlencode({'track': shown.track, 'time': time}, quote_via=quote)}"
+        fields |= {"frame": url, "box": found[1][1:]}
+    return appearance.model_copy(update=fields)
+
+
+def frame(reading: Reading, track: str, time: float) -> tuple[str, Box]:
+    """Its name in the media store, and the track's box in it."""
+    if found := _frame_at(reading, track, time):
+        return found
+    raise NotFoundError(f"no frame of track {track!r} at {time} is kept; take the URL from the suggestion again")
+
+
+def _frame_at(reading: Reading, track: str, time: float) -> tuple[str, Box] | None:
+    rows = reading.rows("SELECT name, box FROM frames WHERE face = :face AND state = 0", face=reading.scoped(track))
+    frames = ((name, box) for name, packed in rows for box in unpacked_boxes(packed))
+    return next(((name, box) for name, box in frames if milliseconds(box[0]) == milliseconds(time)), None)
