@@ -68,8 +68,8 @@ class Network:
 
     def __init__(self, running, api):
         self.url, self.archive, self.api = running.url, running.archive, api
-        self._send, self._studio, self._clocks = running.send, Studio(), {}
-        self._director = running.director
+        self.send, self._studio, self._clocks = running.send, Studio(), {}
+        self.director = running.director
 
     async def air(self, channel, *names, at=None, **options):
         """Close-ups of these people in turn, which the directory has read. A tuple of names shares one shot."""
@@ -80,8 +80,8 @@ class Network:
             fields = options | {"at": start + 2 * place, "stream": channel, "each": each}
             shots.append(self._studio.shot(*together, **fields).model_copy(update={"cast": channel}))
         self._clocks[channel] = shots[-1].end
-        assert not any(await self._send(shots))
-        await asyncio.to_thread(self._director.catch_up)
+        assert not any(await self.send(shots))
+        await asyncio.to_thread(self.director.catch_up)
 
     async def get(self, route, **query):
         return (await self.api.get(f"/v1/{route}", params=query)).raise_for_status().json()

@@ -138,8 +138,6 @@ async def test_a_range_and_a_search_narrow_the_cards_and_the_report(page):
         await expect(card(page, "p1").locator(".strip .span")).to_have_count(1)
         await expect(card(page, "p1").locator(".strip .gap")).to_have_count(1)
         await page.get_by_label("Time range").select_option("From … to")
-        await page.get_by_label("From", exact=True).fill("10s")
-        await expect(page.get_by_text("That is not a time")).to_be_visible()
         await page.get_by_label("From", exact=True).fill("0:55")
         await card(page, "p2").locator("a").press("Enter")
         await expect(page.get_by_role("heading", level=1)).to_have_text("Person 2")

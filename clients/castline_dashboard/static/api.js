@@ -32,14 +32,14 @@ export async function request(method, path, body) {
 }
 
 /**
- * For what may take longer than a request is given, such as a clip.
+ * For what may take longer than a request is given, such as a clip or a report.
  * @param {string} url
- * @param {AbortSignal} signal
+ * @param {RequestInit} [options]
  */
-export async function fetchFile(url, signal) {
-  const response = await fetch(url, { signal });
+export async function fetchAnswer(url, options) {
+  const response = await fetch(url, options);
   if (!response.ok) throw new ApiError((await response.json()).error);
-  return response.blob();
+  return response;
 }
 
 /** @param {unknown} error */

@@ -6,11 +6,11 @@ import { showAppearance } from "./player/player.js";
 import { markWhileShown } from "./player/playhead.js";
 import { SURE, howSure, moment, preciseDuration } from "./text.js";
 
-/** @import { CastAppearance } from "./models" */
+/** @import { ShownAppearance } from "./models" */
 /** @import { Reel } from "./player/reel.js" */
 
 /**
- * @param {CastAppearance} first
+ * @param {ShownAppearance} first
  * @param {() => Reel} reel That of the grid as it is filtered now.
  * @param {...HTMLElement} extras What its page adds, which a press on does not show the moment.
  */
@@ -21,17 +21,17 @@ export function appearanceTile(first, reel, ...extras) {
   const opener = h("button.opener", { type: "button", onclick }, portrait, kind, " ", when, " ", length, " ", sureness);
   const element = h("li.appearance", opener, " ", extras);
   markWhileShown(opener, first);
-  /** @param {CastAppearance} appearance */
+  /** @param {ShownAppearance} appearance */
   const fill = (appearance) => {
-    const { thumbnail, start, end, still, confidence, clip } = (latest = appearance);
+    const { thumbnail, start, end, still, confidence, clip, zone, seconds = end - start } = (latest = appearance);
     element.classList.toggle("still", still);
     element.classList.toggle("doubtful", confidence !== null && confidence < SURE);
     portrait.classList.toggle("plays", clip !== null);
     portrait.show(thumbnail);
     opener.title = clip ? "Play this moment" : "Show this moment";
     setText(kind, still ? "Still" : "");
-    setText(when, moment(start));
-    setText(length, preciseDuration(end - start));
+    setText(when, moment(start, zone));
+    setText(length, preciseDuration(seconds));
     setText(sureness, confidence === null ? "" : howSure(confidence));
   };
   return Object.assign(element, { fill });

@@ -37,7 +37,7 @@ export function redraw(element, facts, build) {
   const focused = controls().indexOf(document.activeElement);
   element.replaceChildren(...[build()].flat().filter(Boolean));
   element.drawn = drawn;
-  if (focused >= 0) (controls()[focused] ?? controls().at(-1))?.focus();
+  if (focused >= 0) (controls()[focused] ?? controls().at(-1))?.focus({ preventScroll: true });
 }
 
 /**

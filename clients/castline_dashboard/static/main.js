@@ -14,6 +14,7 @@ import { galleryPage } from "./pages/gallery.js";
 import { identityPage } from "./pages/identity.js";
 import { peoplePage } from "./pages/people.js";
 import { personPage } from "./pages/person.js";
+import { reportsPage } from "./pages/reports.js";
 import { reviewPage } from "./pages/review.js";
 import { searchPage } from "./pages/search.js";
 import { signInPage } from "./pages/sign-in.js";
@@ -28,6 +29,7 @@ const PAUSE_PER_WORK = 3; // A page that is costly to refresh leaves the gateway
 const STATUS = { live: "Live", idle: "No video", lost: "Offline", away: "Archive away" };
 const SITE_TABS = {
   everyone: ["Everyone", everyonePage],
+  reports: ["Reports", reportsPage],
   gallery: ["Gallery", galleryPage],
   search: ["Search", searchPage],
   alerts: ["Alerts", alertsPage],

@@ -19,6 +19,8 @@ export interface Person {
 }
 
 export interface Stream {
+  name: string;
+  position: number;
   live: boolean;
   ended: boolean;
   heard_at: number;
@@ -81,6 +83,27 @@ export interface CastAppearance {
   frame: string | null;
   frame_time: number | null;
   clip: string | null;
+}
+
+/** In a report, an appearance is shown in the report's time zone, and with the seconds of it that count. */
+export type ShownAppearance = CastAppearance & { zone?: string; seconds?: number };
+
+export interface Appearance {
+  start: number;
+  thumbnail: string | null;
+  frame: string | null;
+  frame_time: number | null;
+}
+
+export interface Suggestion {
+  person: Person;
+  name: string;
+  confidence: number;
+  mentions: number;
+  captions: number;
+  evidence: Appearance[];
+  source: "tags" | "screen";
+  role: string | null;
 }
 
 export interface BoxedTrack {
@@ -194,4 +217,96 @@ export interface Alerts {
   total: number;
   unread: number;
   alerts: Alert[];
+}
+
+export interface AirtimeQuery {
+  start: number | null;
+  end: number | null;
+  zone: string;
+  by: string[];
+  cast: string[];
+  channel: string[];
+}
+
+export interface AirtimeRow {
+  identity: string | null;
+  person: string | null;
+  name: string | null;
+  attributes: Record<string, string | null>;
+  channel: string | null;
+  programme: string | null;
+  hour: string | null;
+  day: string | null;
+  seconds: number;
+  appearances: number;
+  behind: string;
+}
+
+export interface ChannelCoverage {
+  channel: string;
+  watched: number;
+  gaps: Span[];
+}
+
+export interface AirtimeReport {
+  query: AirtimeQuery;
+  start: number | null;
+  end: number | null;
+  rows: AirtimeRow[];
+  seconds: number;
+  coverage: ChannelCoverage[];
+  watched_share: number;
+  statement: string[];
+}
+
+export interface CountedAppearance {
+  id: string;
+  name: string;
+  cast: string;
+  person: string;
+  channel: string;
+  programme: string | null;
+  start: number;
+  end: number;
+  seconds: number;
+  spans: Span[];
+  still: boolean;
+  confidence: number | null;
+  thumbnail: string | null;
+  frame: string | null;
+  clip: string | null;
+}
+
+export interface CountedAppearances {
+  total: number;
+  appearances: CountedAppearance[];
+}
+
+export interface AirtimeChoices {
+  channels: string[];
+  attributes: Record<string, string[]>;
+  programmes: string[];
+  start: number | null;
+  end: number | null;
+}
+
+export interface TakenChannel {
+  channel: string;
+  has_stream: boolean;
+  programmes: number;
+  breaks: number;
+  covers: Span[];
+}
+
+export interface LeftOutRow {
+  line: number;
+  reason: string;
+}
+
+export interface ScheduleReceipt {
+  channels: TakenChannel[];
+  left_out: LeftOutRow[];
+  left_out_total: number;
+  notes: string[];
+  pending: boolean;
 }

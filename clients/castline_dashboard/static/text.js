@@ -26,12 +26,16 @@ export function duration(seconds) {
 /** 4.2 s, or 1:05 from a minute on. */
 export const preciseDuration = (seconds) => (seconds < 60 ? `${seconds.toFixed(1)} s` : duration(seconds));
 
-/** A time on a stream's clock: the time of day for a live feed, or the position in a file. */
-export function moment(seconds) {
+/**
+ * A time on a stream's clock: the time of day for a live feed, or the position in a file.
+ * @param {number} seconds
+ * @param {string} [timeZone] The browser's, unless it is given.
+ */
+export function moment(seconds, timeZone) {
   if (!isUnixTime(seconds)) return duration(seconds);
   const date = new Date(seconds * 1000);
-  const today = date.toDateString() === new Date().toDateString();
-  const parts = { hourCycle: "h23", hour: "2-digit", minute: "2-digit" };
+  const today = date.toLocaleDateString([], { timeZone }) === new Date().toLocaleDateString([], { timeZone });
+  const parts = { timeZone, hourCycle: "h23", hour: "2-digit", minute: "2-digit" };
   return date.toLocaleString([], today ? { ...parts, second: "2-digit" } : { ...parts, month: "short", day: "numeric" });
 }
 

@@ -9,7 +9,7 @@ import { Pager } from "../pager.js";
 import { showTime } from "../player/player.js";
 import { playableStrip } from "../player/playhead.js";
 import { identityReel } from "../player/reel.js";
-import { rangeFault, rangePicker } from "../range.js";
+import { RangePicker } from "../range/picker.js";
 import { link, personLink } from "../routes.js";
 import { duration, moment } from "../text.js";
 
@@ -28,12 +28,12 @@ export function airtimePart(id) {
   const tile = (/** @type {CastAppearance} */ first) => linkedTile(first, () => identityReel(id, filters));
   const tiles = new LiveList(grid, tile, (/** @type {CastAppearance} */ each) => JSON.stringify([each.cast, each.person, each.id]));
   const pager = new Pager(PAGE, tiles);
-  const [range, fault] = [rangePicker(pager.startOver), h("span.fault")];
+  const picker = new RangePicker(pager.startOver);
   const [rows, from, to] = [h("ul.timeline"), h("span"), h("span")];
   const channel = h("select", { "aria-label": "Channel", onchange: pager.startOver });
   const legend = h("span.legend", h("span.key.in-person", "In person"), h("span.key.still", "As a still"));
   const channels = new LiveList(rows, (/** @type {Channel} */ first) => channelRow(id, first), keyOf);
-  const timeline = section("Timeline", h("div.toolbar", range, fault), rows, h("p.scale.muted.of-channels", from, legend, to));
+  const timeline = section("Timeline", h("div.toolbar", picker.element), rows, h("p.scale.muted.of-channels", from, legend, to));
   const appearances = section("Appearances", h("div.toolbar", channel), grid, none, pager.element);
 
   /** @param {Channel[]} offered */
@@ -49,9 +49,8 @@ export function airtimePart(id) {
   async function refresh(identity) {
     timeline.hidden = appearances.hidden = identity.last_seen === null;
     if (identity.last_seen === null) return;
-    const { start, end } = range.query({ streams: [{ name: "", position: identity.last_seen }] });
-    setText(fault, rangeFault({ start, end })?.join(". ") ?? "");
-    if (fault.textContent) return;
+    picker.follow(identity.last_seen);
+    const { start, end } = picker.range;
     /** @type {IdentityTimeline} */
     const drawn = await directoryGet(identityRoute(id, "timeline"), { start, end });
     offerChannels(drawn.channels);

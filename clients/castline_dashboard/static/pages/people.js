@@ -4,18 +4,21 @@
 import { wakeUp } from "../analyst.js";
 import { MAX_PAGE, castApi } from "../api.js";
 import { button, h, notice, redraw, setText } from "../dom.js";
+import { downloadLink, rangeInName } from "../download.js";
 import { card, chip } from "../faces.js";
 import { LiveList } from "../list.js";
-import { rangeFault, rangePicker } from "../range.js";
+import { RangePicker } from "../range/picker.js";
+import { reportLink } from "../reports/address.js";
 import { moment, onAirIn } from "../text.js";
 
 const PAGE = 60;
 const MAX_TIMELINES = 200;
 const SHOWN = { Listed: {}, "With passers-by": { unlisted: true }, "Hidden and junk": { hidden: true } };
+const FILES = [["CSV", "report.csv", "csv"], ["JSON", "report", "json"], ["Captions", "captions.vtt", "vtt"]];
 
 export function peoplePage(name) {
   const api = castApi(name);
-  const [grid, empty, shown, scale, downloads] = [h("ol.cards"), notice(), h("span"), h("span.muted"), h("div.downloads")];
+  const [grid, empty, shown, scale] = [h("ol.cards"), notice(), h("span"), h("span.muted")];
   const cards = new LiveList(grid, (person) => card(name, person));
   let limit = PAGE;
   const startOver = () => {
@@ -30,15 +33,30 @@ export function peoplePage(name) {
     formerChosen = true;
     startOver();
   };
-  search.oninput = whom.onchange = startOver;
-  const range = rangePicker(startOver);
+  const stream = h("select", { "aria-label": "Stream", hidden: true });
+  search.oninput = whom.onchange = stream.onchange = startOver;
+  const picker = new RangePicker(() => {
+    if (!formerChosen) former.checked = Object.values(picker.range).some((time) => time !== null);
+    startOver();
+  });
+  const where = () => ({ ...picker.range, stream: stream.value || null });
+  const filters = () => ({ ...where(), ...SHOWN[whom.value], q: search.value.trim() || null });
+  const query = () => ({ ...filters(), former: former.checked }); // Always given, since a list and a report differ in its default.
+  const [csv, json, captions] = FILES.map(([label, route, suffix]) =>
+    downloadLink(label, picker, () => ({ url: api.url(route, query()), name: `${name} ${rangeInName(picker)}.${suffix}` })),
+  );
+  const fullReport = h("a.button", { href: "#", title: "Open this cast and range under Reports" }, "Chart and XLSX…");
+  fullReport.onfocus = fullReport.onpointerenter = fullReport.onclick = () => {
+    fullReport.href = reportLink({ ...picker.choice, cast: [name], channel: stream.value ? [stream.value] : [] });
+  };
+  const downloads = h("div.downloads", h("span.muted", "Report"), csv, json, captions, fullReport);
   const more = button("Show more", () => {
     limit = Math.min(2 * limit, MAX_PAGE);
     wakeUp();
   });
   const summary = castSummary(name);
   const head = h("div.heading", h("h2", "By time in person"), scale);
-  const toolbar = h("div.toolbar", search, whom, range, h("label.check", former, "Former people"), downloads);
+  const toolbar = h("div.toolbar", search, whom, picker.element, stream, h("label.check", former, "Former people"), downloads);
   const timelines = new Map();
 
   /** Only the cards in sight get a fresh timeline, so that a long page costs no more than a short one. */
@@ -58,12 +76,11 @@ export function peoplePage(name) {
     element: h("div", summary, toolbar, head, grid, h("p.more", shown, more), empty),
     async refresh(cast) {
       summary.fill(cast);
-      const asked = range.query(cast);
-      if (!formerChosen) former.checked = asked.start !== null || asked.end !== null;
-      const filters = { ...asked, ...SHOWN[whom.value], q: search.value.trim() || null };
-      const query = { ...filters, former: former.checked }; // Always given, since a list and a report differ in its default.
-      const fault = rangeFault(asked);
-      const page = fault ? { people: [], next_offset: null } : await api.get("people", { ...query, order: "in_person", limit });
+      offerStreams(stream, cast.streams);
+      picker.follow(Math.max(0, ...cast.streams.filter((each) => [each.name, ""].includes(stream.value)).map((each) => each.position)));
+      captions.hidden = cast.streams.length > 1 && !stream.value;
+      const asked = where();
+      const page = await api.get("people", { ...query(), order: "in_person", limit });
       const timeline = page.people.length > 0 && (await timelinesOf(page.people, asked));
       cards.show(page.people.map((person) => ({ ...person, timeline: timelines.get(person.id) })));
       head.hidden = grid.hidden = !timeline;
@@ -71,9 +88,7 @@ export function peoplePage(name) {
       const partial = page.next_offset !== null;
       setText(shown, partial ? `Showing ${page.people.length} of ${page.total.toLocaleString("en")}` : "");
       more.hidden = !partial || limit === MAX_PAGE;
-      empty.show(...(timeline ? [] : (fault ?? whyEmpty(cast, filters, former.checked))));
-      downloads.hidden = fault !== null;
-      showDownloads(downloads, api, cast, query);
+      empty.show(...(timeline ? [] : whyEmpty(cast, filters(), former.checked)));
     },
   };
 }
@@ -88,14 +103,10 @@ function whyEmpty(cast, filters, withFormer) {
   return ["No faces found", "Nobody was seen clearly enough to be listed, and no more video is arriving."];
 }
 
-function showDownloads(element, api, cast, query) {
-  const files = [["CSV", "report.csv", "csv"], ["JSON", "report", "json"], ["Captions", "captions.vtt", "vtt"]];
-  const offered = files.slice(0, cast.streams.length === 1 || query.stream ? 3 : 2);
-  redraw(element, offered, () => [
-    h("span.muted", "Report"),
-    ...offered.map(([label, , suffix]) => h("a.button", { download: `${cast.name}.${suffix}` }, label)),
-  ]);
-  element.querySelectorAll("a").forEach((anchor, at) => (anchor.href = api.url(offered[at][1], query)));
+function offerStreams(select, streams) {
+  const [chosen, names] = [select.value, streams.map((each) => each.name)];
+  redraw(select, names, () => [new Option("All streams", ""), ...names.map((name) => new Option(name, name, false, name === chosen))]);
+  select.hidden = names.length < 2;
 }
 
 function castSummary(name) {

@@ -14,7 +14,9 @@ import { nameForm } from "../name-form.js";
 import { showTime } from "../player/player.js";
 import { playableStrip } from "../player/playhead.js";
 import { personReel } from "../player/reel.js";
+import { RangePicker } from "../range/picker.js";
 import { link, personLink } from "../routes.js";
+import { suggestedName } from "../suggestion.js";
 import { SURE, counted, duration, isFromBeforeReset, isOnAirInPerson, lastSeen, moment, nameOf, percent, timesOf } from "../text.js";
 
 const PAGE = 48;
@@ -29,6 +31,7 @@ export function personPage(cast, id) {
   const legend = h("span.legend", h("span.key.in-person", "In person"), h("span.key.still", "As a still"));
   const name = nameForm((given, done) => correct(cast, { action: "name", person: id, name: given }, done));
   const identity = identityNote(cast);
+  const picker = new RangePicker(wakeUp);
   const shown = appearancesPart(cast, id);
   const together = section("Appears with", company);
   const fate = h("p.muted", `${isFromBeforeReset(id) ? "They were in the cast before a reset" : "They expired"}, so only their record is left.`);
@@ -49,16 +52,19 @@ export function personPage(cast, id) {
     element: h(
       "div",
       h("section.profile", portrait, about),
-      section("Timeline", airtime, h("p.scale.muted", from, legend, to)),
+      section("Timeline", h("div.toolbar", picker.element), airtime, h("p.scale.muted", from, legend, to)),
       together,
       shown,
     ),
     async refresh({ streams }) {
       const person = await api.get(route);
       if (person.id !== id) return location.replace(personLink(cast, person.id));
-      const end = person.former ? person.last_seen : null; // The latest hours would have nothing of them.
-      const parts = [identity.refresh(person), shown.refresh(streams.length > 1, person.former)];
-      const [timeline, isWatchedEverywhere] = await Promise.all([api.get("timeline", { person: id, end }), ...parts]);
+      picker.follow(Math.max(0, ...streams.map((stream) => stream.position)));
+      const { range } = picker;
+      // The latest hours would have nothing of a former person.
+      const end = range.end ?? (person.former && range.start === null ? person.last_seen : null);
+      const parts = [identity.refresh(person), shown.refresh(range, streams.length > 1, person.former)];
+      const [timeline, isWatchedEverywhere] = await Promise.all([api.get("timeline", { person: id, start: range.start, end }), ...parts]);
       portrait.show(person.thumbnail);
       setText(title, nameOf(person));
       setText(state, stateOf(person));
@@ -84,12 +90,6 @@ function stateOf(person) {
   if (person.not_a_face) return "Not a face";
   if (person.hidden) return "Hidden";
   return presenceOf(person) || (person.watched ? "Watched" : "");
-}
-
-export function suggestedName(cast, { person, name, confidence, mentions, captions }) {
-  const accept = () => correct(cast, { action: "name", person: person.id, name }, `Named ${name}.`);
-  const why = `${percent(Math.min(confidence, 0.99))} sure: named in ${mentions} of ${counted(captions, "captioned shot")}`;
-  return h("p.suggestion", h("span.words", h("strong", name), " ", h("span.seen", why)), button("Accept", accept, ".primary.write"));
 }
 
 function actionsFor(cast, person, isWatchedEverywhere) {
@@ -144,7 +144,7 @@ function appearancesPart(cast, id) {
     limit = Math.min(2 * limit, MAX_PAGE);
     wakeUp();
   });
-  const [doubtful, none] = [h("input", { type: "checkbox" }), h("p.muted", "None of their appearances is doubtful.")];
+  const [doubtful, none] = [h("input", { type: "checkbox" }), h("p.muted")];
   doubtful.onchange = () => {
     limit = PAGE;
     wakeUp();
@@ -152,14 +152,16 @@ function appearancesPart(cast, id) {
   const meaning = h("span.muted", `Those in amber: Castline is under ${percent(SURE)} sure that they show this person.`);
   const filter = h("div.toolbar.doubt", h("label.check", doubtful, "Only doubtful"), meaning);
   const element = section("Appearances", filter, bar, grid, none, h("p.more", more));
-  element.refresh = async (manyStreams, former) => {
+  element.refresh = async (range, manyStreams, former) => {
+    const isRanged = range.start !== null || range.end !== null;
     const onlyDoubtful = doubtful.checked && !former;
-    filters = { confidence_below: onlyDoubtful ? SURE : null };
+    filters = { ...range, confidence_below: onlyDoubtful ? SURE : null };
     const page = await castApi(cast).get(`people/${encodeURIComponent(id)}/appearances`, { ...filters, limit });
     list.show(page.appearances.map((appearance) => ({ ...appearance, cast, person: id, manyStreams, former })));
     [filter.hidden, bar.hidden, none.hidden] = [former, former || !page.total, page.total > 0];
     more.hidden = page.next_offset === null || limit === MAX_PAGE;
-    element.hidden = !page.total && !onlyDoubtful;
+    setText(none, onlyDoubtful ? "None of their appearances is doubtful." : "They were not on in this range.");
+    element.hidden = !page.total && !onlyDoubtful && !isRanged;
     showChoice();
   };
   return element;

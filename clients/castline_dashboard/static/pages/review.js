@@ -4,15 +4,15 @@
 import { correct } from "../analyst.js";
 import { castApi } from "../api.js";
 import { button, h, notice, section } from "../dom.js";
-import { chip, face } from "../faces.js";
+import { chip } from "../faces.js";
 import { LiveList } from "../list.js";
-import { duration, moment, percent } from "../text.js";
-import { suggestedName } from "./person.js";
+import { evidenceFor, suggestedName } from "../suggestion.js";
+import { duration, percent } from "../text.js";
 
 export function reviewPage(cast) {
   const api = castApi(cast);
   const [nameRows, pairRows, empty] = [h("ul.rows"), h("ul.rows"), notice()];
-  const names = new LiveList(nameRows, (each) => nameRow(cast, each), ({ person, name }) => `${person.id} ${name}`);
+  const names = new LiveList(nameRows, (each) => nameRow(cast, each), ({ person, name, source }) => `${person.id} ${source} ${name}`);
   const pairs = new LiveList(pairRows, (each) => pairRow(cast, each), ({ person, into }) => `${person.id} ${into.id}`);
   const [named, paired] = [section("Suggested names", nameRows), section("Likely duplicates", pairRows)];
   return {
@@ -24,7 +24,7 @@ export function reviewPage(cast) {
       pairs.show(duplicates);
       [named.hidden, paired.hidden] = [!suggestions.length, !duplicates.length];
       const nothing = named.hidden && paired.hidden;
-      empty.show(nothing && "Nothing to review", "Names from captions, and people who may be listed twice, wait here.");
+      empty.show(nothing && "Nothing to review", "Names from the picture and from subtitles, and people who may be listed twice, wait here.");
     },
   };
 }
@@ -34,8 +34,7 @@ const withTime = (cast, person) => chip(cast, person, `${duration(person.screen_
 const still = (element) => Object.assign(element, { fill() {} });
 
 function nameRow(cast, suggestion) {
-  const evidence = suggestion.evidence.map(({ thumbnail, start }) => h("span.proof", face(thumbnail), moment(start)));
-  return still(h("li", withTime(cast, suggestion.person), h("span.proofs", evidence), suggestedName(cast, suggestion)));
+  return still(h("li", withTime(cast, suggestion.person), evidenceFor(suggestion), suggestedName(cast, suggestion)));
 }
 
 function pairRow(cast, { person, into, similarity }) {

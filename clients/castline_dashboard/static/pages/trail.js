@@ -53,6 +53,7 @@ function row(cast) {
       return [
         h("time.muted", moment(entry.at)),
         h("span.deed", h("strong", entry.by), " ", words.flat()),
+        entry.automatic && h("span.automatic", { title: "Castline was sure of this name, and accepted it by itself." }, "Automatic"),
         entry.undone && h("span.muted", "Undone"),
         isFromBeforeReset(entry.person) && h("span.muted", "Before a reset"),
         canUndo(entry) && entry.labels[entry.person] && undoButton(cast, entry),

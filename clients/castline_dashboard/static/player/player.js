@@ -11,7 +11,7 @@ import { markShown, movePlayhead } from "./playhead.js";
 import { distance, nearestIn, placeIn } from "./reel.js";
 import { Screen } from "./screen.js";
 
-/** @import { Boxed, Boxes, CastAppearance, Person, Stretch } from "../models" */
+/** @import { Boxed, Boxes, CastAppearance, Person, ShownAppearance, Stretch } from "../models" */
 /** @import { Reel } from "./reel.js" */
 
 /**
@@ -193,8 +193,8 @@ function drawPlayhead() {
   movePlayhead({ cast, stream, time: time ?? (showing.appearance.clip ? showing.stretch.start : (frame_time ?? start)) });
 }
 
-/** @param {CastAppearance} appearance */
-const factsOf = ({ start, end, confidence }) => [moment(start), preciseDuration(end - start), ...(confidence === null ? [] : [howSure(confidence)])];
+/** @param {ShownAppearance} appearance */
+const factsOf = ({ start, end, confidence, zone }) => [moment(start, zone), preciseDuration(end - start), ...(confidence === null ? [] : [howSure(confidence)])];
 
 /**
  * Not `disabled`, which would take the focus from someone who is stepping by keyboard.

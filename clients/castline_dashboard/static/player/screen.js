@@ -1,6 +1,6 @@
 // The player's picture: a clip, or else the frame, or else the thumbnail, with a line that says why.
 
-import { fetchFile, inWords } from "../api.js";
+import { fetchAnswer, inWords } from "../api.js";
 import { button, h, redraw } from "../dom.js";
 import { face } from "../faces.js";
 import { moment } from "../text.js";
@@ -84,7 +84,7 @@ export class Screen {
     if (!clip) return this.#fail(NO_VIDEO);
     this.#draw();
     try {
-      const file = await fetchFile(clip, signal);
+      const file = await (await fetchAnswer(clip, { signal })).blob();
       signal.throwIfAborted();
       this.#video.src = this.file = URL.createObjectURL(file);
       this.#draw();
