@@ -1,4 +1,4 @@
-"""A Python client for Castline: send shots, follow and correct casts, and ask who is who across them."""
+"""A Python client for Castline: send shots, follow and correct casts, ask who is who across them, and report."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -7,11 +7,12 @@ from castline_client.cast import CastClient
 from castline_client.client import Client
 from castline_client.directory import DirectoryClient
 from castline_client.http import ApiError
+from castline_client.schedule import ScheduleClient
 
 if TYPE_CHECKING:
     from castline_client.kafka import Connection, follow_kafka
 
-__all__ = ["ApiError", "CastClient", "Client", "Connection", "DirectoryClient", "follow_kafka"]
+__all__ = ["ApiError", "CastClient", "Client", "Connection", "DirectoryClient", "ScheduleClient", "follow_kafka"]
 
 
 def __getattr__(name: str) -> object:

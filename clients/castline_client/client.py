@@ -6,14 +6,16 @@ from typing import Any, Self
 
 from castline.messages import Shot
 from castline.messages.api import Cast, Casts, Receipt, RefusedLine
+from castline_client.airtime import AirtimeRequests
 from castline_client.cast import CastClient
 from castline_client.directory import DirectoryClient
 from castline_client.http import ApiError, Http
+from castline_client.schedule import ScheduleClient
 
 BATCH_BYTES = 2**20
 
 
-class Client:
+class Client(AirtimeRequests):
     def __init__(self, url: str = "http://127.0.0.1:8080", token: str | None = None) -> None:
         self._http = Http(url, token)
 
@@ -58,6 +60,10 @@ class Client:
     def directory(self, by: str | None = None) -> DirectoryClient:
         """Identities across casts, the gallery and alerts."""
         return DirectoryClient(self._http, by)
+
+    def schedule(self) -> ScheduleClient:
+        """The programmes and advert breaks by which reports group and filter."""
+        return ScheduleClient(self._http)
 
 
 def _batches(shots: Iterable[Shot | dict[str, Any]]) -> Iterator[list[bytes]]:

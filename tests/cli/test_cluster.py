@@ -54,6 +54,7 @@ def test_bad_lines_are_reported_and_the_good_ones_count():
         (SHOTS, ["absent.jsonl", "--out", "out.csv"], "absent.jsonl: No such file"),
         (["[]"], ["shots.jsonl", "--out", "out.csv"], "no line holds a valid shot"),
         (SHOTS, ["shots.jsonl", "--out", "absent/out.csv"], "absent/out.csv: No such file"),
+        (SHOTS, ["shots.jsonl", "--out", "out.XLSX"], "does not write .xlsx files; end the name with .csv"),
         (SHOTS, ["shots.jsonl", "--out", "shots.jsonl"], "this is the file of shots"),
         (
             [*SHOTS, shot(must_link=[("a1", "a2")], cannot_link=[("a1", "a2")])],

@@ -85,6 +85,7 @@ def test_bad_lines_are_reported_and_the_others_count():
         ([], "in.jsonl", "no line holds a valid segment"),
         (NEWS + SPORT + NEWS, "in.jsonl", "in.jsonl:21: over the limit"),
         (NEWS, "in.jsonl --out in.jsonl", "this is the file of segments"),
+        (NEWS, "in.jsonl --out out.json", "does not write .json files"),
         (NEWS, "in.jsonl --out absent/out.csv", "No such file"),
         (NEWS, "", "give a file of segments"),
     ],

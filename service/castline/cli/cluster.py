@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from castline.cli.suffixes import format_of
 from castline.cli.tables import write_table
 from castline.errors import CastlineError, MessageError
 
@@ -43,6 +44,7 @@ def cluster(
     casts = _read(shots)
     if out.exists() and out.samefile(shots):
         raise CastlineError(f"{out}: this is the file of shots; give --out another path")
+    format_of(out, ["csv"])
     constrained = method is Method.C1C
     rows: list[tuple[str, str, str]] = []
     people = 0

@@ -31,7 +31,7 @@ def export(
     media: options.Media = None,
 ) -> None:
     """Write the enrolled photos, names and attributes to a ZIP file."""
-    from castline.runtime.files import write_whole
+    from castline_client.files import write_whole
 
     _must_exist(data)
     if out.suffix.lower() != ".zip":

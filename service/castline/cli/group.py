@@ -10,6 +10,7 @@ import typer
 
 from castline.cli import options
 from castline.cli.kafka import one_transport, with_kafka
+from castline.cli.suffixes import format_of
 from castline.cli.tables import write_table
 from castline.errors import CastlineError
 
@@ -59,6 +60,7 @@ def group(
         place, segments = f"cast {name!r} in segments of {segment_seconds} s", stored.segments(segment_seconds)
     else:
         raise CastlineError("give a file of segments, or a stored cast with --data DIR or --kafka HOST:PORT")
+    format_of(out, ["csv"])
     try:
         found = group_segments(segments, groups, min_size, max_size, tag_weight, seed)
     except CastlineError as error:

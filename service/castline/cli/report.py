@@ -1,104 +1,169 @@
-"""`castline report`: screen time or name captions, from a running gateway or an archive."""
+"""`castline report`: the airtime report and its appearances, or one cast's screen time and name captions."""
 
+import os
 import sys
-from datetime import datetime
 from enum import StrEnum
-from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from castline.cli import gateways, options
+from castline.cli.suffixes import format_of
 from castline.errors import CastlineError
-from castline.runtime.files import write_text
 
 
 class Format(StrEnum):
     CSV = "csv"
     JSON = "json"
     VTT = "vtt"
+    XLSX = "xlsx"
+    TABLE = "table"
+    PARQUET = "parquet"
+    JSONL = "jsonl"
+    OTIO = "otio"
 
 
-def _moment(text: str) -> float:
-    try:
-        return reduce(lambda minutes, seconds: 60 * minutes + seconds, map(float, text.split(":")))
-    except ValueError:
-        try:
-            return datetime.fromisoformat(text).timestamp()
-        except ValueError:
-            raise typer.BadParameter(
-                "give seconds, a position such as 12:30, or a time such as 2026-03-01T18:00Z"
-            ) from None
+_OF_A_CAST = None, Format.CSV, Format.JSON, Format.VTT
+_ONLY_OF_APPEARANCES = Format.PARQUET, Format.JSONL, Format.OTIO
 
 
-def _moment_option(name: str, text: str) -> Any:
-    return typer.Option(envvar=f"CASTLINE_{name}", parser=_moment, metavar="TIME", help=text)
+def _is_typed(context: typer.Context, name: str) -> bool:
+    source = context.get_parameter_source(name)
+    return source is not None and source.name == "COMMANDLINE"
+
+
+def _unsplit(context: typer.Context, option: typer.CallbackParam, values: list[str] | None) -> list[str] | None:
+    """A variable holds one value. Typer would take `BBC One` for two."""
+    return [os.environ[str(option.envvar)]] if values and not _is_typed(context, str(option.name)) else values
+
+
+def _airtime_option(name: str, text: str, **more: Any) -> Any:
+    return typer.Option(envvar=f"CASTLINE_{name}", help=text, rich_help_panel="Airtime report", **more)
+
+
+def _list_option(name: str, metavar: str, text: str) -> Any:
+    return _airtime_option(name, text, metavar=metavar, callback=_unsplit)
 
 
 def report(
-    cast: Annotated[str, typer.Argument(help="The cast's name.")],
+    context: typer.Context,
+    cast: Annotated[str | None, typer.Argument(help="Count only this cast.")] = None,
     form: Annotated[
         Format | None,
-        typer.Option(
-            "--format", envvar="CASTLINE_FORMAT", case_sensitive=False, help="By default that of --out, or csv."
-        ),
+        typer.Option("--format", envvar="CASTLINE_FORMAT", case_sensitive=False, help="By default that of --out."),
     ] = None,
     out: Annotated[Path | None, typer.Option(envvar="CASTLINE_OUT", metavar="FILE", help="Write it here.")] = None,
-    start: Annotated[float | None, _moment_option("START", "Seconds, 12:30, or an ISO time.")] = None,
-    end: Annotated[float | None, _moment_option("END", "Likewise.")] = None,
-    stream: Annotated[str | None, typer.Option(envvar="CASTLINE_STREAM", help="Count only this stream.")] = None,
+    start: Annotated[
+        str | None,
+        typer.Option(
+            envvar="CASTLINE_START",
+            metavar="TIME",
+            help="An ISO time, seconds, or 08:35: a time of day on a live cast, and a position in a file.",
+        ),
+    ] = None,
+    end: Annotated[str | None, typer.Option(envvar="CASTLINE_END", metavar="TIME", help="Likewise.")] = None,
+    stream: Annotated[
+        list[str] | None,
+        typer.Option(
+            envvar="CASTLINE_STREAM", callback=_unsplit, help="Count only this stream. Repeat it for several."
+        ),
+    ] = None,
     min_confidence: Annotated[
-        float | None,
+        float,
         typer.Option(
             envvar="CASTLINE_MIN_CONFIDENCE", min=0, max=1, help="Count only appearances with at least this confidence."
         ),
+    ] = 0,
+    by: Annotated[
+        list[str] | None,
+        _list_option("BY", "LIST", "Any of person, channel, programme, hour, day and attributes, as in party,day."),
     ] = None,
+    zone: Annotated[
+        str | None, _airtime_option("ZONE", "Such as Europe/Paris. By default this machine's.", metavar="NAME")
+    ] = None,
+    channel: Annotated[list[str] | None, _list_option("CHANNEL", "NAME", "Count only these channels.")] = None,
+    person: Annotated[list[str] | None, _list_option("PERSON", "NAME|ID", "Count only these people.")] = None,
+    programme: Annotated[  # CASTLINE_PROGRAMME chooses a programme of a multiplex.
+        list[str] | None, _list_option("REPORT_PROGRAMME", "TITLE", "Count only these programmes of the schedule.")
+    ] = None,
+    attribute: Annotated[
+        list[str] | None, _list_option("ATTRIBUTE", "KEY=VALUE", "Count only people with this, as in party=Green.")
+    ] = None,
+    adverts: Annotated[bool, _airtime_option("ADVERTS", "Count advert breaks.")] = True,
+    stills: Annotated[bool, _airtime_option("STILLS", "Count photographs, posters and graphics.")] = True,
+    appearances: Annotated[
+        bool,
+        typer.Option("--appearances", envvar="CASTLINE_APPEARANCES", help="List every appearance, not the totals."),
+    ] = False,
+    rate: Annotated[float, _airtime_option("RATE", "A timeline's frames a second.", min=1, max=240)] = 25,
     url: gateways.Url = None,
     data: options.StoredData = None,
     database: options.Database = None,
+    media: options.Media = None,
 ) -> None:
-    """Print screen time and feed gaps as CSV or JSON, or name captions as WebVTT."""
-    suffix = out.suffix.lower()[1:] if out else ""
-    form = form or (Format(suffix) if suffix in list(Format) else Format.CSV)
-    asked = {"start": start, "end": end, "stream": stream}
-    asked |= {"min_confidence": min_confidence} if min_confidence else {}
-    text = (
-        _from_archive(data, database, cast, form, asked) if data or database else _from_gateway(url, cast, form, asked)
+    """Report airtime over any channels and range, as a table or a file.
+
+    With a CAST and no option of the airtime report, it gives that cast's screen time and feed gaps as CSV or JSON, or
+    its name captions as WebVTT.
+    """
+    from castline.cli import report_query, report_sources
+    from castline.cli.report_writing import Reporter
+    from castline.messages.airtime import AirtimeQuery
+
+    chosen = format_of(out, list(Format), form)
+    appearances |= chosen in _ONLY_OF_APPEARANCES
+    # A zone that is set for every command must not change which report this is.
+    asks_for_airtime = any([by, channel, person, programme, attribute, appearances, not adverts, not stills])
+    of_cast = cast if chosen in _OF_A_CAST and not asks_for_airtime else None
+    if chosen != Format.VTT and _is_typed(context, "zone"):
+        of_cast = None
+    chosen = _fitting(chosen, out, of_cast=of_cast is not None, of_appearances=appearances)
+    query = report_query.checked(
+        AirtimeQuery,
+        zone=zone or _local_zone(),
+        cast=[] if cast is None else [cast],
+        channel=[*(stream or ()), *(channel or ())],
+        programme=programme or [],
+        attribute=attribute or [],
+        adverts=adverts,
+        stills=stills,
+        min_confidence=min_confidence,
     )
-    if out:
-        write_text(out, text)
-    else:
-        sys.stdout.write(text)
+    with report_sources.opened(cast, url, data, database, None if of_cast else media) as source:
+        asked = report_query.people(source, cast, person or [])
+        asked |= {"by": list(report_query.groupings(source, by))} if by else {}
+        reporter = Reporter(source, report_query.checked(AirtimeQuery, **query.model_dump() | asked), out)
+        reporter.narrow(start, end, in_local_time=not zone)
+        if of_cast is not None:
+            reporter.write_of_cast(of_cast, chosen)
+        elif appearances:
+            reporter.write_appearances(chosen, rate)
+        else:
+            reporter.write_airtime(chosen)
 
 
-def _from_gateway(url: str | None, cast: str, form: Format, asked: dict[str, Any]) -> str:
-    with gateways.connected(url) as client:
-        if form is Format.JSON:
-            return client.cast(cast).report(**asked).model_dump_json(indent=2) + "\n"
-        return client.cast(cast).captions(**asked) if form is Format.VTT else client.cast(cast).report_csv(**asked)
+def _fitting(form: str | None, out: Path | None, *, of_cast: bool, of_appearances: bool) -> str:
+    """The format to write, which must suit both what is asked for and where it goes."""
+    to_terminal = out is None and sys.stdout.isatty()
+    if form is None:
+        return Format.TABLE if to_terminal and not (of_cast or of_appearances) else Format.CSV
+    if of_appearances and form not in (Format.CSV, *_ONLY_OF_APPEARANCES):
+        raise CastlineError(f"appearances are not written as {form}; choose csv, parquet, jsonl or otio")
+    if form == Format.VTT and not of_cast:
+        raise CastlineError("captions are of one cast; name it, and leave out the options of the airtime report")
+    if to_terminal and form in (Format.XLSX, Format.PARQUET):
+        raise CastlineError(f"a terminal cannot show {form}; give --out FILE.{form}")
+    return form
 
 
-def _from_archive(data: Path | None, database: str | None, cast: str, form: Format, asked: dict[str, Any]) -> str:
-    from pydantic import ValidationError
+def _local_zone() -> str:
+    """UTC if this machine's zone has no name that Castline knows."""
+    from tzlocal import get_localzone_name
 
-    from castline.archive.queries import reports
-    from castline.messages.api import Selection
-    from castline.runtime.keeping import Keeping
-    from castline.runtime.local import stored_archive
+    from castline.messages.times import zone_named
 
     try:
-        selection = Selection(**asked)
-    except ValidationError as error:
-        raise CastlineError(
-            f"{error.errors()[0]['msg'].removeprefix('Value error, ')}; correct --start, --end or --min-confidence"
-        ) from None
-    with stored_archive(data, cast, Keeping(database=database)) as archive:
-        if cast not in archive.heads():
-            place = data or "the database"
-            raise CastlineError(f"{place}: holds no cast {cast!r}; `castline events` shows what it holds")
-        with archive.reading(cast) as reading:
-            if form is Format.VTT:
-                return reports.captions(reading, selection)
-            found = reports.report(reading, selection)
-    return reports.as_csv(found) if form is Format.CSV else found.model_dump_json(indent=2) + "\n"
+        return zone_named(get_localzone_name() or "UTC").key
+    except (LookupError, ValueError):
+        return "UTC"

@@ -1,6 +1,5 @@
 """The gallery as a ZIP file, which unpacks to a folder that `castline enrol` takes."""
 
-import io
 import json
 import re
 import zipfile
@@ -13,6 +12,7 @@ from castline.archive import Archive
 from castline.archive.directory.replica import Replica
 from castline.archive.queries import identities
 from castline.gateway import attribute_table
+from castline.gateway.downloads.outbox import Outbox
 from castline.likeness.evidence import QUALITY
 from castline.messages.identities import EXPORTED_ATTRIBUTES, EXPORTED_EMBEDDINGS, Identity, IdentitySelection
 
@@ -21,24 +21,9 @@ IDENTITIES_AT_ONCE = 500
 _NO_FILE_NAME = re.compile(r'[/\\:*?"<>|%\x7f]|^\.|[. ]$')
 
 
-class _Outbox(io.RawIOBase):
-    """It cannot seek, so `zipfile` writes each byte once."""
-
-    def __init__(self) -> None:
-        self._parts: list[bytes] = []
-
-    def write(self, content: Any) -> int:
-        self._parts.append(bytes(content))
-        return len(content)
-
-    def taken(self) -> bytes:
-        parts, self._parts = self._parts, []
-        return b"".join(parts)
-
-
 def exported(archive: Archive, replica: Replica) -> Iterator[bytes]:
     everyone = list(_gallery(archive))
-    with zipfile.ZipFile(outbox := _Outbox(), "w", zipfile.ZIP_DEFLATED) as file:
+    with zipfile.ZipFile(outbox := Outbox(), "w", zipfile.ZIP_DEFLATED) as file:
         file.writestr(EXPORTED_ATTRIBUTES, attribute_table.written(everyone))
         with file.open(EXPORTED_EMBEDDINGS, "w", force_zip64=True) as lines:
             for first in range(0, len(everyone), IDENTITIES_AT_ONCE):

@@ -39,18 +39,6 @@ def write_text(path: Path, text: str) -> None:
         path.write_text(text, encoding="utf-8", newline="")
 
 
-def write_whole(path: Path, parts: Iterable[bytes]) -> None:
-    """A failure half-way leaves the file as it was."""
-    partial = path.with_name(f".{path.name}.partial")
-    with _explained(path):
-        try:
-            with partial.open("wb") as file:
-                file.writelines(parts)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-
-
 def read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
