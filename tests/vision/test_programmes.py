@@ -48,13 +48,13 @@ def saved(tmp_path):
 @pytest.mark.parametrize("wanted", [102, "102", "télé deux", " TE\u0301LE\u0301  DEUX "])
 def test_a_programme_is_chosen_by_number_or_name(saved, wanted):
     with saved(multiplex(TWO, RADIO, ONE)) as container:
-        video, _, note = chosen(container, wanted)
+        video, _, note, _ = chosen(container, wanted)
         assert (video.width, note) == (WIDTHS[TWO], None)
 
 
 def test_without_a_choice_the_lowest_with_video_is_taken_and_the_others_are_listed(saved):
     with saved(multiplex(TWO, RADIO, ONE)) as container:
-        video, sound, note = chosen(container, None)
+        video, sound, note, _ = chosen(container, None)
         assert (video.width, sound) == (WIDTHS[ONE], None)
     assert note.startswith("reading programme 101 'One'. It also holds 100 'Talk' (radio), 102 'Télé Deux';")
 
@@ -75,7 +75,7 @@ def test_a_file_without_programmes_has_none_to_choose(tmp_path):
 def test_each_programme_of_an_off_air_multiplex_has_its_own_video_and_sound(shared):
     with av.open(str(shared / "broadcast/multiplex.ts")) as container:
         choices = [chosen(container, wanted) for wanted in (None, "RAI 2", 3411, "test hevc main10")]
-        pids = [(video.id, sound and sound.id) for video, sound, _ in choices]
+        pids = [(video.id, sound and sound.id) for video, sound, *_ in choices]
         assert pids == [(0x200, 0x28A), (0x201, 0x28B), (0x208, 0x2B2), (0x1F4, None)]
         assert choices[0].note.count("(radio)") == 3
         with pytest.raises(CastlineError, match="programme 3405 'Rai Radio2' is radio"):

@@ -66,8 +66,16 @@ class FileWatch(Watch):
         return Outcome.WATCHED
 
     def _video(self, file: Named, aired: float = 0, fingerprint: str | None = None) -> Video:
-        realtime = self._rig.options.realtime
-        video = Video(file.location, realtime=realtime, programme=file.programme, aired=aired, checked=False)
+        rig = self._rig
+        video = Video(
+            file.location,
+            realtime=rig.options.realtime,
+            programme=file.programme,
+            aired=aired,
+            checked=False,
+            subtitles=not rig.options.captions,
+            report=lambda text: rig.report(f"{file.location}: {text}"),
+        )
         if fingerprint:
             video.fingerprint = fingerprint
         return video
@@ -99,8 +107,9 @@ class FileWatch(Watch):
         if holding.until is not None and not rig.options.repeated:
             video.since, new_from = holding.until, -math.inf
         duration, note = await asyncio.to_thread(lambda: (video.duration, video.note))
-        if note:
-            rig.report(f"{file.location}: {note}")
+        unheard = rig.options.captions.unheard(duration) if rig.options.captions and duration else None
+        for text in filter(None, [note, unheard]):
+            rig.report(f"{file.location}: {text}")
 
         async def send(shot: Shot) -> None:
             nonlocal noted_at
@@ -130,7 +139,7 @@ class FileWatch(Watch):
         with closing(evidence) if evidence else nullcontext(), closing(seen):
             for each in seen:
                 shot = evidence.illustrated(each) if evidence and each.shot.start >= new_from else each.shot
-                yield captions.tagged(shot) if captions else shot
+                yield video.marked(captions.tagged(shot) if captions else shot)
 
     def _note(self, holding: Holding) -> None:
         if holding.until is not None:

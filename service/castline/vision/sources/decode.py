@@ -87,3 +87,11 @@ class Decoder:
             return True
         self._decoded.append(now)
         return False
+
+
+def packet_of(content: bytes | AnyPacket) -> AnyPacket:
+    """In FFmpeg's own memory, which has the padding that its readers rely on."""
+    view = memoryview(content)
+    packet: AnyPacket = av.Packet(view.nbytes)
+    memoryview(packet)[:] = view
+    return packet

@@ -17,6 +17,7 @@ _HEADING = re.compile(r"^  (?:Program (\d+)|No Program).*", re.MULTILINE)
 _NAME = re.compile(r"^ +service_name *: (.*)", re.MULTILINE)
 # Only a stream that a PMT has named has a tag, as in "/ 0x001B". Strays may be printed under the last programme.
 _STREAM = re.compile(r"^  Stream #0:(\d+).*?: (\w+): (\w+).* / 0x", re.MULTILINE)
+_CUES = re.compile(r"^  Stream #0:(\d+).*?: (?:Data: scte_35|Unknown: none .* / 0x0086)", re.MULTILINE)
 _describing = threading.Lock()
 
 
@@ -35,6 +36,8 @@ class Programme:
     """None until the SDT has come, and some streams have none."""
     members: tuple[Member, ...]
     """Empty until its PMT has come."""
+    cues: tuple[int, ...] = ()
+    """The positions of its streams of SCTE-35."""
 
     @property
     def videos(self) -> list[Member]:
@@ -60,7 +63,8 @@ def listed(container: InputContainer) -> list[Programme]:
 def _programme(number: int, text: str) -> Programme:
     name = _NAME.search(text)
     members = (Member(int(position), kind, codec) for position, kind, codec in _STREAM.findall(text))
-    return Programme(number, (name[1].strip() or None) if name else None, tuple(members))
+    cues = tuple(map(int, _CUES.findall(text)))
+    return Programme(number, (name[1].strip() or None) if name else None, tuple(members), cues)
 
 
 def _description(container: InputContainer) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import av
 from av.container import InputContainer
-from av.stream import Disposition
+from av.stream import Disposition, Stream
 
 from castline.errors import CastlineError
 from castline.messages import plain_name
@@ -26,6 +26,8 @@ class Choice(NamedTuple):
     sound: av.AudioStream | None
     note: str | None
     """Which programme was taken, if nobody chose and there are others."""
+    others: tuple[Stream, ...] = ()
+    """The programme's subtitles and data."""
 
 
 def chosen(container: InputContainer, programme: int | str | None) -> Choice | None:
@@ -90,11 +92,14 @@ def streams_of(
 ) -> Choice | None:
     """The largest video and the main sound: the programme's, or without one the whole container's."""
     videos, sounds = list(footage), list(container.streams.audio)
+    others = [stream for stream in container.streams if stream.type in ("subtitle", "data", "unknown")]
     if programme:
+        own = {*programme.cues, *(member.position for member in programme.members)}
+        others = [stream for stream in others if stream.index in own]
         videos = videos_of(programme, footage)
         sounds = [stream for member in programme.sounds for stream in sounds if stream.index == member.position]
     video = max(videos, key=lambda stream: stream.width * stream.height, default=None)
-    return Choice(video, main_sound(sounds), None) if video else None
+    return Choice(video, main_sound(sounds), None, tuple(others)) if video else None
 
 
 def main_sound(sounds: Iterable[av.AudioStream]) -> av.AudioStream | None:

@@ -1,6 +1,7 @@
 """Decodes a file from any time on, and steps over its damage."""
 
 from collections.abc import Generator, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from threading import Event
 from typing import NamedTuple, cast
@@ -16,6 +17,8 @@ from castline.vision.sources.decode import AnyPacket, Decoder, Packet
 from castline.vision.sources.opening import Open
 from castline.vision.sources.programmes import Choice
 from castline.vision.sources.seeking import Approach, LostError, Seeker
+from castline.vision.sources.signals.files import FileSignals
+from castline.vision.sources.signals.signals import Signals
 
 MAX_STEP_SECONDS = 3600
 MAX_BROADCAST_STEP_SECONDS = 10
@@ -51,10 +54,12 @@ class Reading:
         with_sound: bool = False,
         hasty: bool = False,
         stopped: Event | None = None,
+        signals: Signals | None = None,
     ) -> None:
         self._open, self._every, self._with_sound, self._hasty = open_file, every, with_sound, hasty
         self._aired, self._since = round(aired, 3), round(since, 3)
         self._stopped = stopped or Event()
+        self._signals = signals
         self.end: float | None = None
         """That of the last frame that was decoded, even if it was too early."""
 
@@ -81,9 +86,12 @@ class Reading:
         ]
 
     def _frames(self, approach: Approach | None) -> Iterator[Frame]:
-        with self._open() as (container, choice):
-            choice = choice if self._with_sound else choice._replace(sound=None)
-            self._pass = _Pass(container, choice, self._since - self._aired, self._every, self._stopped)
+        with self._open() as (container, choice), ExitStack() as stack:
+            wanted = choice if self._with_sound else choice._replace(sound=None)
+            self._pass = _Pass(container, wanted, self._since - self._aired, self._every, self._stopped)
+            if signals := self._signals:
+                follower = FileSignals(signals, container, choice, self._pass.clock, self._aired)
+                self._pass.signals = stack.enter_context(follower.opened(self._open))
             seeker = approach and Seeker(self._open, container, choice.video, self._pass.clock, approach)
             for whole in self._pass.frames(seeker):
                 for frame in whole.in_short_spans():
@@ -109,6 +117,7 @@ class _Pass:
         max_step = MAX_BROADCAST_STEP_SECONDS if self._broadcast else MAX_STEP_SECONDS
         self.clock = Clock(self._decoder.frame_seconds, max_step)
         self.broke_off = False
+        self.signals: FileSignals | None = None
 
     def frames(self, seeker: Seeker | None) -> Iterator[Frame]:
         """Each picture lasts until the next. A stretch that was lost to damage is blank."""
@@ -119,6 +128,8 @@ class _Pass:
                 raise LostError
             self._is_after_skip = False
             self._note_sound(start)
+            if self.signals:
+                self.signals.catch_up()
             if shown := self._shown:
                 # Broadcast formats never pause. Elsewhere a gap is a variable frame rate, unless damage came with it.
                 if start - shown.end > MAX_FRAME_SECONDS and (self._broadcast or self._decoder.met_damage):
@@ -128,6 +139,8 @@ class _Pass:
             self._shown = self._decoder.frame(picture, start)
         if self._is_after_skip:
             raise LostError
+        if self.signals:
+            self.signals.finish()
         if self._shown:
             self._note_sound(self._shown.end)
             yield self._shown
@@ -161,8 +174,9 @@ class _Pass:
     def _packets(self) -> Iterator[AnyPacket]:
         wanted = {self._stream.index, self._sound_index}
         reached = 0.0  # By any stream, as the sound may outlast the picture.
+        packets = self._container.demux()
         try:
-            for packet in self._container.demux():
+            for packet in self.signals.overheard(packets) if self.signals else packets:
                 if self._stopped.is_set():
                     raise StoppedError
                 if not self._broadcast and packet.pts is not None and packet.time_base:

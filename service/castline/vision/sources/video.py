@@ -3,7 +3,7 @@
 import hashlib
 import threading
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,16 +12,19 @@ import av
 from av.container import InputContainer
 
 from castline.errors import CastlineError
+from castline.messages import Shot
 from castline.messages.media import VideoFile
 from castline.vision.pictures.frames import Frame
 from castline.vision.sources.opening import explained, opened
 from castline.vision.sources.reading import Reading, StoppedError
+from castline.vision.sources.signals.signals import Signals
 
 
 class Video:
     """A video file. It holds nothing open until its frames are read, and is checked at once unless told otherwise.
 
     With `realtime`, its frames come no faster than a player would show them. Their times count from `aired`.
+    Without `subtitles`, it reads none of its own. `report` hears which it reads, from the thread that reads.
     """
 
     piece_seconds: float = 2
@@ -34,7 +37,10 @@ class Video:
         programme: int | str | None = None,
         aired: float = 0,
         checked: bool = True,
+        subtitles: bool = True,
+        report: Callable[[str], None] = lambda _: None,
     ) -> None:
+        self._signals = Signals(report, subtitles=subtitles)
         self._source, self._realtime, self._programme, self._aired = source, realtime, programme, aired
         self._stopped = threading.Event()
         self._path = Path(source).absolute()
@@ -75,13 +81,20 @@ class Video:
     def frames(self, *, every: bool = False) -> Generator[Frame, None, None]:
         """Yield frames that cover the file's time from `since` on. If it breaks off, raise after the last one."""
         self._stopped.clear()
-        reading, lag = Reading(self._open, self._aired, self.since, every=every, stopped=self._stopped), None
+        reading = Reading(
+            self._open, self._aired, self.since, every=every, stopped=self._stopped, signals=self._signals
+        )
+        lag = None
         with suppress(StoppedError), closing(self._frames(reading)) as frames:
             for frame in frames:
                 lag = time.monotonic() - frame.start if lag is None else lag
                 if self._stopped.wait(frame.start + lag - time.monotonic() if self._realtime else 0):
                     return
                 yield frame
+
+    def marked(self, shot: Shot) -> Shot:
+        """A shot of its frames, with the speakers and the advert breaks that the file signals."""
+        return self._signals.marked(shot)
 
     def stop(self) -> None:
         self._stopped.set()

@@ -11,7 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Generator, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 import av
@@ -21,6 +21,8 @@ from castline.errors import CastlineError
 from castline.vision.sources.live.address import Address
 from castline.vision.sources.live.headers import ffmpeg_options
 from castline.vision.sources.live.parts import QUICK_START, LostError, Part, opened, refusal, silence
+from castline.vision.sources.live.tap import AS_THEY_COME, IN_BLOCKS, tapped
+from castline.vision.sources.signals.sections import Tee, hidden_cue_streams
 
 if TYPE_CHECKING:
     from castline.vision.sources.live.web.follower import Follower
@@ -35,6 +37,15 @@ NETWORK = {
 NO_PLAYLISTS = {"format_whitelist": ",".join(sorted(av.formats_available - {"hls", "dash"}))}
 """FFmpeg's own readers would take a feed's headers to whatever host a playlist names."""
 POLL_SECONDS = 0.1
+ENDED = "the sender ended the stream, or fell silent"
+
+_TAPS = {"http": AS_THEY_COME, "https": AS_THEY_COME, "udp": IN_BLOCKS}
+
+
+class _Opened(NamedTuple):
+    container: InputContainer
+    url: str
+    headers: Mapping[str, str]
 
 
 class Connector:
@@ -73,6 +84,8 @@ class Connector:
             case "http" | "https":
                 is_listed = self._follower or urlsplit(self._address.url).path.lower().endswith((".m3u8", ".mpd"))
                 return self._segments() if is_listed else self._direct()
+            case "tcp":
+                return self._over_tcp()
             case _:
                 return self._direct()
 
@@ -81,30 +94,43 @@ class Connector:
         if relay := self._relay:
             relay.kill()
 
-    def _open(self, url: str, headers: Mapping[str, str]) -> InputContainer:
-        options = QUICK_START | NETWORK | NO_PLAYLISTS | ffmpeg_options(headers)
+    def _open(self, url: str, headers: Mapping[str, str], raw: tuple[str, dict[str, str]] | None = None) -> _Opened:
+        form, raw_options = raw or (None, {})
+        options = QUICK_START | NETWORK | NO_PLAYLISTS | ffmpeg_options(headers) | raw_options
         if authorities := ssl.get_default_verify_paths().cafile:  # PyAV's own FFmpeg does not know where they are.
             options["ca_file"] = authorities
         try:
-            return av.open(url, options=options, timeout=self._patience, metadata_errors="replace")
+            container = av.open(url, "r", form, options=options, timeout=self._patience, metadata_errors="replace")
         except (av.HTTPUnauthorizedError, av.HTTPForbiddenError) as error:
             if not url.startswith("http"):
                 raise
             raise refusal(403 if isinstance(error, av.HTTPForbiddenError) else 401) from None
+        return _Opened(container, url, headers)
+
+    def _over_tcp(self) -> Generator[Part, None, None]:
+        """Tapped from the start, since the sender may take no second connection."""
+        with self._open(self._address.url, self._address.headers, AS_THEY_COME).container as connection:
+            yield from tapped(connection, recorded=False)
+        raise LostError(ENDED)
 
     def _direct(self) -> Generator[Part, None, None]:
         on_the_web = self._address.scheme in ("http", "https")
-        container = self._stream_on_the_web() if on_the_web else self._open(self._address.url, self._address.headers)
-        if not container:
+        first = self._stream_on_the_web() if on_the_web else self._open(self._address.url, self._address.headers)
+        if not first:
             yield from self._segments()
             return
-        with container:
+        with first.container as container:
             recorded = on_the_web and bool(container.size)
-            yield Part(container, recorded)
+            tap = _TAPS.get(self._address.scheme) if hidden_cue_streams(container) else None
+            if not tap:
+                yield Part(container, recorded)
+        if tap:
+            with self._open(first.url, first.headers, tap).container as connection:
+                yield from tapped(connection, recorded=recorded)
         if not recorded:
-            raise LostError("the sender ended the stream, or fell silent")
+            raise LostError(ENDED)
 
-    def _stream_on_the_web(self) -> InputContainer | None:
+    def _stream_on_the_web(self) -> _Opened | None:
         """None if it is a playlist or a manifest. FFmpeg asks first, since some senders take only one connection."""
         from castline.vision.sources.live.web.client import Client
         from castline.vision.sources.live.web.follower import is_listing
@@ -138,8 +164,8 @@ class Connector:
             self._report(silence(self._patience))
             return True
 
-        with opened(_Pipe(0, self._patience, self._stopped, wait_on)) as container:
-            yield Part(container, recorded=stat.S_ISREG(os.fstat(0).st_mode))
+        with opened(tee := Tee(_Pipe(0, self._patience, self._stopped, wait_on))) as container:
+            yield Part(container, recorded=stat.S_ISREG(os.fstat(0).st_mode), raw=tee.copy)
 
     def _relayed(self) -> Generator[Part, None, None]:
         """PyAV's wheels lack SRT, so FFmpeg's program passes the bytes on untouched. Its log would quote the URL."""
@@ -149,9 +175,9 @@ class Connector:
             self._relay = relay
             assert relay.stdout
             try:
-                pipe = _Pipe(relay.stdout.fileno(), self._patience, self._stopped, lambda: False)
-                with suppress(av.InvalidDataError, av.EOFError), opened(pipe) as container:
-                    yield Part(container)
+                tee = Tee(_Pipe(relay.stdout.fileno(), self._patience, self._stopped, lambda: False))
+                with suppress(av.InvalidDataError, av.EOFError), opened(tee) as container:
+                    yield Part(container, raw=tee.copy)
             finally:
                 relay.kill()
         raise LostError("no video comes over SRT; the sender is away, or the address or passphrase is wrong")

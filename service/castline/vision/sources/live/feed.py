@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 
 from castline.errors import CastlineError
+from castline.messages import Shot
 from castline.messages.media import Segment
 from castline.vision.pictures.frames import Frame
 from castline.vision.sources.live.address import Address
@@ -65,6 +66,10 @@ class Feed:
                 self._exchange.wait_for_release()
         if self._tuner.failure:
             raise self._tuner.failure
+
+    def marked(self, shot: Shot) -> Shot:
+        """A shot of its frames, with the speakers and the advert breaks that the feed signals."""
+        return self._tuner.signals.marked(shot)
 
     def stop(self) -> None:
         self._tuner.is_stopped = True

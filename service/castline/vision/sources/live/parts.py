@@ -1,9 +1,13 @@
 """What a connection to a feed gives."""
 
 from dataclasses import dataclass
+from io import BytesIO
 
 import av
 from av.container import InputContainer
+
+from castline.vision.sources.signals.sections import Copy
+from castline.vision.sources.signals.signals import Marks
 
 QUICK_START = {"analyzeduration": "500000"}
 """In microseconds. FFmpeg would otherwise study a transport stream for 5 s before it gives the first packet."""
@@ -22,6 +26,9 @@ class Part:
     """The programme's own Unix time for the first picture, or in a recording its seconds from the start."""
     sound: InputContainer | None = None
     """The sound of about the same span, where it comes in segments of its own and was asked for."""
+    raw: Copy | BytesIO | None = None
+    """The container's bytes once more."""
+    marks: Marks | None = None
 
 
 class LostError(Exception):

@@ -11,9 +11,10 @@ import av
 from av.container import InputContainer
 from av.stream import Stream
 
-from castline.vision.sources.decode import AnyPacket, Decoder
+from castline.vision.sources.decode import AnyPacket, Decoder, packet_of
 from castline.vision.sources.live.parts import Part
 from castline.vision.sources.programmes import main_sound
+from castline.vision.sources.signals.sections import hidden_cue_streams, with_hidden_cues
 
 AnyStream = TypeVar("AnyStream", av.VideoStream, av.AudioStream)
 
@@ -31,7 +32,11 @@ class Reading:
 
     def packets(self) -> Iterator[AnyPacket]:
         """Those of all streams. Sound that came separately is put among them by its timestamps."""
-        packets = _demuxed(self.part.container)
+        packets, raw = _demuxed(self.part.container), self.part.raw
+        if raw and (hidden := hidden_cue_streams(self.part.container)):
+            packets = with_hidden_cues(packets, raw, hidden)
+        elif raw:
+            raw.close()
         if self.part.sound:
             packets = heapq.merge(packets, _despite_damage(_demuxed(self.part.sound)), key=_seconds)
         try:
@@ -71,14 +76,6 @@ def copy_of(packet: AnyPacket) -> AnyPacket:
     for side_data in packet.iter_sidedata():
         copy.set_sidedata(side_data, move=True)
     return copy
-
-
-def packet_of(content: bytes | AnyPacket) -> AnyPacket:
-    """In FFmpeg's own memory, which has the padding that its readers rely on."""
-    view = memoryview(content)
-    packet: AnyPacket = av.Packet(view.nbytes)
-    memoryview(packet)[:] = view
-    return packet
 
 
 def _demuxed(container: InputContainer) -> Iterator[AnyPacket]:

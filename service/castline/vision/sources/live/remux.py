@@ -11,8 +11,8 @@ from typing import NamedTuple, Self
 import av
 from av.stream import Stream
 
-from castline.vision.sources.decode import AnyPacket
-from castline.vision.sources.live.reading import packet_of, twin_of
+from castline.vision.sources.decode import AnyPacket, packet_of
+from castline.vision.sources.live.reading import twin_of
 
 TICK = Fraction(1, 90_000)
 LEAD_SECONDS = 1

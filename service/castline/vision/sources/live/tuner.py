@@ -19,11 +19,18 @@ from castline.vision.sources.live.reading import Reading, copy_of
 from castline.vision.sources.live.recorder import Recorder
 from castline.vision.sources.live.selection import Search, Selector
 from castline.vision.sources.live.timeline import Timeline
-from castline.vision.sources.programmes import footage_in
+from castline.vision.sources.programmes import Choice, footage_in
+from castline.vision.sources.signals.listener import Listener
+from castline.vision.sources.signals.sections import hidden_cue_streams
+from castline.vision.sources.signals.signals import Marks, Signals
 
 MAX_PACKETS_WITHOUT_PICTURE = 1000
 SEND_VIDEO = "send whole video, in a format that streams, such as MPEG-TS"
 NO_VIDEO = "it holds no video that can be decoded"
+CUES_OUT_OF_REACH = (
+    "its SCTE-35 cues cannot be read over this protocol, so advert breaks are not marked; "
+    'have the encoder add the "CUEI" registration descriptor, or send the feed over UDP, TCP, SRT or HTTP'
+)
 
 
 @dataclass
@@ -49,6 +56,7 @@ class Tuner:
         self.lock = threading.RLock()
         self.backlog = Backlog(monitor.shed)
         self.recorder = Recorder(record, monitor.note) if record else None
+        self.signals = Signals(monitor.note)
         self.every = False
         self.fruitless = 0
         """Packets since the last picture, as the decoding thread counts them."""
@@ -60,6 +68,8 @@ class Tuner:
         self.failure: Exception | None = None
         self._selector = Selector(programme, monitor.note)
         self._timeline = Timeline()
+        self._listener = Listener(self.signals)
+        self._marks: Marks | None = None  # The part's, until its first picture says when they are.
         self._reading: Reading | None = None
         self._state: Search | _Tuned | None = None
         self._date: float | None = None
@@ -92,6 +102,7 @@ class Tuner:
     def disconnect(self) -> None:
         """What comes next has nothing to do with what came before."""
         self._let_go()
+        self._listener.finish()
         self._timeline.restart()
         self._reading = self._heard = None
         self.flush()
@@ -106,7 +117,7 @@ class Tuner:
             self.recorder.flush()
 
     def _begin(self, reading: Reading) -> None:
-        self._reading, self._date = reading, reading.part.date
+        self._reading, self._date, self._marks = reading, reading.part.date, reading.part.marks
         self._heard = self._heard or time.monotonic()
         # The date is that of the part's first picture, so one who comes later waits for the next part.
         self._state = None if reading.is_under_way and self._date is not None else Search()
@@ -123,25 +134,36 @@ class Tuner:
                 raise LostError(str(absence)) from None
             return
         if choice:
-            sound = reading.separate_sound or choice.sound
-            self._state = tuned = _Tuned(choice.video, sound, reading.decoder(choice.video, every=self.every))
-            if self.recorder:
-                self.recorder.begin(choice.video, sound)
-            for packet, arrival in search.held:
-                self._pass_on(tuned, reading, packet, arrival)
+            self._tune(choice, search, reading)
         elif at_last and self.address.scheme == "pipe" and not (self.has_been_up or footage_in(reading.part.container)):
             raise CastlineError(f"{self.address}: {NO_VIDEO}; {SEND_VIDEO}")
         elif at_last and self._is_overdue and not reading.part.recorded:
             raise LostError(NO_VIDEO)
 
+    def _tune(self, choice: Choice, search: Search, reading: Reading) -> None:
+        sound = reading.separate_sound or choice.sound
+        self._state = tuned = _Tuned(choice.video, sound, reading.decoder(choice.video, every=self.every))
+        self._listener.tune(choice)
+        if not reading.part.raw and set(choice.others) & {*hidden_cue_streams(reading.part.container).values()}:
+            self.signals.note(CUES_OUT_OF_REACH)
+        if self.recorder:
+            self.recorder.begin(choice.video, sound)
+        for packet, arrival in search.held:
+            self._pass_on(tuned, reading, packet, arrival)
+
     def _pass_on(self, tuned: _Tuned, reading: Reading, packet: AnyPacket, arrival: float) -> None:
         if self.recorder and packet.stream is tuned.sound:
             self.recorder.add_sound(packet)
         if packet.stream is not tuned.video:
+            if self._listener.wants(packet):
+                self._listener.aside(packet)
             return
-        packet, recorded = copy_of(packet), reading.part.recorded
+        sent, packet, recorded = packet, copy_of(packet), reading.part.recorded
         early = self._timeline.place(packet, tuned.decoder, None if recorded else arrival, self._date) - time.time()
-        self._date = self.trouble = None
+        self._listener.picture(sent, tuned.decoder.tick_seconds, self._timeline.offset)
+        if self._marks is not None:
+            self.signals.begin_segment(self._listener.now or 0, self._marks)
+        self._date = self._marks = self.trouble = None
         if self.up_since is None:
             self.up_since, self.has_been_up = time.monotonic(), True
             self.monitor.up()

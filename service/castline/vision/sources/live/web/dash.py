@@ -16,8 +16,18 @@ from pydantic import TypeAdapter
 
 from castline.vision.sources.live.parts import LostError
 from castline.vision.sources.live.web.client import Client, Fetched
+from castline.vision.sources.live.web.dash_events import cues_of
 from castline.vision.sources.live.web.dash_segments import MAX_SEGMENTS, Period, Representation, entries, too_long
-from castline.vision.sources.live.web.listings import MAX_VARIANTS, Document, Entry, Listing, Track, Variant, merit
+from castline.vision.sources.live.web.listings import (
+    MAX_VARIANTS,
+    Document,
+    Entry,
+    Listing,
+    Subtitling,
+    Track,
+    Variant,
+    merit,
+)
 
 MAX_REPRESENTATIONS = 5000
 """Over all periods. Periods are held to the same number."""
@@ -25,6 +35,7 @@ MAX_BASE_URLS = 4
 """For one representation. They are mirrors of each other."""
 
 _ROOT = re.compile(rb"(\xef\xbb\xbf)?\s*(?=<).*?<(\w+:)?MPD[\s>]", re.DOTALL)
+_TEXT = re.compile(r"text/vtt|ttml\+xml|\b(stpp|wvtt)\b")
 _DURATION = TypeAdapter(timedelta)
 
 
@@ -43,7 +54,13 @@ def variants(client: Client, fetched: Fetched) -> list[Variant]:
         in_hand = fetched if manifest.ended or (kind, rank) == ("video", 0) else None
         return Track(partial(_listing, client, Document(client, fetched.url, in_hand), kind, rank))
 
-    return [Variant(track("video", rank), track("audio", rank)) for rank in range(min(count, MAX_VARIANTS))]
+    kinds = (
+        " ".join(each.attrib.values())
+        for tag in ("AdaptationSet", "Representation")
+        for each in manifest.root.iter(tag)
+    )
+    text = Subtitling("in its manifest", None) if any(map(_TEXT.search, kinds)) else None
+    return [Variant(track("video", rank), track("audio", rank), text) for rank in range(min(count, MAX_VARIANTS))]
 
 
 def _listing(client: Client, document: Document, kind: str, rank: int) -> Listing:
@@ -60,7 +77,8 @@ def _listing(client: Client, document: Document, kind: str, rank: int) -> Listin
             raise too_long()
     if listed and not manifest.ended and (depth := _seconds(manifest.root, "timeShiftBufferDepth")):
         listed = [entry for entry in listed if entry.offset + entry.seconds >= listed[-1].offset - depth]
-    return Listing(listed, manifest.ended, listed[-1].seconds if listed else 1, fetched.asked)
+    cues = tuple(cue for period in manifest.periods for cue in cues_of(period))
+    return Listing(listed, manifest.ended, listed[-1].seconds if listed else 1, fetched.asked, cues)
 
 
 @dataclass(frozen=True)

@@ -5,19 +5,24 @@ import time
 from collections.abc import Callable, Generator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from io import BytesIO
 
 from av.container import InputContainer
 
 from castline.errors import CastlineError
+from castline.messages.speech import Speech
 from castline.vision.sources.live.address import Address
 from castline.vision.sources.live.parts import LostError, Part, silence
 from castline.vision.sources.live.web import dash, hls
+from castline.vision.sources.live.web.adverts import Adverts
 from castline.vision.sources.live.web.back_off import BackOff
 from castline.vision.sources.live.web.client import BRIEFLY, Client, PassingError
 from castline.vision.sources.live.web.listings import Entry, Listing, Variant, readable
 from castline.vision.sources.live.web.place import Place
 from castline.vision.sources.live.web.segments import NoVideoError, Segments
 from castline.vision.sources.live.web.sound import Sound
+from castline.vision.sources.live.web.subtitles import Subtitles
+from castline.vision.sources.signals.signals import Marks
 
 MAX_LOST_LIVE, MAX_LOST_RECORDED = 3, 10
 """Segments in a row. Fewer cost only themselves."""
@@ -45,6 +50,7 @@ class _Connection:
     segments: Segments
     standings: list[_Standing]
     sound: Sound | None
+    subtitles: Subtitles
     lead: _Standing
     """The variant whose listing says what comes next: the one that gave the latest segment."""
     given_up: dict[int, LostError] = field(default_factory=dict)
@@ -70,6 +76,7 @@ class _Video:
     listing: Listing
     entry: Entry
     container: InputContainer
+    content: bytes
 
 
 class Follower:
@@ -84,6 +91,7 @@ class Follower:
         self._note = note
         self._with_sound = with_sound
         self._place = Place()
+        self._adverts = Adverts()
         self._was_barren = False
 
     def parts(self) -> Generator[Part, None, None]:
@@ -91,7 +99,8 @@ class Follower:
         with Client(self._address, self._patience, self._stopped) as client:
             standings = [_Standing(*ranked) for ranked in enumerate(_variants(client, self._address.url))]
             sound = Sound(self._note) if self._with_sound else None
-            connection = _Connection(Segments(client), standings, sound, standings[0])
+            segments = Segments(client)
+            connection = _Connection(segments, standings, sound, Subtitles(segments, self._note), standings[0])
             while not self._stopped.is_set():
                 try:
                     yield from self._follow_lead(connection)
@@ -140,7 +149,7 @@ class Follower:
         for standing in connection.in_turn():
             try:
                 own = (listing, entry) if standing is lead else self._counterpart(entry, standing)
-                video = _Video(standing, *own, self._opened(own[1], connection, BRIEFLY))
+                video = _Video(standing, *own, *self._opened(own[1], connection, BRIEFLY))
             except LostError as failure:
                 failures[standing.rank] = failure
                 continue
@@ -153,7 +162,7 @@ class Follower:
             if not isinstance(failures[lead.rank], PassingError):
                 raise failures[lead.rank]
             persist = self._patience if self._place.recorded else min(self._patience, entry.seconds)
-            return _Video(lead, listing, entry, self._opened(entry, connection, persist))
+            return _Video(lead, listing, entry, *self._opened(entry, connection, persist))
         except LostError as loss:
             self._lose(entry, listing, connection, loss)
             return None
@@ -165,7 +174,7 @@ class Follower:
             raise LostError("the variant lacks this segment")
         return listing, listing.entries[index]
 
-    def _opened(self, entry: Entry, connection: _Connection, persist: float) -> InputContainer:
+    def _opened(self, entry: Entry, connection: _Connection, persist: float) -> tuple[InputContainer, bytes]:
         if self._stopped.is_set():
             raise LostError("it was stopped")
         return connection.segments.video(entry, live=not self._place.recorded, persist=persist)
@@ -198,12 +207,22 @@ class Follower:
         with ExitStack() as containers:
             stream = containers.enter_context(video.container).streams.video[0]
             start = None if stream.start_time is None else float(stream.start_time * (stream.time_base or 0))
+            breaks = self._adverts.within(entry, video.listing, self._place.missed(entry, video.listing, standing.rank))
             date = self._place.show(entry, standing.rank, start)
             if connection.sound and (track := standing.variant.sound):
                 sound = connection.sound.beside(
                     entry, video.listing, track, connection.segments, recorded=self._place.recorded
                 )
-            yield Part(video.container, self._place.recorded, date, sound and containers.enter_context(sound))
+            sound = sound and containers.enter_context(sound)
+            speeches = self._speeches(video, start, connection.subtitles)
+            yield Part(
+                video.container, self._place.recorded, date, sound, BytesIO(video.content), Marks(breaks, speeches)
+            )
+
+    def _speeches(self, video: _Video, timestamp: float | None, subtitles: Subtitles) -> tuple[Speech, ...]:
+        if not (subtitling := video.standing.variant.subtitling):
+            return ()
+        return subtitles.beside(video.entry, video.listing, subtitling, timestamp or 0, recorded=self._place.recorded)
 
 
 def _variants(client: Client, url: str) -> list[Variant]:

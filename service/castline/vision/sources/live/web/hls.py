@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import urljoin
@@ -9,6 +10,7 @@ from urllib.parse import urljoin
 import m3u8
 
 from castline.vision.sources.live.parts import LostError
+from castline.vision.sources.live.web import cue_tags
 from castline.vision.sources.live.web.client import Client, Fetched
 from castline.vision.sources.live.web.listings import (
     MAX_VARIANTS,
@@ -17,6 +19,7 @@ from castline.vision.sources.live.web.listings import (
     Key,
     Listing,
     Resource,
+    Subtitling,
     Track,
     Variant,
     merit,
@@ -48,7 +51,9 @@ def variants(client: Client, fetched: Fetched) -> list[Variant]:
     chosen = []
     for variant in sorted(with_video, key=_merit, reverse=True)[:MAX_VARIANTS]:
         sound = _sound_uri(playlist["media"], variant["stream_info"].get("audio"))
-        chosen.append(Variant(track(variant["uri"]), track(sound) if sound else None))
+        text = _subtitles(playlist["media"], variant["stream_info"].get("subtitles"))
+        subtitling = Subtitling(repr(text.get("name", ""))[:100], track(text["uri"])) if text else None
+        chosen.append(Variant(track(variant["uri"]), track(sound) if sound else None, subtitling))
     return chosen
 
 
@@ -70,21 +75,52 @@ def _sound_uri(renditions: list[Attributes], group: str | None) -> str | None:
     return max(sounds, key=lambda each: each.get("default") == "YES").get("uri") if sounds else None
 
 
+def _subtitles(renditions: list[Attributes], group: str | None) -> Attributes | None:
+    """Forced ones cover only foreign speech, and those for the deaf name the speakers most often."""
+
+    def worth(each: Attributes) -> tuple[bool, ...]:
+        is_for_the_deaf = "public.accessibility" in each.get("characteristics", "")
+        return each.get("group_id") == group, each.get("forced") != "YES", is_for_the_deaf, each.get("default") == "YES"
+
+    return max(
+        (each for each in renditions if each.get("type") == "SUBTITLES" and each.get("uri")), key=worth, default=None
+    )
+
+
 def _listing(document: Document) -> Listing:
     fetched = document.read()
     playlist = _parsed(fetched)
     entries = list(_entries(playlist, fetched.url))
     target = playlist.get("targetduration") or max((entry.seconds for entry in entries), default=1)
-    return Listing(entries, playlist["is_endlist"], target, fetched.asked)
+    listing = Listing(entries, playlist["is_endlist"], target, fetched.asked)
+    return _with_cues(listing, playlist["cue_tags"]) if entries and playlist["cue_tags"] else listing
+
+
+def _with_cues(listing: Listing, lines: dict[int, list[str]]) -> Listing:
+    """`lines` are the cue tags, by the position of the segment that follows them. That may be still to come."""
+    entries, last = listing.entries, listing.entries[-1]
+    tagged = [
+        cue_tags.Tagged(lines.get(at, []), each.offset, each.seconds, each.date) for at, each in enumerate(entries)
+    ]
+    tagged.append(cue_tags.Tagged(lines.get(len(entries), []), listing.end, 0, last.date and last.date + last.seconds))
+    found = zip(entries, cue_tags.segment_cues(tagged), strict=False)
+    entries = [replace(entry, cues=cues) if cues else entry for entry, cues in found]
+    return replace(listing, entries=entries, cues=cue_tags.dated_cues(tagged))
 
 
 def _parsed(fetched: Fetched) -> Attributes:
-    """The library keeps only the latest key, and does not say which one an `EXT-X-MAP` is under."""
+    """The library keeps only the latest key, and does not say which one an `EXT-X-MAP` is under.
+
+    It also knows only some cue tags, and fails on a faulty one.
+    """
     if not is_playlist(fetched.content):
         raise LostError("the server sent no HLS playlist")
-    keys_of_maps = []
+    keys_of_maps, cue_lines = [], dict[int, list[str]]()
 
-    def is_passed_over(line: str, _number: int, _playlist: Attributes, state: Attributes) -> bool:
+    def is_passed_over(line: str, _number: int, so_far: Attributes, state: Attributes) -> bool:
+        if cue_tags.TAG.match(line):
+            cue_lines.setdefault(len(so_far["segments"]), []).append(line)
+            return True
         key = state["current_key"]
         if line.startswith("#EXT-X-MAP"):
             keys_of_maps.append(key)
@@ -93,7 +129,7 @@ def _parsed(fetched: Fetched) -> Attributes:
     playlist: Attributes = m3u8.parse(fetched.content.decode("utf-8-sig", "replace"), custom_tags_parser=is_passed_over)
     for init, key in zip(playlist["segment_map"], keys_of_maps, strict=True):
         init["key"] = key if key and _is_plain_aes(key) else None
-    return playlist
+    return playlist | {"cue_tags": cue_lines}
 
 
 def _entries(playlist: Attributes, base: str) -> Iterator[Entry]:

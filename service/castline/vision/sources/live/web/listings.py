@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from castline.vision.sources.live.parts import LostError
 from castline.vision.sources.live.web.client import Client, Fetched
+from castline.vision.sources.signals.breaks import Cue
 
 MAX_HEIGHT = 1080
 MAX_VARIANTS = 8
@@ -48,6 +49,8 @@ class Entry:
     timestamp: float | None = None
     """What DASH expects of the first picture's timestamp, in seconds."""
     is_gap: bool = False
+    cues: tuple[Cue, ...] = ()
+    """For advert breaks, counting from its start."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,8 @@ class Listing:
     target: float
     """The seconds within which a live listing should grow."""
     asked: float = field(compare=False)
+    cues: tuple[Cue, ...] = ()
+    """Those with times of their own: dates in HLS, and offsets in DASH."""
 
     @property
     def end(self) -> float:
@@ -81,9 +86,17 @@ class Listing:
             return len(self.entries)
         return bisect_right(self.entries, middle, key=start) - 1
 
+    def offset_beside(self, video: Entry, its_listing: "Listing", *, recorded: bool) -> float:
+        """Where a segment of video starts in this listing, which is of its sound or its subtitles."""
+        if video.date is not None and (first := self.entries[0]).date is not None and not recorded:
+            return video.date - first.date + first.offset
+        if video.number is not None and not recorded:
+            return video.offset + self.end - its_listing.end  # Undated live playlists have only their ends in common.
+        return video.offset
+
 
 class Track:
-    """The video or the sound of a variant. It is loaded no more often than RFC 8216 allows, in section 6.3.4."""
+    """A variant's video, sound or subtitles. It is loaded no more often than RFC 8216 allows, in section 6.3.4."""
 
     def __init__(self, load: Callable[[], Listing]) -> None:
         self._load = load
@@ -103,12 +116,25 @@ class Track:
         self._listing = listing
         return listing
 
+    def in_step_with(self, video: Listing) -> Listing:
+        """A listing that is no older than the video's."""
+        listing = self.listing()
+        return self.listing(at_once=True) if listing.asked < video.asked else listing
+
+
+@dataclass(frozen=True)
+class Subtitling:
+    name: str
+    track: Track | None
+    """None for subtitles that cannot be read."""
+
 
 @dataclass(frozen=True)
 class Variant:
     video: Track
     sound: Track | None = None
     """If it comes in segments of its own."""
+    subtitling: Subtitling | None = None
 
 
 class Document:

@@ -36,6 +36,13 @@ class Place:
         self._passed = rank, listing.entries[index]
         return listing.entries[index]
 
+    def missed(self, entry: Entry, listing: Listing, rank: int) -> list[Entry]:
+        """The listed entries before this one, since the latest that gave video."""
+        first = 0
+        if self._shown:
+            first = listing.index_of(self._shown[1], own=self._shown[0] == rank, recorded=self.recorded) + 1
+        return listing.entries[first : max(0, listing.index_of(entry, own=True, recorded=self.recorded))]
+
     def show(self, entry: Entry, rank: int, first_timestamp: float | None) -> float | None:
         """Note that an entry gave video. Returns the time of its first picture, or None to follow the timestamps."""
         before, self._shown, self._passed = self._shown, (rank, entry), (rank, entry)

@@ -29,8 +29,9 @@ class Segments:
         self._client = client
         self._kept = lru_cache(8)(self._small)
 
-    def video(self, entry: Entry, *, live: bool, persist: float) -> InputContainer:
-        return _with_video(self._content([entry], live, persist))
+    def video(self, entry: Entry, *, live: bool, persist: float) -> tuple[InputContainer, bytes]:
+        content = self._content([entry], live, persist)
+        return _with_video(content), content
 
     def sound(self, entries: list[Entry], *, live: bool) -> InputContainer:
         content = self._content(entries, live, BRIEFLY)
@@ -40,6 +41,9 @@ class Segments:
             return opened(BytesIO(content))
         except (av.FFmpegError, ValueError, IndexError):
             raise LostError("its segments are not sound") from None
+
+    def text(self, entry: Entry, *, live: bool) -> bytes:
+        return self._content([entry], live, BRIEFLY)
 
     def _content(self, entries: list[Entry], live: bool, persist: float) -> bytes:
         """The entries, which follow each other, after the init section of the first."""

@@ -37,17 +37,10 @@ class Sound:
         return sound
 
     def _due(self, video: Entry, listing: Listing, track: Track, recorded: bool) -> list[Entry]:
-        sound = track.listing()
-        if sound.asked < listing.asked:  # Keep in step with the video's reloads.
-            sound = track.listing(at_once=True)
+        sound = track.in_step_with(listing)
         if not sound.entries:
             return []
-        if video.date is not None and (first := sound.entries[0]).date is not None and not recorded:
-            start = video.date - first.date + first.offset
-        elif video.number is not None and not recorded:
-            start = video.offset + sound.end - listing.end  # Undated live playlists have only their ends in common.
-        else:
-            start = video.offset
+        start = sound.offset_beside(video, listing, recorded=recorded)
         unheard, earliest = 0, start
         if self._given:
             unheard = sound.index_of(self._given[1], own=self._given[0] is track, recorded=recorded) + 1

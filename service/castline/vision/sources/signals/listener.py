@@ -1,0 +1,95 @@
+"""Picks the signals out of one programme's packets."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from av.stream import Stream
+
+from castline.vision.sources.decode import AnyPacket
+from castline.vision.sources.programmes import Choice
+from castline.vision.sources.signals import scte35, subtitles
+from castline.vision.sources.signals.closed_captions import CODECS, ClosedCaptions, Screen, triples_in
+from castline.vision.sources.signals.signals import Signals
+
+MAX_CUE_DISTANCE = 3600
+"""A cue whose time is further from the picture's has not been kept in step with it, and counts at once."""
+MAX_EARLY_PACKETS = 100
+MAX_LAST_PICTURE_SECONDS = 0.5
+
+
+class Listener:
+    """It lasts from one segment of a feed to the next, as a caption may."""
+
+    def __init__(self, signals: Signals) -> None:
+        self._signals = signals
+        self._captions = ClosedCaptions()
+        self._early: deque[AnyPacket] = deque(maxlen=MAX_EARLY_PACKETS)
+        self.now: float | None = None
+        """The latest picture's time."""
+        self._offset = 0.0
+        self._is_captioned = False
+        self._cues: set[Stream] = set()
+        self.track: Stream | None = None
+        """The subtitles that are read."""
+
+    def tune(self, choice: Choice) -> None:
+        self._cues = {stream for stream in choice.others if stream.type != "subtitle"}
+        if not self._signals.wants_subtitles:
+            return
+        tracks = [stream for stream in choice.others if stream.type == "subtitle"]
+        self.track = subtitles.best_of(tracks, choice.sound.language if choice.sound else None)
+        self._is_captioned = choice.video.codec_context.codec.canonical_name in CODECS
+        if note := subtitles.note_on(tracks, self.track):
+            self._signals.note(note)
+
+    def wants(self, packet: AnyPacket) -> bool:
+        """Whether it is one for `aside`."""
+        return packet.stream in self._cues or packet.stream is self.track
+
+    def picture(self, packet: AnyPacket, tick: float, offset: float) -> None:
+        """`offset` leads from the packet's timestamps, in seconds, to the source's clock."""
+        ticks = packet.dts if packet.pts is None else packet.pts
+        if ticks is not None:
+            self.now, self._offset = ticks * tick + offset, offset
+        if self.now is None:
+            return
+        while self._early:
+            self.aside(self._early.popleft())
+        if self._is_captioned and not (self.track and subtitles.codec_of(self.track) == subtitles.CLOSED_CAPTIONS):
+            decoded = None if packet.dts is None else packet.dts * tick + offset
+            self._show(self._captions.take(triples_in(packet), self.now, decoded))
+
+    def aside(self, packet: AnyPacket) -> None:
+        if self.now is None:
+            self._early.append(packet)
+        elif packet.stream.type == "subtitle":
+            self._subtitle(packet)
+        elif memoryview(packet)[0] == scte35.TABLE_ID:
+            for cue in scte35.cues_in(bytes(packet)):
+                self._signals.hear(cue._replace(time=self._time_of(cue.time, self.now)), self.now)
+
+    def finish(self) -> None:
+        """What comes next has nothing to do with what came before."""
+        self._show(self._captions.drained())
+        if self.now is not None:
+            self._signals.show(self.now + MAX_LAST_PICTURE_SECONDS, [])
+        self._captions, self.now = ClosedCaptions(), None
+        self._early.clear()
+
+    def _time_of(self, timestamp: float | None, now: float) -> float | None:
+        if timestamp is None:
+            return None
+        ahead = scte35.unwrapped(timestamp + self._offset - now)
+        return now + ahead if abs(ahead) <= MAX_CUE_DISTANCE else None
+
+    def _subtitle(self, packet: AnyPacket) -> None:
+        if subtitles.codec_of(packet.stream) != subtitles.CLOSED_CAPTIONS:
+            self._signals.say(subtitles.speeches_of(packet, self._offset))
+        elif packet.pts is not None and packet.time_base:
+            start = float(packet.pts * packet.time_base) + self._offset
+            self._show(self._captions.take(bytes(packet), start, start))
+
+    def _show(self, screens: Iterable[Screen]) -> None:
+        for time, speakers in screens:
+            self._signals.note("reading names from the closed captions (CEA-608)")
+            self._signals.show(time, speakers)
