@@ -31,6 +31,8 @@ from castline.vision.pictures.miniatures import Miniature
 from castline.vision.pictures.photos import decode_photo
 from castline.vision.pictures.pieces import Piece, Sample, pieces
 from castline.vision.process import prepare_for_video
+from castline.vision.text.models import TextModels
+from castline.vision.text.reader import NameReader
 
 PIECES_AHEAD = 2
 """Between two stages. Pieces differ in cost, so with fewer a core would often stand idle."""
@@ -49,6 +51,7 @@ class Worker:
     """Finds and describes the faces in video. One worker may serve several sources, each from its own thread.
 
     `device` is `cpu`, `cuda`, `auto`, or a back end. `every_frame` examines all frames, as a slow reference.
+    `read_names` gives a track the name that the picture prints for it, and `text_model` is a recogniser for that.
     """
 
     def __init__(
@@ -62,6 +65,7 @@ class Worker:
     ) -> None:
         self._networks = networks_on(device, pack) if isinstance(device, str) else device
         self._every_frame = every_frame
+        self._text_models = TextModels(text_model) if read_names else None
         self.model: str = pack.name
         self.device: str = self._networks.device
 
@@ -80,6 +84,7 @@ class Worker:
         prepare_for_video()
         fingerprint = source.fingerprint
         tracker, stills = Tracker(), Stills()
+        names = NameReader(self._text_models) if self._text_models else None
         with ExitStack() as stack:
             searched = stack.enter_context(closing(ahead(self._searched(source), PIECES_AHEAD, "search")))
             stack.callback(source.stop)  # First, or the threads would wait for a silent feed.
@@ -89,6 +94,9 @@ class Worker:
                 shot_id = ids.shot_id(fingerprint, piece.start)
                 runs = list(embedded(tracker.runs(faces), self._networks))
                 tracks, links = _tracks_and_links(runs, shot_id, stills.among(runs))
+                sent = [run for run in runs if run.sightings[-1].track]
+                captions = names.captions(piece, sent) if names else {}
+                by_track = {run.sightings[-1].track: caption for run, caption in captions.items()}
                 shot = Shot(
                     stream=stream,
                     cast=cast,
@@ -96,11 +104,11 @@ class Worker:
                     start=piece.start,
                     end=piece.end,
                     model=self.model,
-                    tracks=tracks,
+                    tracks=[track.model_copy(update={"caption": by_track.get(track.id)}) for track in tracks],
                     must_link=links,
                 )
                 images = {sample.start: sample.image for sample in piece.samples}
-                times = chosen_times([run for run in runs if run.sightings[-1].track])
+                times = sorted({*chosen_times(sent), *(caption.time for caption in captions.values())})
                 yield Seen(shot, {time: images[time] for time in times}, piece.samples[-1].image)
 
     def faces_in(self, image_bytes: bytes) -> list[Track]:

@@ -24,10 +24,10 @@ class OnnxNetworks:
         self._channel_step = -1 if spec.channels == "rgb" else 1
         self._mean, self._std = (np.array(values, np.float32)[:, None, None] for values in (spec.mean, spec.std))
         with tried(pack.detector, DETECTOR):
-            self._detector = _session(for_any_size(pack.detector.content))
+            self._detector = session(for_any_size(pack.detector.content))
             self.find([GREY], SIDE)
         with tried(pack.embedder, EMBEDDER):
-            self._embedder = _session(with_fixed_weights(pack.embedder.content))
+            self._embedder = session(with_fixed_weights(pack.embedder.content))
             try_embedder(self)
 
     def find(self, images: Sequence[Image], side: int, copies: Iterable[Image] = ()) -> list[list[Found]]:
@@ -37,20 +37,20 @@ class OnnxNetworks:
         ]
 
     def detect(self, image: Image) -> list[Detection]:
-        outputs = _run(self._detector, detector_input(image), OUTPUTS)
+        outputs = run(self._detector, detector_input(image), OUTPUTS)
         return detections(dict(zip(OUTPUTS, outputs, strict=True)), image)
 
     def embed(self, faces: Sequence[Aligned]) -> list[Floats]:
         planes = (face.crop.transpose(2, 0, 1)[:: self._channel_step].astype(np.float32, "C") for face in faces)
-        return [_run(self._embedder, ((pixels - self._mean) / self._std)[None])[0].ravel() for pixels in planes]
+        return [run(self._embedder, ((pixels - self._mean) / self._std)[None])[0].ravel() for pixels in planes]
 
 
-def _session(content: bytes) -> onnxruntime.InferenceSession:
+def session(content: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # The other cores run the other stages, or serve other videos.
     options.log_severity_level = 4  # What it would log also comes as an exception.
     return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
 
 
-def _run(session: onnxruntime.InferenceSession, tensor: Floats, outputs: list[str] | None = None) -> list[Floats]:
+def run(session: onnxruntime.InferenceSession, tensor: Floats, outputs: list[str] | None = None) -> list[Floats]:
     return list(session.run(outputs, {session.get_inputs()[0].name: tensor}))

@@ -1,0 +1,1 @@
+"""Reads the names that the picture prints, and ties each to its face."""

@@ -1,0 +1,100 @@
+"""Picks out the name captions among the lines on the screen, each with its role line."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from castline.vision.text import judge
+from castline.vision.text.rectangles import Rectangle
+from castline.vision.text.screen import Line, Screen
+
+MIN_LENGTH, MAX_LENGTH = 1.6, 28
+"""Of a line that may hold a name, in heights."""
+MIN_CERTAINTY, MIN_ROLE_CERTAINTY, SURE_READING = 0.4, 0.55, 0.9
+WITH_A_JOB, WITH_A_LINE, AMONG_PROSE = 3.5, 0.5, -4.0
+"""What the layout adds to the log of the odds."""
+MIN_CHANCE = 0.7
+MAX_CHARACTERS = 200
+
+_name_in = lru_cache(maxsize=512)(judge.name_in)
+_may_open_a_name = lru_cache(maxsize=512)(judge.may_open_a_name)
+_names_a_job = lru_cache(maxsize=512)(judge.names_a_job)
+
+
+@dataclass(frozen=True, repr=False)
+class Caption:
+    line: Line
+    name: str
+    role: str | None
+    chance: float
+    """That it is a name, and is read right."""
+
+
+def captions_among(lines: list[Line], screen: Screen) -> Iterator[Caption]:
+    roles: set[Line] = set()
+    for line in sorted(lines, key=lambda line: line.box.top):
+        if line not in roles and (caption := _caption(line, lines, screen)):
+            roles.update(other for other in lines if _is_role_line(other.box, line.box) and other.box.y > line.box.y)
+            yield caption
+
+
+def _caption(line: Line, lines: list[Line], screen: Screen) -> Caption | None:
+    if not (MIN_LENGTH <= line.length <= MAX_LENGTH and _may_open_a_name(screen.opening(line).text)):
+        return None
+    text, certainty = screen.whole(line)
+    judged = _name_in(text) if certainty >= MIN_CERTAINTY and len(text) <= MAX_CHARACTERS else None
+    if not judged or _chance(judged.score + WITH_A_JOB) < MIN_CHANCE:
+        return None
+    role = _role(line, lines, screen)
+    if judged.role and not (role and _names_a_job(role)):
+        role = judged.role
+    if role and _names_a_job(role):
+        layout = WITH_A_JOB
+    elif (judged.role and len(judged.role.split()) > 3) or _is_among_prose(line, lines, screen):
+        layout = AMONG_PROSE
+    else:
+        layout = WITH_A_LINE if role else 0
+    if (chance := _chance(judged.score + layout)) < MIN_CHANCE:
+        return None
+    return Caption(line, judged.name, role, chance * min(1, 0.5 + 0.5 * certainty / SURE_READING))
+
+
+def _role(name: Line, lines: list[Line], screen: Screen) -> str | None:
+    """The line under the name, or else a job above or beside it."""
+    near = [line for line in lines if line is not name and line.length <= 2 * MAX_LENGTH]
+    near = [line for line in near if _is_role_line(line.box, name.box) or _is_beside(line.box, name.box)]
+    for line in sorted(near, key=lambda line: (line.box.y < name.box.bottom, line.box.y, line.box.left)):
+        text, certainty = screen.whole(line)
+        is_job = _names_a_job(text)
+        if is_job or (line.box.y >= name.box.bottom and certainty >= MIN_ROLE_CERTAINTY and len(text) > 1):
+            return text[:MAX_CHARACTERS]
+    return None
+
+
+def _is_role_line(box: Rectangle, name: Rectangle) -> bool:
+    return _is_stacked(box, name) and box.height <= 1.2 * name.height
+
+
+def _is_stacked(box: Rectangle, name: Rectangle) -> bool:
+    is_aligned = min(abs(box.left - name.left), abs(box.x - name.x), abs(box.right - name.right)) < 1.5 * name.height
+    return is_aligned and not box.is_level_with(name) and box.gap_down(name) < 0.7 * name.height
+
+
+def _is_beside(box: Rectangle, name: Rectangle) -> bool:
+    return box.is_level_with(name) and box.x > name.right and box.gap_across(name) < 1.5 * name.height
+
+
+def _is_among_prose(name: Line, lines: list[Line], screen: Screen) -> bool:
+    """Whether it is one line of a subtitle: centred on a sentence in the same type."""
+    for line in lines:
+        is_alike = abs(line.box.height - name.box.height) <= 0.2 * name.box.height
+        if is_alike and _is_stacked(line.box, name.box) and abs(line.box.x - name.box.x) < name.box.height / 2:
+            words = screen.whole(line).text.split()
+            if len(words) > 2 and sum(word.islower() for word in words) > len(words) / 2:
+                return True
+    return False
+
+
+def _chance(score: float) -> float:
+    return 1 / (1 + math.exp(-score))

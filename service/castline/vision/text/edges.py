@@ -1,0 +1,100 @@
+"""The cheap tests, on the upright edges of a small grey picture: where may text have settled, and is it still there?"""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from castline.vision.pictures.pieces import OVERVIEW_SIDE, Sample
+from castline.vision.text.rectangles import Rectangle
+
+SIDE = OVERVIEW_SIDE
+"""All rectangles are in a picture whose longer side has this many pixels."""
+STRONG = 44
+"""The least step across an edge of a letter, in grey levels."""
+WINDOW, DENSE = (25, 5), 0.09
+"""In a window on text, at least this share of the pixels are rising edges, and as many are falling ones."""
+MIN_WIDTH, MIN_HEIGHT, MIN_STROKES = 22, 4, 5
+SAME = 0.5
+
+Slopes = NDArray[np.int16]
+Mask = NDArray[np.bool_]
+
+
+class Look:
+    """An examined frame, at the size at which text is looked for."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample, self.time = sample, sample.start
+        height, width, _ = sample.at_least(SIDE).shape
+        self.size = max(1, round(width * SIDE / max(width, height))), max(1, round(height * SIDE / max(width, height)))
+
+    @cached_property
+    def grey(self) -> NDArray[np.uint8]:
+        return np.asarray(cv2.resize(cv2.cvtColor(self.sample.at_least(SIDE), cv2.COLOR_BGR2GRAY), self.size), np.uint8)
+
+    @cached_property
+    def slopes(self) -> Slopes:
+        """How much brighter the pixel on the right is than the one on the left."""
+        return np.asarray(cv2.Sobel(self.grey, cv2.CV_16S, 1, 0, ksize=1), np.int16)
+
+
+class Imprint:
+    """The edges of a line of text, by which it is known again without reading it."""
+
+    def __init__(self, look: Look, box: Rectangle) -> None:
+        self._box, self._size = box, look.size
+        self._slopes = look.slopes[box.slices].copy()
+        steps = np.abs(self._slopes)
+        self._edges = steps > max(STRONG / 2, 0.5 * float(np.percentile(steps, 97)))
+        self._letters = np.arange(0, steps.shape[1], max(4, box.height * 2 // 3))
+        counts = self._by_letter(self._edges)
+        self._needed = np.where(counts >= 0.4 * np.median(counts), SAME * counts, 0)
+
+    def shows_in(self, look: Look) -> bool:
+        """Each letter's width of it must be there, since two names may differ in little."""
+        if look.size != self._size:
+            return False
+        kept = self._edges & alike(self._slopes, look.slopes[self._box.slices])
+        return bool(kept.sum() >= 0.7 * self._edges.sum() and (self._by_letter(kept) >= self._needed).all())
+
+    def _by_letter(self, edges: Mask) -> NDArray[np.int64]:
+        return np.add.reduceat(edges.sum(axis=0), self._letters)
+
+
+def alike(slopes: Slopes, others: Slopes) -> Mask:
+    return np.asarray(np.abs(slopes - others) < np.abs(slopes) >> 1)
+
+
+def patches(look: Look, before: Look, examined: Slopes, top: int) -> list[Rectangle]:
+    """What looks like text from the row `top` down, stood still since `before`, and is not among the `examined`."""
+    slopes = look.slopes[top:]
+    steps = np.abs(slopes)
+    strong, leeway = steps > STRONG, steps >> 1
+    settled = strong & (cv2.absdiff(slopes, before.slopes[top:]) < leeway)
+    fresh = settled & (cv2.absdiff(slopes, examined[top:]) >= leeway)
+    rows = np.flatnonzero(cv2.reduce(fresh.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S) >= 2 * MIN_STROKES)
+    if len(rows) < MIN_HEIGHT:
+        return []
+    busy = slice(max(0, rows[0] - WINDOW[1]), rows[-1] + WINDOW[1])
+    slopes, strong, settled, fresh, top = slopes[busy], strong[busy], settled[busy], fresh[busy], top + int(busy.start)
+    rising, falling = (fresh & side for side in (slopes > 0, slopes < 0))
+    density = cv2.min(*(cv2.blur(edges.view(np.uint8) * np.uint8(255), WINDOW) for edges in (rising, falling)))
+    outlines, _ = cv2.findContours((density > 255 * DENSE).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    found = []
+    for left, upper, width, height in map(cv2.boundingRect, outlines):
+        box = Rectangle(left, upper, left + width, upper + height)
+        if width < MIN_WIDTH or height < MIN_HEIGHT:
+            continue
+        stands = settled[box.slices].sum() > 0.6 * strong[box.slices].sum()  # Some of a ticker's edges meet by chance.
+        if stands and _has_strokes(rising[box.slices], look.grey[box.lowered(top).grown(0, 1).slices]):
+            found.append(box.lowered(top))
+    return found
+
+
+def _has_strokes(rising: Mask, grey: NDArray[np.uint8]) -> bool:
+    """Letters have many upright strokes in a row, and level ones too, which a fence or a curtain lacks."""
+    strokes = (rising[:, 1:] & ~rising[:, :-1]).sum(axis=1).max()
+    level = np.count_nonzero(cv2.absdiff(grey[2:], grey[:-2]) > STRONG)
+    return bool(strokes >= MIN_STROKES and level > 0.5 * rising.sum())
