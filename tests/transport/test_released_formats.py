@@ -11,8 +11,10 @@ from pathlib import Path
 import pytest
 
 from castline.archive import Retention
+from castline.archive.queries import evidence, schedule
 from castline.archive.queries.airtime import sightings
 from castline.archive.queries.alerts import described
+from castline.archive.queries.identities import described as described_identities
 from castline.archive.queries.reports import report
 from castline.messages import Undo
 from castline.messages.api import Selection
@@ -119,3 +121,28 @@ def test_the_people_of_an_archive_of_format_2_get_identities_and_keep_their_watc
         assert len({archive.person("news", person).identity for person in ("p1", "p2", "p3")} - {None}) == 3
         transport.accept(simulated("talk", 20, 24, start=600))
         assert alerts() == [("Ada", "talk", "p2")]
+
+
+def test_a_folder_and_an_archive_of_format_4_open_whole_and_go_on(tmp_path):
+    """Ada is enrolled and watched, and takes turns with Bo. His last shot still waits in the folder."""
+    unpack("folder-4-archive-4", tmp_path)
+    before, studio = list(stored_updates(tmp_path)), Studio(seed=5, dimension=32, noise=0.2)
+    studio.numbers = iter(range(1000, 2000))
+    with one_process(tmp_path, Settings(), keeping=FOR_EVER) as (transport, archive), directing(archive) as director:
+        ada, bo = (archive.person("cast", person) for person in ("p1", "p2"))
+        assert [(each.name, each.screen_time) for each in (ada, bo)] == [("Ada", 8), (None, 10)]
+        assert archive.thumbnail("cast", "t0") == archive.thumbnail("cast", "t16")
+        with archive.reading("cast") as reading:
+            frame, box = evidence.frame(reading, "t0")
+        assert (archive.media.get(frame)[:2], box) == (b"\xff\xd8", (0, 0.25, 0.25, 0.5, 0.5))
+
+        assert transport.accept([studio.shot("ada", at=3600, breaks=[{"start": 3601, "end": 3602}])]) == [None]
+        director.catch_up()
+        assert archive.person("cast", "p1").screen_time == 10
+        with archive.network() as network:
+            assert described_identities(network, [ada.identity])[ada.identity].attributes == {"party": "Green"}
+            alerts = described(network.session, network.column("SELECT key FROM alerts ORDER BY key")).values()
+            assert [(each.identity, each.start) for each in alerts] == [(ada.identity, 0), (ada.identity, 3600)]
+            assert schedule.breaks(network, "one", 0, 10**7) == [(3_601_000, 3_602_000)]
+    assert folder.summary_of(tmp_path).version == folder.VERSION
+    assert list(stored_updates(tmp_path))[: len(before)] == before

@@ -29,14 +29,18 @@ def breaks(network: Network, channel: str, start: int, stop: int) -> Spans:
 
 
 def titles(network: Network) -> list[str]:
-    """Of the programmes on the caller's channels."""
-    channels = [filed_under(network.session, name) for name in stream_names(network)]
-    query = "SELECT DISTINCT title FROM schedule WHERE channel IN :channels AND kind = 'programme'"
-    return sorted(network.column(query, channels=channels))
-
-
-def stream_names(network: Network) -> list[str]:
-    return network.column("SELECT DISTINCT name FROM streams WHERE cast_key IN :casts ORDER BY name")
+    """Of the programmes on the caller's channels. A channel's are read once, until the schedule changes or ages."""
+    [stamp] = network.rows(
+        "SELECT count(*), max(at), (SELECT min(at) FROM schedule) FROM schedule_pieces WHERE content IS NULL"
+    )
+    known_at, by_stream = network.cache.get("titles", (None, {}))
+    if known_at != stamp:
+        network.cache["titles"] = stamp, (by_stream := {})
+    streams = network.column("SELECT DISTINCT name FROM streams WHERE cast_key IN :casts")
+    query = "SELECT DISTINCT title FROM schedule WHERE channel = :channel AND kind = 'programme'"
+    for stream in (each for each in streams if each not in by_stream):
+        by_stream[stream] = network.column(query, channel=filed_under(network.session, stream))
+    return sorted({title for stream in streams for title in by_stream[stream]})
 
 
 def is_made(session: Session, change: str) -> bool:
