@@ -50,6 +50,7 @@ class Breaks:
         self._breaks: deque[_Break] = deque(maxlen=MAX_BREAKS)
 
     def hear(self, cue: Cue, now: float) -> None:
+        """`now` is minus infinity for one of a list, which comes at no time."""
         match cue.act:
             case "start":
                 self._start(cue, now)
@@ -66,11 +67,11 @@ class Breaks:
         for known in self._breaks:
             if (known.cue.kind, known.cue.event) != (cue.kind, cue.event):
                 continue
-            if known.start > now and cue.event and abs(start - known.start) < MAX_CORRECTION_SECONDS:
+            reach = MAX_CORRECTION_SECONDS if -math.inf < now < known.start else SAME_SECONDS
+            if abs(start - known.start) < reach:
                 known.cue, known.start = cue, start
                 return
-            is_repeat = now < known.end - SAME_SECONDS if cue.time is None else abs(start - known.start) < SAME_SECONDS
-            if is_repeat:
+            if cue.time is None and known.start <= now < known.end - SAME_SECONDS:  # A repeat.
                 return
         self._breaks.append(_Break(cue, start))
 

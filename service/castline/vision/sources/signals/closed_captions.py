@@ -41,7 +41,7 @@ def triples_in(picture: AnyPacket) -> bytes:
 
 
 class ClosedCaptions:
-    """It reads the lowest channel that has shown any words, since the others are translations."""
+    """It reads the lowest channel that has been sent any words, since the others are translations."""
 
     def __init__(self) -> None:
         self._waiting: list[tuple[float, int, bytes]] = []
@@ -69,7 +69,7 @@ class ClosedCaptions:
                 continue
             channel = self._channel_for(head & 1, first & 0x7F, second & 0x7F)
             if channel and (speakers := channel.write(first, second)) is not None:
-                worded = (number for number, each in self._channels.items() if each.has_shown_words)
+                worded = (number for number, each in self._channels.items() if each.has_words)
                 if channel.number == min(worded, default=None):
                     yield Screen(time, speakers)
 
@@ -90,7 +90,7 @@ class ClosedCaptions:
 class _Channel:
     def __init__(self, number: int) -> None:
         self.number = number
-        self.has_shown_words = False
+        self.has_words = False
         self._rolls, self._is_captioning = True, True
         self._codec = av.CodecContext.create("cc_dec", "r")
         # In real time it gives the screen at each change, and not only once that has gone.
@@ -105,13 +105,13 @@ class _Channel:
         """Who speaks now, if these two bytes change the screen."""
         if not self._is_captioning:
             return None
+        self.has_words |= first & 0x7F >= 0x20
         packet = packet_of(bytes([_FIELD_1, first, second]))
         packet.pts = next(self._ticks)
         if not (screens := lines_of(self._codec, packet)):
             return None
         # A colon that has only just been typed may yet prove to be that of "AT 10:30".
         text = re.sub(r"(?<=\d):$", "", screens[-1][0].strip())
-        self.has_shown_words |= bool(text)
         return _latest_speakers(text) if self._rolls else speakers_in(text)
 
 

@@ -2,19 +2,31 @@
 
 from collections import deque
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from av.stream import Stream
 
 from castline.vision.sources.decode import AnyPacket
 from castline.vision.sources.programmes import Choice
 from castline.vision.sources.signals import scte35, subtitles
+from castline.vision.sources.signals.breaks import Cue
 from castline.vision.sources.signals.closed_captions import CODECS, ClosedCaptions, Screen, triples_in
 from castline.vision.sources.signals.signals import Signals
 
 MAX_CUE_DISTANCE = 3600
 """A cue whose time is further from the picture's has not been kept in step with it, and counts at once."""
 MAX_EARLY_PACKETS = 100
+OVERTAKEN_PICTURES = 3
 MAX_LAST_PICTURE_SECONDS = 0.5
+
+
+class _Heard(NamedTuple):
+    """A cue, and where the pictures stood when it came."""
+
+    cue: Cue
+    now: float
+    offset: float
+    pictures: int
 
 
 class Listener:
@@ -27,6 +39,8 @@ class Listener:
         self.now: float | None = None
         """The latest picture's time."""
         self._offset = 0.0
+        self._pictures = 0
+        self._heard: deque[_Heard] = deque(maxlen=MAX_EARLY_PACKETS)
         self._is_captioned = False
         self._cues: set[Stream] = set()
         self.track: Stream | None = None
@@ -55,6 +69,8 @@ class Listener:
             return
         while self._early:
             self.aside(self._early.popleft())
+        self._pictures += 1
+        self._place_cues()
         if self._is_captioned and not (self.track and subtitles.codec_of(self.track) == subtitles.CLOSED_CAPTIONS):
             decoded = None if packet.dts is None else packet.dts * tick + offset
             self._show(self._captions.take(triples_in(packet), self.now, decoded))
@@ -65,22 +81,30 @@ class Listener:
         elif packet.stream.type == "subtitle":
             self._subtitle(packet)
         elif memoryview(packet)[0] == scte35.TABLE_ID:
-            for cue in scte35.cues_in(bytes(packet)):
-                self._signals.hear(cue._replace(time=self._time_of(cue.time, self.now)), self.now)
+            self._heard += [
+                _Heard(cue, self.now, self._offset, self._pictures) for cue in scte35.cues_in(bytes(packet))
+            ]
 
     def finish(self) -> None:
         """What comes next has nothing to do with what came before."""
+        self._place_cues(at_last=True)
         self._show(self._captions.drained())
         if self.now is not None:
             self._signals.show(self.now + MAX_LAST_PICTURE_SECONDS, [])
         self._captions, self.now = ClosedCaptions(), None
         self._early.clear()
 
-    def _time_of(self, timestamp: float | None, now: float) -> float | None:
-        if timestamp is None:
-            return None
-        ahead = scte35.unwrapped(timestamp + self._offset - now)
-        return now + ahead if abs(ahead) <= MAX_CUE_DISTANCE else None
+    def _place_cues(self, *, at_last: bool = False) -> None:
+        """A cue overtakes the last pictures before it, so one with a time waits to see whether the timestamps jump."""
+        while self._heard:
+            cue, now, offset, pictures = self._heard[0]
+            if cue.time is not None:
+                if self._pictures - pictures < OVERTAKEN_PICTURES and not at_last:
+                    return
+                ahead = min((scte35.unwrapped(cue.time + each - now) for each in (offset, self._offset)), key=abs)
+                cue = cue._replace(time=now + ahead if abs(ahead) <= MAX_CUE_DISTANCE else None)
+            self._heard.popleft()
+            self._signals.hear(cue, now)
 
     def _subtitle(self, packet: AnyPacket) -> None:
         if subtitles.codec_of(packet.stream) != subtitles.CLOSED_CAPTIONS:

@@ -91,6 +91,6 @@ def lines_of(codec: av.CodecContext, packet: AnyPacket) -> list[tuple[str, str]]
 
 def _described(track: Stream, tracks: list[Stream]) -> str:
     codec = track.codec_context
-    kind = codec_of(track) if is_text(track) else "bitmap" if codec else "teletext, TTML or the like"
-    language = track.language if track.language != "und" else None
+    kind = codec_of(track) if is_text(track) else "bitmap" if codec else "teletext or the like"
+    language = (track.language or "und").partition(",")[0].replace("und", "")
     return f"{tracks.index(track) + 1} ({', '.join(filter(None, [kind, language]))})"
