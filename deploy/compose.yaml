@@ -157,6 +157,7 @@ services:
     environment:
       <<: [*settings, *archive]
       CASTLINE_TOKENS: /run/secrets/tokens.toml
+      CASTLINE_ACCEPT_NAMES: ${CASTLINE_ACCEPT_NAMES:-} # Empty, it accepts no names.
     env_file: [secrets/gateway.env]
     secrets: [tokens.toml]
     volumes: ["./media:/media:ro"] # Clips are cut from the files that the worker read.

@@ -1,18 +1,18 @@
 """What an analyst asks for, and the corrections that it comes to once the archive has added what they need."""
 
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import zip_longest
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
 from castline.archive.queries import casts, correction_tracks, printed, trail
-from castline.archive.queries.misnamed import Misnamed, misnamed
+from castline.archive.queries.misnamed import Misnamed, misnamed, names_of
 from castline.archive.queries.reading import Reading
 from castline.errors import NotFoundError
 from castline.messages import Correction, Erase, Kept
-from castline.messages.corrections import CORRECTION, PersonName
+from castline.messages.corrections import CORRECTION, NO_PERSON, PersonName
 from castline.messages.shots import Name
 
 ERASED_AT_ONCE, ERASED_BYTES_AT_ONCE = 5000, 2**20
@@ -111,14 +111,24 @@ def corrections_for(reading: Reading, request: Request, by: str) -> list[Correct
                 raise NotFoundError(f"there is no correction {request.correction!r}; take an id from the trail")
             fields |= {} if done.refused or done.undone else correction_tracks.to_undo(reading, done)
         case EraseRequest():
-            return _erasures(reading, fields)
+            key = reading.key_of(fields["person"])
+            # The name captions of an earlier life went with its faces.
+            strays = Misnamed() if "~" in fields["person"] else misnamed(reading, names_of(reading, key), [key])
+            return _erasures(reading, fields, *correction_tracks.traces(reading, fields["person"]), strays)
     return [CORRECTION.validate_python(fields)]
 
 
-def _erasures(reading: Reading, fields: dict[str, Any]) -> list[Correction]:
-    tracks, captions = correction_tracks.traces(reading, fields["person"])
-    # The name captions of an earlier life went with its faces.
-    strays = Misnamed() if "~" in fields["person"] else misnamed(reading, reading.key_of(fields["person"]))
+def erasures_of_names(reading: Reading, names: Collection[str], bearers: Collection[int], by: str) -> list[Correction]:
+    """They take the names of an identity from other people's faces, and erase nobody."""
+    if not any(strays := misnamed(reading, names, bearers)):
+        return []
+    fields = {"cast": reading.name, "id": uuid.uuid4().hex, "by": by, "at": reading.now, "person": NO_PERSON}
+    return _erasures(reading, fields, [], {}, strays)
+
+
+def _erasures(
+    reading: Reading, fields: dict[str, Any], tracks: list[str], captions: dict[int, Kept | None], strays: Misnamed
+) -> list[Correction]:
     captions |= dict.fromkeys(strays.named)
     seq_shares = _shares(captions, lambda seq: _size(captions[seq]))
     shares = list(zip_longest(_shares(tracks, len), _shares(strays.tracks, len), seq_shares))

@@ -20,6 +20,8 @@ KEPT_CORRECTIONS = 1000
 """So many of a cast's latest corrections can be undone, and are known when they come again."""
 AUTOMATIC = "Castline (automatic)"
 """Signs the names that Castline accepts by itself."""
+NO_PERSON = "p0"
+"""An erasure of this id takes only a name, from a cast in which its bearer has not been."""
 
 PersonName = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")

@@ -35,10 +35,6 @@ class Face(NamedTuple):
         return cls(cast, track, unit(embedding).astype(VECTOR).tobytes(), jpeg)
 
 
-# The data folder has no column for the caption yet, and makes a face from the fields before it.
-Face._make = classmethod(lambda cls, fields: cls(*fields))  # type: ignore[assignment, method-assign]
-
-
 def packed_boxes(boxes: Sequence[Box]) -> bytes | None:
     """Of very many, every so-manyth."""
     kept = boxes[:: math.ceil(len(boxes) / MAX_BOXES) or 1]

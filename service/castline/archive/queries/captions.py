@@ -9,7 +9,7 @@ from typing import NamedTuple
 from castline.archive.database import milliseconds, unscoped
 from castline.archive.mentions import mentions
 from castline.archive.naming import Caption
-from castline.archive.queries.misnamed import misnamed
+from castline.archive.queries.misnamed import names_of
 from castline.archive.queries.reading import Reading
 from castline.messages import Kept
 
@@ -71,7 +71,7 @@ def naming(reading: Reading, person: str, life: int) -> tuple[dict[int, Kept | N
     given = {seq: name for seq, name in reading.rows(query, life=life, ids=ids) if name}
     captions, pieces = captioned(reading, life, junk=key)
     shown = reading.people([key])[key].name  # It may have been given in another cast.
-    read = misnamed(reading, key).names if captions and life == reading.life else ()
+    read = names_of(reading, key) if captions and life == reading.life else ()
     theirs = mentions(person, sorted({*given.values(), *read, *filter(None, [shown])}), captions, names(reading, life))
     found: dict[int, Kept | None] = {}
     for caption, places, own in zip(captions, pieces, theirs, strict=True):

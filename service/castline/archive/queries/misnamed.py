@@ -12,17 +12,16 @@ from castline.archive.queries.reading import Reading
 from castline.archive.votes import Claim, are_one_name, claims_of, skeleton
 from castline.messages.text import holds, words
 
+ALL = 2**62
 MISREAD = 0.9
 """Under another face, a text must be this like their name to be taken for it."""
 
 
 class Misnamed(NamedTuple):
-    names: Collection[str] = ()
-    """What the picture called the person."""
     tracks: Collection[str] = ()
-    """Those of others, or of nobody, whose caption has a name of theirs."""
+    """Those of others, or of nobody, whose caption has one of the names."""
     named: Collection[int] = ()
-    """The `seq` of each update that gave such a name to someone else."""
+    """The `seq` of each update that gave one of them to someone else."""
 
 
 class _Given(NamedTuple):
@@ -33,30 +32,33 @@ class _Given(NamedTuple):
     is_current: bool
 
 
-def misnamed(reading: Reading, person: int) -> Misnamed:
-    if not (captions := printed.latest(reading, 2**62)):
-        return Misnamed()
-    given, shown = _given(reading), printed.by_person(captions)
-    others = [each for each in given if each.person != person]
-    borne = {skeleton(each.name) for each in others if each.is_current}
+def names_of(reading: Reading, person: int) -> set[str]:
+    """What analysts and the picture have called someone, in every spelling."""
+    given, shown = _given(reading), printed.by_person(printed.latest(reading, ALL))
+    borne = {skeleton(each.name) for each in given if each.is_current and each.person != person}
     typed = {each.name for each in given if each.person == person and skeleton(each.name) not in borne}
     typed.update(filter(None, [reading.people([person])[person].name]))
     claims = {key: claims_of(key, (each.vote for each in own)) for key, own in shown.items()}
     rivals = [own[0] for key, own in claims.items() if key != person]
-    read = {vote.name for claim in _own(claims.get(person, []), typed, rivals, borne) for vote in claim.votes}
-    names = typed | read
+    return typed | {vote.name for claim in _own(claims.get(person, []), typed, rivals, borne) for vote in claim.votes}
 
-    @cache
-    def is_namesake(name: str, correction: str | None) -> bool:
-        entry = any(holds(words(name), words(each)) for each in names) and trail.entry(reading, correction or "")
-        return entry is None or bool(entry and not entry.automatic)
 
-    namesakes = {each.person for each in others if each.is_current and is_namesake(each.name, each.correction)}
-    skeletons = set(map(skeleton, names))
+def misnamed(reading: Reading, names: Collection[str], bearers: Collection[int]) -> Misnamed:
+    """Where others have the bearers' names. A namesake keeps them, unless it was Castline that named them so."""
+    if not (names and (captions := printed.latest(reading, ALL))):
+        return Misnamed()
+
+    def makes_a_namesake(given: _Given) -> bool:
+        if not (given.is_current and any(holds(words(given.name), words(name)) for name in names)):
+            return False
+        entry = trail.entry(reading, given.correction or "")
+        return not (entry and entry.automatic)
+
+    given, skeletons = _given(reading), set(map(skeleton, names))
+    spared = {*bearers, *(each.person for each in given if each.person and makes_a_namesake(each))}
     return Misnamed(
-        read,
-        _naming([each for each in captions if each.person not in {person, *namesakes}], names),
-        [each.seq for each in others if each.person not in namesakes and skeleton(each.name) in skeletons],
+        _naming([each for each in captions if each.person not in spared], names),
+        [each.seq for each in given if each.person not in spared and skeleton(each.name) in skeletons],
     )
 
 
@@ -76,8 +78,9 @@ def _own(claims: list[Claim], typed: Collection[str], rivals: list[Claim], borne
     def is_anothers(claim: Claim) -> bool:
         name = skeleton(claim.name)
         weight = max((each.weight for each in rivals if skeleton(each.name) == name), default=0)
-        has_a_better = bool(typed) or claim is not claims[0]
-        return (has_a_better and (weight > 0 or name in borne)) or weight > NAMESAKE_CAPTIONS * claim.weight
+        if claim is not claims[0]:
+            return weight > 0 or name in borne
+        return (weight > claim.weight or name in borne) if typed else weight > NAMESAKE_CAPTIONS * claim.weight
 
     return [
         claim for claim in claims if any(are_one_name(claim.name, each) for each in typed) or not is_anothers(claim)

@@ -30,6 +30,7 @@ from castline.messages import (
     Undo,
     Watch,
 )
+from castline.messages.corrections import NO_PERSON
 
 
 class Corrector:
@@ -51,7 +52,11 @@ class Corrector:
         return {
             # The archive still has someone whom the engine has forgotten, and needs to hear whom to erase.
             "person": public_id(outcome.person)
-            or (correction.person if type(correction) is Erase and not refusal else None),
+            or (
+                correction.person
+                if type(correction) is Erase and not refusal and correction.person != NO_PERSON
+                else None
+            ),
             "others": [public_id(other) for other in outcome.others],
             "on": getattr(correction, "hidden", getattr(correction, "watched", None)),
             "restores": public_id(undone.person) if undone and undone.action == "merge" and not refusal else None,

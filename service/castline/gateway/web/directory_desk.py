@@ -9,7 +9,8 @@ from typing import Any
 
 from fastapi.responses import JSONResponse
 
-from castline.archive.queries import directory_trail
+from castline.archive.queries import directory_trail, identities
+from castline.archive.queries.misnamed import names_of
 from castline.archive.queries.network import Network
 from castline.errors import AwayError, NotFoundError
 from castline.gateway.directory_requests import (
@@ -18,8 +19,9 @@ from castline.gateway.directory_requests import (
     LinkRequest,
     UnlinkRequest,
 )
-from castline.gateway.requests import EraseRequest
+from castline.gateway.requests import EraseRequest, erasures_of_names
 from castline.gateway.web.desk import Answer, Desk, until
+from castline.messages import Correction
 from castline.messages.directory import INSTRUCTION, AnyInstruction, DirectoryCorrection, PersonOfCast
 from castline.messages.identities import DirectoryEntry
 
@@ -40,6 +42,8 @@ class DirectoryDesk:
             return known
         # It is composed first, since an identity without a name is gone with the last of its people.
         instruction, people = await asyncio.to_thread(self._composed, request, by)
+        if isinstance(request, EraseIdentityRequest):
+            await self._erase_stray_names(request.identity, by)  # First, while their names can still be looked up.
         await self._erase_in_casts(people, by)
         await self._desk.submit([instruction])
         return await self._desk.awaited(request.id, request.action, entry)
@@ -76,6 +80,24 @@ class DirectoryDesk:
                 people = [(cast, person.id) for cast, person in network.people(filter(None, keys)).values()]
                 people = [(each.cast, each.person) for each in request.also] + people
         return INSTRUCTION.validate_python(fields), people
+
+    async def _erase_stray_names(self, identity: str, by: str) -> None:
+        """The picture may have put their name under another face on any channel."""
+
+        def compose() -> list[list[Correction]]:
+            with self._archive.network() as network:
+                found = network.resolve(identity)
+                own = network.column("SELECT person FROM members WHERE identity = :id AND person > 0", id=found)
+                people = ((reading, key) for reading, keys in network.by_cast(own) for key in reading.people(keys))
+                names = {name for reading, key in people for name in names_of(reading, key)}
+                names.update(filter(None, [identities.identity(network, found).name]))
+                return [erasures_of_names(reading, names, own, by) for reading in network.casts.values()]
+
+        for parts in filter(None, await asyncio.to_thread(compose)):
+            if isinstance(await self._desk.hand_in(parts, thoroughly=False), JSONResponse):
+                raise AwayError(
+                    f"cast {parts[0].cast!r} has not erased their name yet; erase the identity again shortly"
+                )
 
     async def _erase_in_casts(self, people: Sequence[tuple[str, str]], by: str) -> None:
         by_cast, turns = defaultdict(list), asyncio.Semaphore(CASTS_AT_ONCE)
