@@ -13,6 +13,8 @@ from playwright.async_api import async_playwright
 from castline_client import Client
 from tests.cli.command import serving
 from tests.dashboard.browser import launch
+from tests.dashboard.election import election, schedule
+from tests.dashboard.network import network
 from tests.gateway.service import broadcast, service
 from tests.shared import ROOT, SHARED
 
@@ -80,6 +82,16 @@ async def across_casts(page, folder):
         await draw(page, folder / "everyone.png")
 
 
+async def of_a_report(page, folder):
+    start = (time.time() // 86_400 - 1) * 86_400 + 6 * 3600
+    async with network(simulated=True) as site:
+        await election(site, start)
+        (await site.api.post("/v1/schedule", content=schedule(start))).raise_for_status()
+        await page.set_viewport_size({"width": 1440, "height": 1060})
+        await page.goto(f"{site.url}/#reports?zone=UTC&by=programme&by=attribute:Party&without=stills")
+        await draw(page, folder / "reports.png")
+
+
 async def of_the_player(page, folder):
     """Tears of Steel is the only footage that may be shown, and the page that shows it gives its credit."""
     with serving("watch", f"Tears of Steel={SHARED}/videos/battle.webm", "--models", SHARED / "models") as watch:
@@ -95,7 +107,7 @@ async def of_the_player(page, folder):
 
 async def main(folder):
     async with async_playwright() as playwright, await launch(playwright) as browser:
-        for scene in of_one_cast, across_casts, of_the_player:
+        for scene in of_one_cast, across_casts, of_a_report, of_the_player:
             async with await browser.new_page() as page:
                 await scene(page, folder)
 

@@ -93,6 +93,13 @@ async def test_with_a_token_a_schedule_is_uploaded_and_the_files_download(page):
         await expect(page.get_by_label("Left out")).to_contain_text("Line 3")
         await expect_rows(page, ("No programme", "16.0 s"), ("<b>Late</b>", "8.0 s"), ("Total",))
 
+        await group_by(page, "Party")
+        await expect(page.locator(".series li")).to_have_count(2)
+        await page.get_by_role("button", name="<b>Late</b>: 8.0 s", exact=True).click()
+        await expect(page.locator(".behind header p")).to_have_text("8.0 s in 4 appearances")
+        await page.get_by_label("Part of the figure").select_option(index=1)
+        await expect(page.locator(".behind header p")).to_have_text("4.0 s in 2 appearances")
+
         _, end = await range_fields(page)
         await end.fill("2026-10-25T01:00")
         name, path = await downloaded(page.get_by_role("link", name="Parquet"))

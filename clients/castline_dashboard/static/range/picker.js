@@ -49,7 +49,8 @@ export class RangePicker {
     for (const field of this.#fields) {
       field.input.setAttribute("aria-describedby", this.#fault.id);
       field.input.oninput = () => this.#typedIn(field);
-      field.input.onkeydown = ({ key }) => void (key === "Enter" && this.finish());
+      // A date sends no input event until all its parts are filled in.
+      field.input.onkeydown = ({ key }) => void (key === "Enter" ? this.finish() : key.length === 1 && this.#typedIn(field));
       field.input.onblur = ({ relatedTarget }) => {
         if (document.activeElement === field.input) return; // Only the window has lost the focus.
         field.isDone = true;
@@ -124,7 +125,7 @@ export class RangePicker {
     if (faulty.length) return false;
     const [from, to] = this.#fields.map((field) => (preset === CUSTOM ? field.text : ""));
     if ((secondsIn(to, this.zone) ?? Infinity) < (secondsIn(from, this.zone) ?? -Infinity)) {
-      if (areBothDone) this.#complain(this.#fields[1], "The range ends before it starts. Swap the two times.");
+      if (areBothDone) this.#complain(this.#fields[1], "The range ends before it starts.");
       return false;
     }
     this.#choice = { preset, from, to };

@@ -53,13 +53,13 @@ export class TimeField {
 
   /** What is wrong with it, in words, or "". */
   get fault() {
-    if (this.input.validity.badInput) return "That is not a time. Give the whole date and time, or clear the field.";
+    if (this.input.validity.badInput) return "That is not a time. Fill in every part.";
     if (!this.text) return "";
     if (this.takesDates) {
       const year = Number.parseInt(this.text);
       return year >= FIRST_YEAR && year <= LAST_YEAR ? "" : `Give a year from ${FIRST_YEAR} to ${LAST_YEAR}.`;
     }
-    if (!POSITION.test(this.text)) return "That is not a time. Give a position such as 12:30 or 1:02:03.";
-    return isUnixTime(secondsIn(this.text, "UTC") ?? 0) ? "No video is that long. Give a position such as 12:30." : "";
+    if (!POSITION.test(this.text)) return "That is not a time. Try 12:30.";
+    return isUnixTime(secondsIn(this.text, "UTC") ?? 0) ? "No video is that long. Try 12:30." : "";
   }
 }

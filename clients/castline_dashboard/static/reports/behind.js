@@ -11,12 +11,13 @@ import { Asker, wasCancelled } from "./asker.js";
 import { spelled, titleOf } from "./wording.js";
 
 /**
- * @import { AirtimeReport, CountedAppearance, CountedAppearances, ShownAppearance } from "../models"
+ * @import { AirtimeReport, AirtimeRow, CountedAppearance, CountedAppearances, ShownAppearance } from "../models"
  * @import { Figure } from "./stacks.js"
  */
 
 const PAGE = 36;
 const MOST_PARTS = 500;
+const LONGEST_QUERY = 6000; // A proxy may refuse an address of over 8 KB.
 
 export function behindPart() {
   /** @type {Asker<CountedAppearances>} */
@@ -61,16 +62,18 @@ export function behindPart() {
     refresh,
     close: () => void (element.hidden = true),
     /**
-     * A figure that sums several rows offers each of them, unless it is the whole report.
+     * A figure that sums several rows offers each of them too.
      * @param {Figure} figure
      * @param {AirtimeReport} report
      */
-    open({ title: words, rows, seconds }, report) {
+    open({ title: words, rows, seconds, isPatchwork }, report) {
       /** @type {(label: string, query: string, time: number) => HTMLOptionElement} */
       const option = (label, query, time) => h("option", { value: query, "data-airtime": spelled(time) }, `${label}: ${spelled(time)}`);
-      const isWhole = rows.length === report.rows.length;
-      const longest = rows.toSorted((a, b) => b.seconds - a.seconds).slice(0, MOST_PARTS);
-      part.replaceChildren(...(isWhole ? [option(words, withQuery("", report.query).slice(1), seconds)] : longest.map((row) => option(titleOf(row, report.query.by), row.behind, row.seconds))));
+      const whole = rows.length === report.rows.length ? withQuery("", report.query).slice(1) : !isPatchwork && unionOf(rows);
+      const parts = rows.length > 1 ? rows.toSorted((a, b) => b.seconds - a.seconds).slice(0, MOST_PARTS) : [];
+      part.replaceChildren(...parts.map((row) => option(titleOf(row, report.query.by), row.behind, row.seconds)));
+      if (whole) part.prepend(option("All of it", whole, seconds));
+      part.selectedIndex = 0;
       part.hidden = part.length < 2;
       [opener, zone, element.hidden] = [document.activeElement, report.query.zone, false];
       setText(title, words);
@@ -88,3 +91,12 @@ export function behindPart() {
  * @param {CountedAppearance} appearance
  */
 const countedPart = ({ spans }) => (spans.length ? { start: spans[0][0], end: spans[spans.length - 1][1] } : {});
+
+/**
+ * The query for several rows at once, since any one value of a filter will do. Null if it is too long for an address.
+ * @param {AirtimeRow[]} rows
+ */
+function unionOf(rows) {
+  const query = [...new Set(rows.flatMap((row) => row.behind.split("&")))].join("&");
+  return rows.length === 1 || query.length <= LONGEST_QUERY ? query : null;
+}

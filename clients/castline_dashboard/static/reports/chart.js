@@ -13,7 +13,7 @@ const HINT = "Click a figure to see the appearances behind it. The arrow keys mo
 const ROUND_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800];
 const ROUND_HOURS = [1, 2, 3, 6, 12];
 const GRID_LINES = 5;
-const [TICK_REM, LEAST_COLUMN_REM] = [4, 0.3];
+const [TICK_REM, LEAST_COLUMN_REM] = [4, 0.15];
 
 /** @param {(figure: Figure) => void} open */
 export function chart(open) {
@@ -68,13 +68,14 @@ export function chart(open) {
     const { axis, others, series, stacks, leftOut } = stacked(report);
     plot.ariaLabel = `Airtime by ${[axis, ...others].map((grouping) => headingOf(grouping).toLowerCase()).join(" and ")}`;
     setText(title, plot.ariaLabel);
-    const scrolled = plot.querySelector(".columns")?.scrollLeft ?? 0;
+    const scrolled = plot.querySelector(".columns")?.scrollLeft;
     redraw(plot, [report.rows, report.start, report.end, plot.clientWidth], () => {
       if (axis !== "hour" && axis !== "day") return [bars(stacks), leftOut > 0 && h("p.muted.left-out", `The table has ${leftOut.toLocaleString("en")} more.`)];
       const all = inOrderOfTime(stacks, axis, report);
       return all ? columns(all) : h("p.muted", `The chart has room for ${MOST_COLUMNS} ${axis}s. Choose a shorter range${axis === "hour" ? ", or group by day" : ""}. The table has every row.`);
     });
-    plot.querySelector(".columns")?.scrollTo(scrolled, 0);
+    const firstStack = /** @type {HTMLElement | null} */ (plot.querySelector("[data-stack]"));
+    plot.querySelector(".columns")?.scrollTo(scrolled || (firstStack?.offsetLeft ?? 0), 0);
     const keys = [...(others.length ? series : []), ...(plot.querySelector(".unwatched") ? [{ label: "Not watched", colour: "unwatched" }] : [])];
     redraw(legend, keys, () => keys.map(key));
     if (!plot.querySelector('[tabindex="0"]')) plot.querySelector("button")?.setAttribute("tabindex", "0");

@@ -122,7 +122,7 @@ export function reportForm(onChange) {
       const { preset, zone: name, cast, channel, identity, programme, attribute, without } = this.question;
       const { start, end } = picker.range;
       // "Today" runs up to now, so that a feed which stopped at noon shows as not watched since.
-      const now = preset !== "custom" && start !== null && isUnixTime(start) ? Math.ceil(Date.now() / 1000) : null;
+      const now = preset !== "custom" && start !== null && isUnixTime(start) ? Math.floor(Date.now() / 1000) : null;
       const counted = { adverts: !without.includes("adverts"), stills: !without.includes("stills"), min_confidence: without.includes("doubtful") ? SURE : 0 };
       return { start, end: end ?? now, zone: name, by, cast, channel, identity, programme, attribute, ...counted };
     },

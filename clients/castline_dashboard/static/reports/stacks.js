@@ -5,7 +5,7 @@ import { isOnCalendar, joined, labelOf, titleOf, valueOf } from "./wording.js";
 
 /**
  * @import { AirtimeReport, AirtimeRow } from "../models"
- * @typedef {{ title: string, seconds: number, rows: AirtimeRow[] }} Figure
+ * @typedef {{ title: string, seconds: number, rows: AirtimeRow[], isPatchwork?: boolean }} Figure A patchwork is of rows that no one query selects.
  * @typedef {{ label: string, colour: string }} Series
  * @typedef {Figure & { parts: (Figure & Series)[] }} Stack
  * @typedef {{ tick: string, isMidnight: boolean, isUnwatched?: boolean, stack?: Stack }} Column
@@ -48,7 +48,7 @@ export function stacked({ rows, query: { by } }) {
     const title = labelOf(group.rows[0], axis);
     const parts = ranked(group.rows, seriesOf)
       .toSorted((a, b) => series.indexOf(a.key) - series.indexOf(b.key))
-      .map((part) => ({ ...part, ...part.key, title: others.length ? joined([part.key.label, title]) : title }));
+      .map((part) => ({ ...part, ...part.key, isPatchwork: others.length > 1 && part.rows.length > 1, title: others.length ? joined([part.key.label, title]) : title }));
     return { ...group, title, parts };
   });
   return { axis, others, series, stacks, leftOut: all.length - shown.length };

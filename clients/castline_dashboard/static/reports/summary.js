@@ -47,6 +47,6 @@ function watchedStrips({ coverage, start, end, query: { zone } }) {
     return h("li", h("span.name", { title: channel, dir: "auto" }, channel), drawn, " ", h("span.muted", exactPercent(watched / (end - start))));
   };
   const leastWatched = coverage.toSorted((a, b) => a.watched - b.watched).slice(0, MOST_CHANNELS);
-  const note = coverage.length > MOST_CHANNELS ? `The ${MOST_CHANNELS} least watched. Hatching marks a gap.` : "Hatching marks a gap.";
-  return [h("ul.timeline", leastWatched.map(row)), h("p.scale.muted.of-channels", h("span", moment(start, zone)), h("span.legend", note), h("span", moment(end, zone)))];
+  const note = h("p.muted", "Hatching marks a gap.", coverage.length > MOST_CHANNELS && ` These are the ${MOST_CHANNELS} least watched, and the XLSX file has them all.`);
+  return [note, h("ul.timeline", leastWatched.map(row)), h("p.scale.muted.of-channels", h("span", moment(start, zone)), h("span", moment(end, zone)))];
 }
