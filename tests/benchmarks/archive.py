@@ -4,6 +4,7 @@ import argparse
 import multiprocessing
 import tempfile
 import time
+import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing
 from itertools import islice, takewhile
@@ -17,14 +18,16 @@ from threadpoolctl import threadpool_limits
 
 from castline.archive import Archive, Retention
 from castline.archive.queries import reports
+from castline.archive.reports import counted, report
 from castline.clusterer import Clusterer
 from castline.gateway.requests import EraseRequest, corrections_for
+from castline.messages.airtime import AirtimeQuery
 from castline.messages.api import Selection
 from castline.runtime.keeping import chores
 from castline.settings import DAY, Settings
 from castline.simulator import Broadcast
 from tests.archive.servers import Postgres
-from tests.benchmarks import plots, year
+from tests.benchmarks import month, plots, year
 from tests.cli.command import eventually, serving
 from tests.gateway.parts import Clock, Script
 from tests.transport.sites import status_of
@@ -36,6 +39,15 @@ ROUTES = {
     "a person's appearances": "people/p1/appearances",
     "one day's report": f"report?{A_DAY}",
     "a year's airtime by person": f"report?start={END - 364 * DAY + 1234}&end={END - 1234}",
+}
+BY_PARTY = {"by": ["attribute:party"], "start": END - 30 * DAY + 1234, "end": END - 1234, "zone": "Europe/Paris"}
+AIRTIME = {
+    "by party": {},
+    "by party, without stills": {"stills": False},
+    "by party and day": {"by": ["attribute:party", "day"]},
+    "by party, without adverts": {"adverts": False},
+    "by party and programme, without adverts": {"by": ["attribute:party", "programme"], "adverts": False},
+    "by party, with a least confidence": {"min_confidence": 0.01},
 }
 
 
@@ -119,6 +131,27 @@ def fold(site):
     yield "folding the erasure of a lead", f"{sum(len(each.tracks) for each in erasures):,} tracks in {erased:.1f} s"
 
 
+def airtime(site, channels):
+    """A month's reports. The last reads every appearance, so the ratios say what the totals save."""
+    with site.open() as archive:
+        count, times = month.fill(archive, channels), {}
+        for name, asked in AIRTIME.items():
+            began = time.monotonic()
+            with archive.network() as network:
+                report(network, AirtimeQuery(**BY_PARTY | asked))
+            recount = times[name] = time.monotonic() - began
+        yield "appearances", f"{count:,}"
+        yield from ((name, f"{took:.1f} s, {took / recount:.2f} of a recount") for name, took in times.items())
+        began = time.monotonic()
+        listed = sum(1 for _ in islice(counted(archive, None, AirtimeQuery()), 100_000))
+        yield "appearances exported a second", f"{listed / (time.monotonic() - began):,.0f}"
+        tracemalloc.start()
+        with archive.network() as network:
+            report(network, AirtimeQuery(**BY_PARTY))
+        yield "most memory for the report by party", f"{tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
+        tracemalloc.stop()
+
+
 def days(site, count=90, shots_a_day=600):
     """Ten minutes of one channel a day, under retention of 10, 20 and 30 days."""
     clock, clusterer, sizes = Clock(), Clusterer(Settings()), {}
@@ -181,6 +214,9 @@ def measure(folder, server, options):
                 year.fill(archive, count)
         plots.table([name, f"{options.appearances // 10:,}", f"{options.appearances:,}"], list(answers(sites)))
         plots.table([name, "measured"], list(fold(sites[2])))
+    if "airtime" in options.only:
+        title = f"{name}, a month of {options.channels} channels"
+        plots.table([title, "measured"], list(airtime(Site(folder, server), options.channels)))
     if "growth" in options.only:
         # In a new process, since growth could hide in memory that the larger archives have freed.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
@@ -191,8 +227,9 @@ def measure(folder, server, options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--appearances", type=int, default=10_000_000)
+    parser.add_argument("--channels", type=int, default=100)
     parser.add_argument("--databases", nargs="+", default=["sqlite", "postgresql"])
-    parser.add_argument("--only", nargs="+", default=["size", "growth"])
+    parser.add_argument("--only", nargs="+", default=["size", "airtime", "growth"])
     options = parser.parse_args()
     for database in options.databases:
         with ExitStack() as stack, threadpool_limits(1):

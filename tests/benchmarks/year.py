@@ -5,10 +5,10 @@ from msgspec.structs import asdict
 
 from castline.archive import rows
 from castline.archive.database import scoped
-from castline.archive.spans import HOUR, PERIOD_HOURS
+from castline.archive.spans import DAY, HOUR, PERIOD_HOURS
 from tests.gateway.parts import Script
 
-DAY, DAYS = 24 * HOUR, 365
+DAYS = 365
 END = 1_800_000_000_000 // DAY * DAY
 LEADS, REGULARS, GUESTS_A_DAY, FACE_DAYS = 10, 500, 20, 30
 VECTOR = np.ones(128, "<f2").tobytes()
@@ -61,7 +61,7 @@ def fill(archive, count):
                     yield number, scoped(cast, f"t{number:09}"), who, *span
 
         session.run("DELETE FROM sources")  # So that any data folder may take the archive for its own.
-        indexes = _drop_indexes(session)
+        indexes = drop_indexes(session)
         rows_of = {
             ("appearances", "key, person, stream, label, start, stop, at, confidence"): (
                 (first + n, people + who, stream, name, a, b, b / 1000, 1 - n % 20 / 100)
@@ -95,7 +95,7 @@ def fill(archive, count):
     archive._database.empty_log()
 
 
-def _drop_indexes(session):
+def drop_indexes(session):
     """Returns what makes them again, which is quicker afterwards."""
     query = "SELECT name, sql FROM sqlite_schema WHERE type = 'index' AND sql IS NOT NULL AND tbl_name IN :tables"
     if not session.is_sqlite:

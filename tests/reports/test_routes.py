@@ -67,6 +67,7 @@ def test_the_statement_tells_the_range_the_filters_and_what_is_not_known(archive
         "Advert breaks are left out: 5 min of the time watched.",
         "No break is known on two in this range, so any adverts there are counted.",
         "Photographs, posters and graphics are left out.",
+        "Passers-by who are neither listed nor named, and people who were hidden, are left out.",
         "There is no schedule for two in this range, so that time is outside any programme.",
         "The schedule names no programme for 10 min of the time watched.",
         "75% of the range was watched: 1 h 30 min of 2 h, summed over 2 channels.",
@@ -131,7 +132,8 @@ async def test_a_figure_opens_its_appearances_and_a_mistake_is_refused_with_the_
     assert [(row["attributes"], row["seconds"]) for row in rows] == [({"Team": None}, 3600), ({"Team": "Reds"}, 60)]
     [seen] = (await client.get(f"/v1/airtime/appearances?{rows[0]['behind']}&limit=5")).json()["appearances"]
     assert (seen["name"], seen["channel"], seen["spans"]) == ("Ada", "one", [[SIX, SIX + 3600]])
-    assert [row["seconds"] for row in (await client.get("/v1/airtime?by=")).json()["rows"]] == [4265]
+    both = (await client.get("/v1/airtime?by=&identity=ada&person=sport/p1")).json()
+    assert ([row["seconds"] for row in both["rows"]], both["statement"][2]) == ([4265], "People: Ada and Bo.")
     for query, words in {
         "channel=uno": "there is no channel 'uno'; choose from 'one', 'spare', 'three', 'two'",
         "cast=film": "there is no cast 'film'; choose from 'news', 'sport'",

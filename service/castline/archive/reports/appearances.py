@@ -11,7 +11,7 @@ from castline.archive.queries.network import Network
 from castline.archive.queries.reading import paging
 from castline.archive.reports.choices import Channel, channels_of
 from castline.archive.reports.question import Question
-from castline.archive.reports.shares import Record, Search, Share
+from castline.archive.reports.shares import Record, Search, Share, in_order
 from castline.archive.reports.stretches import Stretch, When, days_on_air, stretches_of, touching
 from castline.archive.reports.tally import BATCH_MS, Tally
 from castline.archive.rows import cast_of
@@ -75,7 +75,7 @@ def _batches(days: Spans) -> Iterator[Batch]:
 
 
 def _shares(network: Network, question: Question, channel: Channel, batch: Batch) -> list[Share]:
-    """Each is cut down to the time that counts."""
+    """The earliest first, each cut down to the time that counts."""
     found = Record(network, question, channel).shares([Search(batch.start, batch.stop, None)])
     if not (found := [each for each in found if batch.since is None or each.appearance.start >= batch.since]):
         return []
@@ -83,7 +83,7 @@ def _shares(network: Network, question: Question, channel: Channel, batch: Batch
     stretches = stretches_of(network, question, channel, extent)
     return [
         share._replace(present=present, counted=_within(stretches, share.counted))
-        for share in found
+        for share in sorted(found, key=lambda each: in_order(each.appearance))
         if (present := _within(stretches, share.present))
     ]
 

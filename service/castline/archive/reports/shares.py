@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from castline.archive.queries.network import Network
+from castline.archive.queries.reading import FOREVER
 from castline.archive.reports.choices import Channel
 from castline.archive.reports.question import Question
 from castline.archive.reports.subjects import Subject, Subjects
@@ -42,7 +43,7 @@ class Record:
         self.subjects = Subjects(network, question)
 
     def shares(self, searches: Sequence[Search]) -> list[Share]:
-        """Of all of each appearance that reaches into a search, the earliest first."""
+        """Of all of each appearance that reaches into a search."""
         found = list(self._read(searches))
         wanted = {each.key: each for _, each in found}
         beyond = [
@@ -53,13 +54,14 @@ class Record:
         theirs = defaultdict(list)
         for each in ({each.key: each for _, each in self._read(beyond)} | wanted).values():
             theirs[self.subjects.of_person[each.person]].append(each)
-        shares = (
+        stills = self._query.stills
+        return [
             share
             for subject, own in theirs.items()
-            for overlapping in _overlapping(own)
-            for share in _shared_out(subject, overlapping, stills=self._query.stills)
-        )
-        return sorted((each for each in shares if each.appearance.key in wanted), key=lambda each: _order(each[0]))
+            for run in _overlapping(own)
+            for share in _shared_out(subject, run, stills=stills)
+            if share.appearance.key in wanted
+        ]
 
     def _linked_to(self, person: int) -> Collection[int] | None:
         """One search of the channel finds whoever else of their identity was there."""
@@ -85,25 +87,29 @@ class Record:
             yield from ((some[row[0]], Appearance.of(row[1:])) for row in rows if row[2] in self.subjects.of_person)
 
 
-def _order(appearance: Appearance) -> tuple[int, int]:
+def in_order(appearance: Appearance) -> tuple[int, int]:
     return appearance.start, appearance.key
 
 
 def _overlapping(appearances: Iterable[Appearance]) -> Iterator[list[Appearance]]:
-    """The runs of those that may overlap one another. Most are of one."""
-    run: list[Appearance] = []
-    reach = 0
-    for each in sorted(appearances, key=_order):
-        if run and each.start >= reach:
+    """The runs of those that may overlap one another."""
+    run, reach = list[Appearance](), -FOREVER
+    for each in sorted(appearances, key=in_order):
+        start, stop = each.start, each.stop
+        if run and start >= reach:
             yield run
             run = []
-        reach = max(reach, each.stop, each.start + 1) if run else max(each.stop, each.start + 1)
         run.append(each)
+        reach = max(reach, stop, start + 1)
     yield run
 
 
 def _shared_out(subject: Subject, appearances: list[Appearance], *, stills: bool) -> Iterator[Share]:
     """A moment goes to the subject's first person who has it, and then to their earliest appearance."""
+    first, *others = appearances
+    if not (others or first.stills) and len(first.spans) == 1 and first.start < first.stop:  # As most are.
+        yield Share(first, subject, first.spans, first.spans)
+        return
     of_others: Spans = []
     for _, group in groupby(sorted(appearances, key=lambda each: each.person), key=lambda each: each.person):
         own, taken = list(group), of_others

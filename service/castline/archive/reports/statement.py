@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from castline.archive.queries import coverage, identities, schedule
+from castline.archive.queries import casts, coverage, identities, schedule
 from castline.archive.queries.network import Network
 from castline.archive.queries.reading import FOREVER
 from castline.archive.reports.question import Question
 from castline.archive.reports.watching import Watching
 from castline.archive.spans import Spans, clipped, length, without
-from castline.messages.text import plain_name
+from castline.messages.api import label_of
 from castline.messages.times import is_dated, written
 
 MAX_NAMED = 10
@@ -56,15 +56,25 @@ def _filters(network: Network, question: Question, watching: Watching) -> Iterat
         yield f"Casts: {_listed(sorted(set(query.cast)), most=None)}."
     if names := [each.channel for each in watching.channels]:
         yield f"Channels: {_listed(names, most=None if query.channel else MAX_NAMED)}."
-    if people := [*identities.labels(network, query.identity).values(), *query.person]:
-        yield f"People: {_listed(sorted(people), most=None)}."
+    if question.people is not None:
+        names = [
+            *identities.labels(network, query.identity).values(),
+            *(_label(network, each) for each in query.person),
+        ]
+        yield f"People: {_listed(sorted(names), most=None)}."
     if question.programmes:
         titles = sorted(question.titles[each] for each in question.programmes if each)
         yield f"Programmes: {_listed(titles + ['the time outside any'] * query.no_programme, most=None)}."
     for key, wanted in question.wanted_values.items():
-        attribute = question.attributes[plain_name(key)]
+        attribute = question.attributes[key]
         values = sorted(attribute.values[each] for each in wanted if each) + ["not given"] * (None in wanted)
         yield f"Only people whose {attribute.key} is {' or '.join(values)}."
+
+
+def _label(network: Network, person: str) -> str:
+    cast, _, person_id = person.rpartition("/")
+    [reading] = (each for each in network.casts.values() if each.name == cast)
+    return casts.person(reading, person_id).name or f"{label_of(person_id)} ({cast})"
 
 
 def _left_out(question: Question, watching: Watching) -> Iterator[str]:
@@ -78,6 +88,7 @@ def _left_out(question: Question, watching: Watching) -> Iterator[str]:
         if unknown := [each.channel for each in watching.channels if each.spans and not each.adverts]:
             yield f"No break is known on {_listed(unknown)} in this range, so any adverts there are counted."
     yield f"Photographs, posters and graphics are {'counted' if query.stills else 'left out'}."
+    yield "Passers-by who are neither listed nor named, and people who were hidden, are left out."
     if query.min_confidence:
         yield f"Appearances with a confidence below {100 * query.min_confidence:g}%, or with none, are left out."
 
@@ -99,6 +110,8 @@ def _schedules(network: Network, question: Question, watching: Watching) -> Iter
 def _watched(network: Network, question: Question, watching: Watching) -> Iterator[str]:
     if not watching.ever:
         yield "Nothing has been watched yet."
+    elif question.start == question.stop:
+        yield "The range has no length."
     elif watching.is_outside:
         watched = _extent(watching.ever, question.query.zone)
         gaps = ", with gaps" * (len(watching.ever) > 1)

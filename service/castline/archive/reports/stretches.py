@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 from castline.archive.queries import schedule
@@ -17,6 +18,7 @@ _DAYS = """WITH RECURSIVE days (period) AS (
     SELECT min(period) FROM totals WHERE stream = :stream AND hours = 24 AND period >= :first
     UNION ALL SELECT (SELECT min(period) FROM totals WHERE stream = :stream AND hours = 24 AND period > days.period)
     FROM days WHERE period < :last) SELECT period FROM days WHERE period <= :last"""
+_STOP = itemgetter(1)
 
 
 class When(NamedTuple):
@@ -57,14 +59,14 @@ def stretches_of(network: Network, question: Question, channel: Channel, spans: 
 
 
 def touching(stretches: list[Stretch], start: int, stop: int) -> Iterator[Stretch]:
-    at = bisect_right(stretches, start, key=lambda each: each.stop)
+    at = bisect_right(stretches, start, key=_STOP)
     while at < len(stretches) and stretches[at].start < stop:
         yield stretches[at]
         at += 1
 
 
 def _by_programme(stretches: list[Stretch], slots: Iterable[schedule.Slot], question: Question) -> Iterator[Stretch]:
-    titled = [Stretch(slot.start, slot.stop, When(programme=plain_name(slot.title))) for slot in slots]
+    titled = [Stretch(slot.start, slot.stop, When(programme=plain_name(slot.title) or None)) for slot in slots]
     for start, stop, _ in stretches:
         inside = [Stretch(max(start, a), min(stop, b), when) for a, b, when in touching(titled, start, stop)]
         outside = [Stretch(a, b, When()) for a, b in without([(start, stop)], [each[:2] for each in inside])]

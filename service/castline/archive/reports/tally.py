@@ -154,15 +154,22 @@ class Tally:
     def _add(self, share: Share) -> None:
         """Add what the totals have not given of an appearance."""
         appearance, subject, present, counted = share
-        recounted, seen_in, in_totals = self._recounted.get(subject, ()), set(), set()
-        for stretch in touching(self._stretches, appearance.start, appearance.stop + 1):
-            (start, stop, when), whole = stretch, self._whole_hours(stretch)
-            hours = range(max(whole.start, appearance.start // HOUR), min(whole.stop, appearance.stop // HOUR + 1))
-            summed = [(hour * HOUR, (hour + 1) * HOUR) for hour in hours if hour not in recounted]
-            if summed and summed[0][0] <= appearance.start:
-                in_totals.add(when)
-            if clipped(present, start, stop):
+        first, last = appearance.start, appearance.stop
+        seen_in, in_totals = set(), None
+        for stretch in touching(self._stretches, first, last + 1):
+            start, stop, when = stretch
+            summed = self._summed(subject, stretch, first, last) if stop - start >= HOUR else []
+            if summed and summed[0][0] <= first:
+                in_totals = when
+            is_within = start <= first and last < stop
+            if present if is_within else clipped(present, start, stop):
+                spans = counted if is_within else clipped(counted, start, stop)
+                is_new = when != in_totals and when not in seen_in
+                self._figures[subject.who, when].add(length(without(spans, summed) if summed else spans), is_new)
                 seen_in.add(when)
-                self._figures[subject.who, when].time += length(without(clipped(counted, start, stop), summed))
-        for when in seen_in - in_totals:
-            self._figures[subject.who, when].appearances += 1
+
+    def _summed(self, subject: Subject, stretch: Stretch, first: int, last: int) -> Spans:
+        """The hours of a stretch, from one moment to another, for which the totals gave the subject's figures."""
+        whole, recounted = self._whole_hours(stretch), self._recounted.get(subject, ())
+        hours = range(max(whole.start, first // HOUR), min(whole.stop, last // HOUR + 1))
+        return [(hour * HOUR, (hour + 1) * HOUR) for hour in hours if hour not in recounted]
