@@ -97,6 +97,8 @@ def watch(
         load_pack(models), device.value, every_frame=every_frame, read_names=read_names, text_model=text_model
     )
     inputs = [Path(each.location) for each in listing.sources if not each.is_feed] + [*filter(None, [captions, listed])]
+    # Otherwise names wait for the end of the files, so that the cast does not depend on when each was accepted.
+    is_live = serve or bool(listed) or any(each.is_feed for each in listing.sources)
     lineup: Lineup | None = None
 
     async def run() -> None:
@@ -128,7 +130,7 @@ def watch(
             lineup = Lineup(listing, Share(), Rig(worker, send, _report, how, archive.media, past))
             async with (
                 dashboard(transport, archive, [transport], door, photos=lambda: worker) if door else nullcontext(),
-                accepting(archive, transport, accept_names) as acceptor,
+                accepting(archive, transport, accept_names, live=is_live) as acceptor,
             ):
                 try:
                     await lineup.watch()

@@ -77,10 +77,12 @@ class Acceptor:
 
 
 @asynccontextmanager
-async def accepting(archive: Archive, intake: Intake, confidence: float | None) -> AsyncIterator[Acceptor]:
-    """Accept names while the block runs."""
+async def accepting(
+    archive: Archive, intake: Intake, confidence: float | None, *, live: bool = True
+) -> AsyncIterator[Acceptor]:
+    """Accept names while the block runs. Unless it is `live`, they wait for the block's call of `catch_up`."""
     acceptor = Acceptor(archive, intake, confidence)
-    task = asyncio.create_task(acceptor.run())
+    task = asyncio.create_task(acceptor.run() if live else acceptor.catch_up())
     try:
         yield acceptor
     finally:

@@ -1,7 +1,7 @@
 """Reads a cast's name captions, each with whoever has its face now."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
@@ -59,25 +59,36 @@ def role_of(reading: Reading, person: int, name: str) -> str | None:
     return next((claim.role for claim in claims if are_one_name(claim.name, name)), None)
 
 
-def evidence(reading: Reading, shown: Printed) -> Appearance:
-    """Its appearance, with the frame in which the caption was read."""
-    [appearance] = airtime.described(reading, reading.appearances("key = :key", key=shown.appearance))
-    time = shown.caption.time
-    fields: dict[str, object] = {"frame": None, "frame_time": time, "box": None}
-    if found := _frame_at(reading, shown.track, time):
-        url = f"{reading.url}/frame?{urlencode({'track': shown.track, 'time': time}, quote_via=quote)}"
-        fields |= {"frame": url, "box": found[1][1:]}
-    return appearance.model_copy(update=fields)
+def evidence(reading: Reading, shown: Collection[Printed]) -> dict[str, Appearance]:
+    """For each caption's track, its appearance with the frame in which the caption was read."""
+    found = reading.appearances("key IN :keys", keys={each.appearance for each in shown})
+    described = dict(zip((each.key for each in found), airtime.described(reading, found), strict=True))
+    frames = _frames(reading, [each.track for each in shown])
+
+    def illustrated(track: str, appearance: int, time: float) -> Appearance:
+        fields: dict[str, object] = {"frame": None, "frame_time": time, "box": None}
+        if kept := frames.get((track, milliseconds(time))):
+            url = f"{reading.url}/frame?{urlencode({'track': track, 'time': time}, quote_via=quote)}"
+            fields |= {"frame": url, "box": kept[1][1:]}
+        return described[appearance].model_copy(update=fields)
+
+    return {
+        track: illustrated(track, appearance, caption.time) for track, _, appearance, caption in shown if appearance
+    }
 
 
 def frame(reading: Reading, track: str, time: float) -> tuple[str, Box]:
     """Its name in the media store, and the track's box in it."""
-    if found := _frame_at(reading, track, time):
+    if found := _frames(reading, [track]).get((track, milliseconds(time))):
         return found
     raise NotFoundError(f"no frame of track {track!r} at {time} is kept; take the URL from the suggestion again")
 
 
-def _frame_at(reading: Reading, track: str, time: float) -> tuple[str, Box] | None:
-    rows = reading.rows("SELECT name, box FROM frames WHERE face = :face AND state = 0", face=reading.scoped(track))
-    frames = ((name, box) for name, packed in rows for box in unpacked_boxes(packed))
-    return next(((name, box) for name, box in frames if milliseconds(box[0]) == milliseconds(time)), None)
+def _frames(reading: Reading, tracks: list[str]) -> dict[tuple[str, int], tuple[str, Box]]:
+    """By track and time."""
+    query = "SELECT face, name, box FROM frames WHERE face IN :faces AND state = 0"
+    return {
+        (unscoped(face), milliseconds(box[0])): (name, box)
+        for face, name, packed in reading.rows(query, faces=list(map(reading.scoped, tracks)))
+        for box in unpacked_boxes(packed)
+    }

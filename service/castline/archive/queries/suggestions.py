@@ -1,9 +1,9 @@
 """Suggests names from a cast's latest tags and name captions, with the appearances that bear them out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
-from castline.archive.naming import Guess, guess_names
+from castline.archive.naming import guess_names
 from castline.archive.queries import airtime, printed
 from castline.archive.queries.captions import Piece, captioned, names
 from castline.archive.queries.printed import LATEST_PRINTED, Printed
@@ -17,8 +17,7 @@ EVIDENCE = 4
 
 def suggestions(reading: Reading) -> list[Suggestion]:
     """For people with no name, the longest screen time first."""
-    poll = Poll(reading, LATEST_PRINTED, LATEST_CAPTIONS)
-    return list(map(poll.suggestion, poll.choices))
+    return list(Poll(reading, LATEST_PRINTED, LATEST_CAPTIONS).suggestions())
 
 
 class Poll:
@@ -36,10 +35,14 @@ class Poll:
         shared = (person.name for key, person in ranked if person.name and key in self._printed)
         self.choices: dict[int, Choice] = choose_names(votes, {*named.values(), *shared}, self._were_together)
 
-    def suggestion(self, key: int) -> Suggestion:
-        claim, confidence = self.choices[key]
-        grounds = self._from_screen(claim) if claim.printed else self._from_tags(key, self._guesses[key])
-        return Suggestion(person=self.people[key], name=claim.name, confidence=confidence, role=claim.role, **grounds)
+    def suggestions(self) -> Iterator[Suggestion]:
+        shown = {key: self._clearest(choice.claim) for key, choice in self.choices.items()}
+        evidence = printed.evidence(self._reading, [each for own in shown.values() for each in own[:EVIDENCE]])
+        for key, (claim, confidence) in self.choices.items():
+            grounds = self._from_screen(key, shown[key], evidence) if shown[key] else self._from_tags(key)
+            yield Suggestion(
+                person=self.people[key], name=claim.name, confidence=confidence, role=claim.role, **grounds
+            )
 
     def _votes(self, key: int, person: Person) -> list[Vote]:
         """A printed name counts for someone who is seen too briefly to be listed, and a tag does not."""
@@ -51,16 +54,22 @@ class Poll:
         briefer, other = sorted((first, second), key=lambda key: self.people[key].appearances)
         return airtime.were_together(self._reading, briefer, other)
 
-    def _from_screen(self, claim: Claim) -> dict[str, Any]:
-        own, spellings = self._printed[claim.person], {vote.name for vote in claim.votes}
+    def _clearest(self, claim: Claim) -> list[Printed]:
+        """One caption for each appearance that has the name, the latest first."""
+        spellings = {vote.name for vote in claim.printed}
         clearest: dict[int | None, Printed] = {}
-        for each in (each for each in own if each.caption.name in spellings):
-            clearest[each.appearance] = max(clearest.get(each.appearance, each), each, key=_clarity)
-        evidence = [printed.evidence(self._reading, each) for each in list(clearest.values())[:EVIDENCE][::-1]]
-        counts = {"mentions": len(clearest), "captions": len({each.appearance for each in own})}
-        return {"source": "screen", "evidence": evidence} | counts
+        for each in self._printed.get(claim.person, ()):
+            if each.caption.name in spellings:
+                clearest[each.appearance] = max(each, clearest.get(each.appearance, each), key=_clarity)
+        return list(clearest.values())
 
-    def _from_tags(self, key: int, guess: Guess) -> dict[str, Any]:
+    def _from_screen(self, key: int, shown: list[Printed], evidence: dict[str, Appearance]) -> dict[str, Any]:
+        latest = [evidence[each.track] for each in reversed(shown[:EVIDENCE])]
+        captions = len({each.appearance for each in self._printed[key]})
+        return {"source": "screen", "evidence": latest, "mentions": len(shown), "captions": captions}
+
+    def _from_tags(self, key: int) -> dict[str, Any]:
+        guess = self._guesses[key]
         evidence = [_seen(self._reading, key, self._pieces[at][0]) for at in guess.captions[-EVIDENCE:]]
         return {"evidence": evidence, "mentions": len(guess.captions), "captions": guess.seen}
 
