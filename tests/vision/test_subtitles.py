@@ -70,6 +70,18 @@ def test_a_text_track_tags_the_shots(tmp_path, name, codec, track):
     assert read(path, subtitles=False) == ([""] * 4, [])
 
 
+def test_webvtt_in_mp4_is_read_though_ffmpeg_does_not_know_it(tmp_path):
+    payload = b"\0\0\0\x12payl<v Ana>Hi."
+    sample = (len(payload) + 8).to_bytes(4) + b"vttc" + payload
+    room = "x" * (len(sample) - 2)
+    content = muxed(tmp_path, "a.mp4", "-c:s mov_text", f"1\n00:00:02,200 --> 00:00:03,800\n{room}\n").read_bytes()
+    content = content.replace(b"tx3g", b"wvtt").replace(len(room).to_bytes(2) + room.encode(), sample)
+    assert read(saved(tmp_path, content, "a.mp4")) == (
+        ["", "Ana", "", ""],
+        ["reading names from subtitle track 1 (wvtt)"],
+    )
+
+
 def test_a_resumed_file_has_the_subtitle_that_began_before(tmp_path):
     path = muxed(tmp_path, "a.mkv", "", "1\n00:00:20,000 --> 00:00:27,000\nAna: Hello.\n", seconds=30)
     assert read(path, since=26)[0] == ["Ana", ""]

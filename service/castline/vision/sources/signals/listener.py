@@ -47,12 +47,13 @@ class Listener:
         """The subtitles that are read."""
 
     def tune(self, choice: Choice) -> None:
-        self._cues = {stream for stream in choice.others if stream.type != "subtitle"}
+        self._cues = {stream for stream in choice.others if not subtitles.is_subtitles(stream)}
         if not self._signals.wants_subtitles:
             return
-        tracks = [stream for stream in choice.others if stream.type == "subtitle"]
+        tracks = list(filter(subtitles.is_subtitles, choice.others))
         self.track = subtitles.best_of(tracks, choice.sound.language if choice.sound else None)
-        self._is_captioned = choice.video.codec_context.codec.canonical_name in CODECS
+        has_them_as_track = self.track and subtitles.codec_of(self.track) == subtitles.CLOSED_CAPTIONS
+        self._is_captioned = choice.video.codec_context.codec.canonical_name in CODECS and not has_them_as_track
         if note := subtitles.note_on(tracks, self.track):
             self._signals.note(note)
 
@@ -71,14 +72,14 @@ class Listener:
             self.aside(self._early.popleft())
         self._pictures += 1
         self._place_cues()
-        if self._is_captioned and not (self.track and subtitles.codec_of(self.track) == subtitles.CLOSED_CAPTIONS):
+        if self._is_captioned:
             decoded = None if packet.dts is None else packet.dts * tick + offset
             self._show(self._captions.take(triples_in(packet), self.now, decoded))
 
     def aside(self, packet: AnyPacket) -> None:
         if self.now is None:
             self._early.append(packet)
-        elif packet.stream.type == "subtitle":
+        elif subtitles.is_subtitles(packet.stream):
             self._subtitle(packet)
         elif memoryview(packet)[0] == scte35.TABLE_ID:
             self._heard += [
@@ -115,5 +116,6 @@ class Listener:
 
     def _show(self, screens: Iterable[Screen]) -> None:
         for time, speakers in screens:
-            self._signals.note("reading names from the closed captions (CEA-608)")
+            if self._is_captioned:
+                self._signals.note("reading names from the closed captions (CEA-608)")
             self._signals.show(time, speakers)

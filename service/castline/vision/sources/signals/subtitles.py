@@ -1,10 +1,11 @@
 """Chooses among a container's subtitle tracks, and reads who speaks in one."""
 
+import re
 from collections.abc import Iterable
 from typing import cast
 
 import av
-from av.stream import Disposition, Stream
+from av.stream import DataStream, Disposition, Stream
 from av.subtitles.codeccontext import SubtitleCodecContext
 from av.subtitles.subtitle import AssSubtitle
 
@@ -21,15 +22,26 @@ REMEDY = "for names, convert them to SRT or WebVTT and give that with --captions
 
 _AS_STORED = {"webvtt", "subrip"}
 """FFmpeg's decoders would drop the voice spans, which hold names, and a whole cue for one letter not in UTF-8."""
+_BOXED = "wvtt"
+"""WebVTT in MP4, which FFmpeg takes for data of no known kind."""
+_HANDLER = re.compile(r"subtitle|text|vtt", re.IGNORECASE)
+_PAYLOAD = re.compile(rb"(\0\0..)payl", re.DOTALL)
 _PLACEHOLDERS = {"", "default", "na", "n/a", "ntp"}
 """What editors leave in the name field of ASS."""
 
 
+def is_subtitles(stream: Stream) -> bool:
+    return stream.type == "subtitle" or codec_of(stream) == _BOXED
+
+
 def is_text(track: Stream) -> bool:
-    return bool(track.codec_context and track.codec_context.codec.text_sub) or codec_of(track) == CLOSED_CAPTIONS
+    codec = track.codec_context
+    return bool(codec and codec.codec.text_sub) or codec_of(track) in (CLOSED_CAPTIONS, _BOXED)
 
 
 def codec_of(track: Stream) -> str | None:
+    if isinstance(track, DataStream):
+        return _BOXED if not track.name and _HANDLER.search(track.metadata.get("handler_name", "")) else None
     return track.codec_context.codec.canonical_name if track.codec_context else None
 
 
@@ -54,7 +66,7 @@ def note_on(tracks: list[Stream], taken: Stream | None) -> str | None:
         return f"reading names from subtitle track {_described(taken, tracks)}" + (others and f", and not {others}")
     if tracks:
         described = ", ".join(_described(track, tracks) for track in tracks)
-        return f"subtitle track {described} cannot be read, as Castline reads only text subtitles; {REMEDY}"
+        return f"subtitle track {described} cannot be read, as it is not plain text; {REMEDY}"
     return None
 
 
@@ -70,6 +82,10 @@ def speeches_of(packet: AnyPacket, offset: float) -> list[Speech]:
 def _speakers(packet: AnyPacket) -> list[str]:
     if codec_of(packet.stream) in _AS_STORED:
         return speakers_in(bytes(packet).decode(errors="replace"))
+    if codec_of(packet.stream) == _BOXED:
+        boxes = _PAYLOAD.finditer(content := bytes(packet))
+        texts = (content[box.end() : box.start() + int.from_bytes(box[1])] for box in boxes)
+        return [speaker for text in texts for speaker in speakers_in(text.decode(errors="replace"))]
     speakers = []
     for text, name in lines_of(packet.stream.codec_context, packet):
         speakers += speakers_in(text if name.strip().lower() in _PLACEHOLDERS else f"<v {name}>")
@@ -91,6 +107,6 @@ def lines_of(codec: av.CodecContext, packet: AnyPacket) -> list[tuple[str, str]]
 
 def _described(track: Stream, tracks: list[Stream]) -> str:
     codec = track.codec_context
-    kind = codec_of(track) if is_text(track) else "bitmap" if codec else "teletext or the like"
+    kind = codec_of(track) if is_text(track) else "bitmap" if codec else "teletext or TTML"
     language = (track.language or "und").partition(",")[0].replace("und", "")
     return f"{tracks.index(track) + 1} ({', '.join(filter(None, [kind, language]))})"
