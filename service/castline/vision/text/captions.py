@@ -7,17 +7,16 @@ from functools import lru_cache
 
 from castline.vision.text import judge
 from castline.vision.text.rectangles import Rectangle
-from castline.vision.text.screen import Line, Screen
+from castline.vision.text.screen import SURE_READING, Line, Screen
 
 MIN_LENGTH, MAX_LENGTH = 1.6, 28
 """Of a line that may hold a name, in heights."""
-MIN_CERTAINTY, MIN_ROLE_CERTAINTY, SURE_READING = 0.4, 0.55, 0.9
-WITH_A_JOB, WITH_A_LINE, AMONG_PROSE = 3.5, 0.5, -4.0
+MIN_CERTAINTY, MIN_ROLE_CERTAINTY = 0.6, 0.55
+WITH_A_JOB, WITH_A_LINE, AMONG_PROSE = 3.5, 1.0, -4.0
 """What the layout adds to the log of the odds."""
 MIN_CHANCE = 0.7
 MAX_CHARACTERS = 200
 
-_name_in = lru_cache(maxsize=512)(judge.name_in)
 _may_open_a_name = lru_cache(maxsize=512)(judge.may_open_a_name)
 _names_a_job = lru_cache(maxsize=512)(judge.names_a_job)
 
@@ -42,9 +41,10 @@ def captions_among(lines: list[Line], screen: Screen) -> Iterator[Caption]:
 def _caption(line: Line, lines: list[Line], screen: Screen) -> Caption | None:
     if not (MIN_LENGTH <= line.length <= MAX_LENGTH and _may_open_a_name(screen.opening(line).text)):
         return None
-    text, certainty = screen.whole(line)
-    judged = _name_in(text) if certainty >= MIN_CERTAINTY and len(text) <= MAX_CHARACTERS else None
-    if not judged or _chance(judged.score + WITH_A_JOB) < MIN_CHANCE:
+    if not _possible_name(screen.whole(line).text):
+        return None
+    text, certainty = screen.carefully(line)
+    if certainty < MIN_CERTAINTY or not (judged := _possible_name(text)):
         return None
     role = _role(line, lines, screen)
     if judged.role and not (role and _names_a_job(role)):
@@ -58,6 +58,12 @@ def _caption(line: Line, lines: list[Line], screen: Screen) -> Caption | None:
     if (chance := _chance(judged.score + layout)) < MIN_CHANCE:
         return None
     return Caption(line, judged.name, role, chance * min(1, 0.5 + 0.5 * certainty / SURE_READING))
+
+
+@lru_cache(maxsize=512)
+def _possible_name(text: str) -> judge.Judged | None:
+    judged = judge.name_in(text) if len(text) <= MAX_CHARACTERS else None
+    return judged if judged and _chance(judged.score + WITH_A_JOB) >= MIN_CHANCE else None
 
 
 def _role(name: Line, lines: list[Line], screen: Screen) -> str | None:
@@ -88,7 +94,7 @@ def _is_beside(box: Rectangle, name: Rectangle) -> bool:
 def _is_among_prose(name: Line, lines: list[Line], screen: Screen) -> bool:
     """Whether it is one line of a subtitle: centred on a sentence in the same type."""
     for line in lines:
-        is_alike = abs(line.box.height - name.box.height) <= 0.2 * name.box.height
+        is_alike = line.box.height >= (0.7 if line.box.y < name.box.y else 0.9) * name.box.height
         if is_alike and _is_stacked(line.box, name.box) and abs(line.box.x - name.box.x) < name.box.height / 2:
             words = screen.whole(line).text.split()
             if len(words) > 2 and sum(word.islower() for word in words) > len(words) / 2:

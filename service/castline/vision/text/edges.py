@@ -16,7 +16,7 @@ STRONG = 44
 WINDOW, DENSE = (25, 5), 0.09
 """In a window on text, at least this share of the pixels are rising edges, and as many are falling ones."""
 MIN_WIDTH, MIN_HEIGHT, MIN_STROKES = 22, 4, 5
-SAME = 0.5
+MOST, HALF = 0.7, 0.5
 
 Slopes = NDArray[np.int16]
 Mask = NDArray[np.bool_]
@@ -50,21 +50,24 @@ class Imprint:
         self._edges = steps > max(STRONG / 2, 0.5 * float(np.percentile(steps, 97)))
         self._letters = np.arange(0, steps.shape[1], max(4, box.height * 2 // 3))
         counts = self._by_letter(self._edges)
-        self._needed = np.where(counts >= 0.4 * np.median(counts), SAME * counts, 0)
+        self._needed = np.where(counts >= 0.4 * np.median(counts), HALF * counts, 0)
 
     def shows_in(self, look: Look) -> bool:
         """Each letter's width of it must be there, since two names may differ in little."""
+        kept = self._kept_in(look)
+        return bool(kept.sum() >= MOST * self._edges.sum() and (self._by_letter(kept) >= self._needed).all())
+
+    def may_show_in(self, look: Look) -> bool:
+        """It allows for another picture behind the letters."""
+        return bool(self._kept_in(look).sum() >= HALF * self._edges.sum())
+
+    def _kept_in(self, look: Look) -> Mask:
         if look.size != self._size:
-            return False
-        kept = self._edges & alike(self._slopes, look.slopes[self._box.slices])
-        return bool(kept.sum() >= 0.7 * self._edges.sum() and (self._by_letter(kept) >= self._needed).all())
+            return np.zeros_like(self._edges)
+        return self._edges & (np.abs(self._slopes - look.slopes[self._box.slices]) < np.abs(self._slopes) >> 1)
 
     def _by_letter(self, edges: Mask) -> NDArray[np.int64]:
         return np.add.reduceat(edges.sum(axis=0), self._letters)
-
-
-def alike(slopes: Slopes, others: Slopes) -> Mask:
-    return np.asarray(np.abs(slopes - others) < np.abs(slopes) >> 1)
 
 
 def patches(look: Look, before: Look, examined: Slopes, top: int) -> list[Rectangle]:

@@ -46,8 +46,10 @@ class Recogniser:
     def checked(cls, path: Path) -> "Recogniser":
         """A user's own, after a trial."""
         try:
-            if not path.is_file() or path.stat().st_size > MAX_MODEL_BYTES:
-                raise CastlineError(f"{path}: this is not a file of at most {MAX_MODEL_BYTES >> 20} MB; {_REMEDY}")
+            if not path.is_file():
+                raise CastlineError(f"{path}: there is no such file; {_REMEDY}")
+            if path.stat().st_size > MAX_MODEL_BYTES:
+                raise CastlineError(f"{path}: it is larger than {MAX_MODEL_BYTES >> 20} MB; {_REMEDY}")
             recogniser = cls(path)
             shape = recogniser._chances(np.zeros((LINE_HEIGHT, 200, 3), np.uint8)).shape
         except CastlineError:
@@ -75,7 +77,7 @@ class Recogniser:
         return Reading(" ".join("".join(filter(str.isprintable, letters)).split()), float(certainty))
 
     def _chances(self, line: Image, squeeze: float = 1) -> Floats:
-        width = max(self._height, round(squeeze * line.shape[1] * self._height / line.shape[0]))
+        width = max(self._height, 8 * round(squeeze * line.shape[1] * self._height / line.shape[0] / 8))
         scaled = cv2.resize(line, (width, self._height), interpolation=cv2.INTER_CUBIC)
         return np.asarray(run(self._session, _tensor(np.asarray(scaled, np.uint8)))[0][0])
 

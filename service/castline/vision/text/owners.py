@@ -11,9 +11,10 @@ from castline.vision.text.rectangles import Rectangle
 ALONE, IN_ITS_PANEL, NEAREST = 0.99, 0.95, 0.8
 """How sure each kind of tie is."""
 BYSTANDER = 0.5
-"""A face this much smaller than the largest is in the background, unless the caption is right under it."""
+"""A face this much smaller than the largest is in the background, unless it has its own panel or caption."""
 SEAM_STEP, SEAM_SHARE = 10, 0.8
 """The border between two panels is a step of so many grey levels, along this share of a straight line."""
+BORDER_REACH = 8
 
 Grey = NDArray[np.uint8]
 
@@ -38,8 +39,8 @@ def owners(captions: Sequence[Rectangle], faces: Sequence[Rectangle], grey: Grey
 
 
 def _tie(caption: Rectangle, captions: Sequence[Rectangle], faces: Sequence[Rectangle], grey: Grey) -> Tie | None:
-    largest = max((face.height for face in faces if face.top < caption.y), default=0)
-    faces = [face for face in faces if face.height >= BYSTANDER * largest or _is_close_under(caption, face)]
+    above = [face for face in faces if face.top < caption.y]
+    faces = [face for face in faces if not any(_is_behind(face, other, caption, grey) for other in above)]
     row = [face for face in faces if not any(_is_in_other_row(caption, face, other, grey) for other in faces)]
     row = sorted((face for face in row if _may_name(caption, face)), key=lambda face: face.x)
     if len(row) == 1:
@@ -63,8 +64,14 @@ def _is_under(caption: Rectangle, face: Rectangle) -> bool:
     return abs(caption.x - face.x) < max(face.width, caption.width / 2)
 
 
-def _is_close_under(caption: Rectangle, face: Rectangle) -> bool:
-    return 0 < caption.y - face.y < 2.5 * face.height and caption.gap_across(face) < face.width
+def _is_behind(face: Rectangle, other: Rectangle, caption: Rectangle, grey: Grey) -> bool:
+    is_close = 0 < caption.y - face.y < 2.5 * face.height and caption.gap_across(face) < face.width
+    if face.height >= BYSTANDER * other.height or is_close:
+        return False
+    both = face.joined(other)
+    is_beside = _border(_rows_above(caption, face, grey), min(face.right, other.right), max(face.left, other.left))
+    is_stacked = _border(grey.T[both.slices[1]], min(face.bottom, other.bottom), max(face.top, other.top))
+    return not (is_beside or is_stacked)
 
 
 def _is_in_other_row(caption: Rectangle, face: Rectangle, other: Rectangle, grey: Grey) -> bool:
@@ -72,8 +79,8 @@ def _is_in_other_row(caption: Rectangle, face: Rectangle, other: Rectangle, grey
     upper, lower = sorted((face, other), key=lambda box: box.y)
     if upper.bottom >= lower.top:
         return False
-    span = upper.joined(lower).joined(caption)
-    seam = _seam(grey.T[span.slices[1]], upper.bottom, lower.top)
+    columns = grey.T[upper.joined(lower).joined(caption).slices[1]]
+    seam = _border(columns, upper.bottom, lower.top)
     if seam is not None:
         return face == (upper if caption.y > seam else lower)
     return face == upper and caption.y > lower.y and upper.gap_across(lower) < 0
@@ -82,7 +89,8 @@ def _is_in_other_row(caption: Rectangle, face: Rectangle, other: Rectangle, grey
 def _chance_by_panel(caption: Rectangle, face: Rectangle, rival: Rectangle, grey: Grey) -> float:
     """That the caption is the face's and not its neighbour's. It is 0 where there is no telling."""
     left, right = sorted((face, rival), key=lambda box: box.x)
-    seam = _seam(_rows_above(caption, face.joined(rival), grey), left.right, right.left)
+    rows = _rows_above(caption, face.joined(rival), grey)
+    seam = _border(rows, left.right, right.left) or _seam(rows, left.right, right.left)
     inner = caption.grown(-caption.height, 0)
     if seam is None or not (inner.right <= seam if face == left else inner.left >= seam):
         return 0
@@ -99,9 +107,14 @@ def _in_a_two_shot(caption: Rectangle, faces: Sequence[Rectangle], width: int) -
 
 def _is_across_the_middle(caption: Rectangle, face: Rectangle, grey: Grey) -> bool:
     """Whether the screen is split in halves, and the caption is for the one in which no face was found."""
-    middle, reach = grey.shape[1] // 2, grey.shape[1] // 50
-    is_apart = caption.right < middle < face.left or face.right < middle < caption.left
-    return is_apart and _seam(_rows_above(caption, face, grey), middle - reach, middle + reach) is not None
+    start, stop = min(caption.right, face.right), max(caption.left, face.left)
+    return _border(_rows_above(caption, face, grey), start, stop, [1 / 2]) is not None
+
+
+def _border(grey: Grey, start: int, stop: int, shares: Sequence[float] = (1 / 2, 1 / 3, 2 / 3)) -> int | None:
+    """A seam in that range just where equal panels meet, as a door frame seldom is."""
+    borders = [border for share in shares if start < (border := round(share * grey.shape[1])) < stop]
+    return next(filter(None, (_seam(grey, at - BORDER_REACH, at + BORDER_REACH) for at in borders)), None)
 
 
 def _rows_above(caption: Rectangle, faces: Rectangle, grey: Grey) -> Grey:

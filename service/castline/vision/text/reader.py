@@ -1,5 +1,6 @@
 """Follows one source's captions through time, and names a face once for each showing of its caption."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -43,7 +44,8 @@ class NameReader:
         self._showings: dict[str, _Showing] = {}
         self._latest: Look | None = None
         self._with_faces: Look | None = None
-        self._before: Look | None = None
+        self._looks: deque[Look] = deque(maxlen=GONE_LOOKS)
+        """The latest few in this shot."""
         self._before_cut: list[Look] = []
         """The last frame before the latest cut, and the last one before it that had a face."""
         self._recent: list[tuple[float, Rectangle]] = []
@@ -56,13 +58,13 @@ class NameReader:
             look = self._latest = Look(sample)
             faces = {_box(face, look): run for run in runs for face in run.sightings if face.sample is sample}
             self._with_faces = look if faces else self._with_faces
-            before = self._before
+            before = self._looks[-1] if self._looks else None
             if before and before.size == look.size and 0 <= look.time - before.time < LOOK_SECONDS:
                 continue
-            self._before = look
             if faces and before and before.size == look.size:
                 others = [_box(run.best, look) for run in runs if run not in faces.values()]
                 found.update(self._named(look, before, faces, others))
+            self._looks.append(look)
         for showing in self._showings.values():
             run = next((run for run in runs if _continues(run, showing.awaiting_role)), None)
             showing.awaiting_role = run.sightings[-1] if run else None
@@ -70,7 +72,10 @@ class NameReader:
 
     def _cut(self) -> None:
         self._before_cut = [self._latest, self._with_faces] if self._latest and self._with_faces else []
-        self._before, self._recent = None, []
+        self._looks.clear()
+        self._recent = []
+        if self._latest and self._with_faces and self._latest.time - self._with_faces.time > RIVAL_SECONDS:
+            self._showings.clear()  # Nothing has been looked for meanwhile.
         for showing in self._showings.values():
             showing.is_open = False
 
@@ -99,10 +104,13 @@ class NameReader:
             showing.missed += 1
         for caption in captions:
             if (key := folded(caption.name)) not in self._showings:
-                shown = [caption.line.imprint.shows_in(look) for look in self._before_cut]
-                self._showings[key] = _Showing(is_open=not (shown and all(shown)))
+                self._showings[key] = _Showing(is_open=not self._came_over_the_cut(caption))
             self._showings[key].missed = 0
         self._showings = {key: showing for key, showing in self._showings.items() if showing.missed < GONE_LOOKS}
+
+    def _came_over_the_cut(self, caption: Caption) -> bool:
+        looks = [*self._before_cut, self._looks[0]]
+        return bool(self._before_cut) and all(map(caption.line.imprint.may_show_in, looks))
 
     def _rivals(self, look: Look, faces: list[Rectangle], others: list[Rectangle]) -> list[Rectangle]:
         """The faces in this look, and those that were or will be elsewhere in the picture at about this time."""

@@ -11,7 +11,7 @@ from castline.vision.text.edges import SIDE, Imprint, Look, Slopes, patches
 from castline.vision.text.models import STRIDE, Reading, TextModels
 from castline.vision.text.rectangles import Rectangle
 
-MAX_LINES = 48
+MAX_LINES = 32
 MARGIN = 12
 """The rows above and below a patch that the detector is shown."""
 DETECTING, READING = 0.35e-6, 4.5e-3
@@ -21,6 +21,7 @@ ALLOWANCE, MAX_SAVED = 0.05, 3.0
 """The processor seconds that a second of video earns for the models, and how many can be saved up."""
 OPENING, SQUEEZE = 4.5, 0.7
 """So many heights of a long line are read, and this much narrower, to learn whether the rest is worth it."""
+SURE_READING, STRETCH = 0.9, 1.35
 
 
 @dataclass(eq=False, repr=False)
@@ -30,6 +31,7 @@ class Line:
     picture: Image
     opening: Reading | None = None
     whole: Reading | None = None
+    careful: Reading | None = None
 
     @property
     def length(self) -> float:
@@ -42,6 +44,7 @@ class Screen:
         self._models = models
         self._known: list[Line] = []
         """The one that showed last comes first."""
+        self._showing: list[Line] = []
         self._examined: Slopes = np.zeros((0, 0), np.int16)
         """The edges that the detector has been shown, so that scenery is shown once."""
         self._saved, self._time = MAX_SAVED, 0.0
@@ -53,12 +56,17 @@ class Screen:
         if self._examined.shape != look.slopes.shape:
             self._examined = np.zeros_like(look.slopes)
         showing = [line for line in self._known if line.imprint.shows_in(look)]
+        for line in set(self._showing) - set(showing):
+            self._examined[line.box.slices] = 0
         for line in showing:
             self._examined[line.box.slices] = look.slopes[line.box.slices]
         for strip in _strips(patches(look, before, self._examined, top), look) if self._saved > 0 else ():
             for line in self._found(strip, look, before, showing):
                 showing = [line, *(other for other in showing if not _overlap(line.box, other.box))]
-        self._known = [*showing, *(line for line in self._known if line not in showing)][:MAX_LINES]
+        self._showing = showing
+        # A name is read anew each time it comes, as an imprint cannot tell "Mario" from "Maria".
+        gone = [line for line in self._known if line not in showing and not line.careful]
+        self._known = [*showing, *gone][:MAX_LINES]
         return [line for line in showing if not any(_is_within(line.box, other.box) for other in showing)]
 
     def opening(self, line: Line) -> Reading:
@@ -72,6 +80,14 @@ class Screen:
     def whole(self, line: Line) -> Reading:
         line.whole = line.whole or self._read(line.picture)
         return line.whole
+
+    def carefully(self, line: Line) -> Reading:
+        """A doubtful line is read again at another width, which often brings out an accent."""
+        if not line.careful:
+            first = self.whole(line)
+            second = self._read(line.picture, STRETCH) if first.certainty < SURE_READING else first
+            line.careful = max(first, second, key=lambda reading: reading.certainty)
+        return line.careful
 
     def _read(self, picture: Image, squeeze: float = 1) -> Reading:
         self._saved -= READING * squeeze * picture.shape[1] / picture.shape[0]

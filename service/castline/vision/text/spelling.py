@@ -16,14 +16,17 @@ SURE_SPLIT = 7
 def words_of(text: str) -> list[str]:
     """With the spaces that small type loses, and with letters for their look-alikes."""
     text = re.sub(r"(?<=\w\w\.)(?=\w)|(?<=\w\.)(?=\w\w)", " ", text.translate(_APOSTROPHES))
-    words = [_mended(part) for word in text.split() for part in _split_at_capitals(word)]
+    text = re.sub(r"\b(de|van)(la|los|der|den)\b", r"\1 \2", text)
+    words = [_mended(part) for word in text.split() for part in _split_at_capitals(_in_one_case(word))]
     return _split_in_two(words[0]) if len(words) == 1 else words
 
 
 def in_usual_case(words: list[str]) -> str:
     """Capitals stay if they hide something: "DE" may be "de" or "De", and "MACKAY" "MacKay" or "Mackay"."""
     shouted = [word for word in words if word.isupper()]
-    if any(map(_hides_its_case, shouted)):
+    letters = "".join(shouted)
+    is_turkish = "İ" in letters or ("I" in letters and bool({*"ĞŞ"} & {*letters}))  # Its I has two small forms.
+    if is_turkish or any(map(_hides_its_case, shouted)):
         return " ".join(words)
     return " ".join(_titled(word) if word in shouted else word for word in words)
 
@@ -34,19 +37,25 @@ def _titled(word: str) -> str:
 
 def _hides_its_case(word: str) -> bool:
     is_initials = len(word) == 2 and word.isascii() and word.isalpha() and not {*"AEIOUY"} & {*word}
-    is_turkish = bool({*"İĞŞ"} & {*word}) and bool({*"Iİ"} & {*word[1:]})  # Its I has two small forms.
     is_greek = "\u0391" <= word[0] <= "\u03a9"  # Its capitals drop their accents.
     is_particle = folded(word).split("-")[0] in PARTICLES
-    return (is_initials and word not in ("JR", "SR")) or is_turkish or is_greek or is_particle or word.startswith("MAC")
+    return (is_initials and word not in ("JR", "SR")) or is_greek or is_particle or word.startswith("MAC")
+
+
+def _in_one_case(word: str) -> str:
+    """Among capitals, an I may be read as l, and a letter with an accent as a small one."""
+    small = [letter for letter in word if letter.islower()]
+    if sum(map(str.isupper, word)) > len(small) + 1 and all(letter == "l" or not letter.isascii() for letter in small):
+        return word.replace("l", "I").upper()
+    return word
 
 
 def _mended(word: str) -> str:
-    if len(word) > 2 and word.replace("l", "").isupper() and sum(map(str.isupper, word)) > 1:
-        word = word.replace("l", "I")
     if word.isupper() and sum(map(str.isalpha, word)) > 2:
         return word.replace("0", "O")
-    if word.startswith("l") and word not in PARTICLES and look_up(f"I{word[1:]}").given > look_up(word).given + 2:
-        return f"I{word[1:]}"
+    if word.islower() and word not in PARTICLES and (word[0] == "l" or not word[0].isascii()):
+        with_capital = word[0].replace("l", "I").upper() + word[1:]
+        return with_capital if max(look_up(with_capital)[:2]) > UNKNOWN.family else word
     return re.sub(r"^0(?=')|^0(?=[^\W\d]{2})", "O", word)
 
 

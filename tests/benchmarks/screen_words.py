@@ -1,0 +1,73 @@
+"""What the benchmark of printed names draws. The reader was tuned on one set, and is reported on the other."""
+
+from typing import NamedTuple
+
+
+class Words(NamedTuple):
+    names: list[str]
+    roles: list[str]
+    others: list[str]
+    """Short text that is no name, to be drawn just as a name is."""
+    headlines: list[str]
+
+
+def _words(*lists):
+    return Words(*([each.strip() for each in text.replace("\n", ";").split(";") if each.strip()] for text in lists))
+
+
+TUNING = _words(
+    """
+    Sarah Mitchell; James O'Connor; José Álvarez; Zoë Müller; François Lefèvre; Łukasz Wójcik; Søren Kjærgaard
+    Ngozi Adeyemi; Priya Raghunathan; Wang Xiaoming; Kim Min-jun; Ahmed al-Rashid; Jan van der Berg; Siobhán McGrath
+    Will Turner; Grace Hill; Mark Price; Anne-Marie Dubois; Thandiwe Dlamini; Björn Åkesson; Ayşe Yılmaz; João Gonçalves
+    Dmitri Volkov; Haruki Nakamura; Tomáš Dvořák; Ian Illingworth; Mary J. Cole; Oluwaseun Babatunde; Inés Muñoz
+    Kwabena Owusu-Ansah; Maria de la Cruz; Eleni Papadaki; Rahul Iyer; Tariq Haddad; Leilani Kahananui; Ben Stone
+    Gudrun Eiriksdottir; Szilárd Kővári; Chloé Girard; Tom Baker; Mihai Popescu; Aroha Ngata; Dawit Tesfaye; Lucy Chen
+    """,
+    """
+    Political Correspondent; Economist; Mayor of Leeds; University of Oslo; Local resident; Head Coach; Greenpeace
+    Professor of Law; Chief Executive, Northwind; Labour MP; Journaliste; in Nairobi; Nurse; Johns Hopkins University
+    """,
+    """
+    Breaking News; Winter Storm; New York; Los Angeles; Santa Monica; White House; Downing Street; Morning Briefing
+    Red Cross; United Nations; Live; World Cup; Buenos Aires; Market Watch; Victoria Station; Sierra Leone; Hong Kong
+    Real Madrid; Goldman Sachs; Hurricane Milton; Jordan Floods; Taylor Swift Tour; Trump Wins; Just Do It; Top Story
+    The Daily Show; Good Morning Britain; Madison Square Garden; Paris, France; Austin, Texas; Sky Sports; Al Jazeera
+    Édition Spéciale; Última Hora; Heute Journal; São Paulo; Earlier Today; File Footage; Black Friday; Crystal Palace
+    Notre Dame; Tel Aviv; Silicon Valley; Wall Street; Grand Prix; Royal Mail; Summer Sale; Charlotte Weather; Kyiv Live
+    """,
+    """
+    Storm closes schools across the north; Angela Merkel meets union leaders; Prices Rise For Third Month
+    Police name suspect as John Carter; Markets rally after rate cut; David Cameron Returns To Cabinet
+    """,
+)
+
+REPORTED = _words(
+    """
+    Emily Harrington; Patrick O'Neill; María Fernández; Jürgen Köhler; Hélène Bérard; Małgorzata Zając; Åse Lindstrøm
+    Chinedu Okonkwo; Lakshmi Venkataraman; Zhang Yifan; Park Ji-woo; Fatima el-Sayed; Pieter de Vries; Niamh McAllister
+    Bill Young; Rose Walker; Frank Bell; Jean-Luc Moreau; Sipho Khumalo; Päivi Hämäläinen; Mehmet Öztürk; Conceição Araújo
+    Oksana Shevchuk; Yuki Matsumoto; Jiří Novotný; Ingrid Ilves; Robert F. Hayes; Folasade Ogunleye; Andrés Ibáñez
+    Abena Boateng-Mensah; Luca Di Stefano; Nikos Stavropoulos; Anjali Deshpande; Yasmin Khoury; Sione Tuipulotu; Amy Wood
+    Ragnar Sigurðsson; Zsófia Németh; Noémie Rousseau; Jack Cook; Ioana Stănescu; Wiremu Parata; Selam Gebremariam
+    Daniel Cohen; Rachel Goldberg; Marcus Thompson; Aisha Rahman; Carlos Mendoza; Tran Van Minh; Bilal Chaudhry
+    Katarina Jovanović; Wanjiru Kamau; Hamid Rezaei; Dewi Kusuma; Megan Fox-Taylor; Olivia Bennett; Gintaras Žukauskas
+    """,
+    """
+    Senior Reporter; Virologist; Governor of Ohio; King's College London; Shop owner; Team Captain; Amnesty International
+    Director of Research; Founder, Brightside; Green Party; Bürgermeisterin; in Manila; Farmer; Morgan Stanley
+    """,
+    """
+    Developing Story; Heat Wave; New Delhi; Las Vegas; San Diego; Capitol Hill; Oxford Circus; Evening Report
+    World Bank; European Union; Exclusive; Champions League; Kuala Lumpur; Money Matters; Trafalgar Square; Costa Rica
+    Abu Dhabi; Manchester United; Wells Fargo; Storm Eunice; Georgia Votes; Elon Musk Trial; Biden Resigns; Think Different
+    Coming Up; The Late Review; Meet The Press; Lincoln Memorial; Sydney, Australia; Denver, Colorado; Fox Business
+    Deutsche Welle; En Direct; Noticias Hoy; Aktuelle Stunde; Rio de Janeiro; Last Night; Amateur Video; Boxing Day
+    Aston Villa; Mont Blanc; Addis Ababa; Death Valley; Fleet Street; Super Bowl; British Airways; Spring Budget
+    Florence Traffic; Gaza Crisis; Election Night; Pearl Harbor; Sri Lanka; Climate Summit; Virginia Tech; Nelson Bay
+    """,
+    """
+    Rail strike enters its second week; Emmanuel Macron calls early election; Wildfires Force Thousands To Flee
+    Tributes paid to actor Peter Lawson; Inflation falls to two-year low; Serena Williams Announces Retirement
+    """,
+)
