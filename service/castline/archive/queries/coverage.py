@@ -9,6 +9,8 @@ from castline.archive.spans import Spans, clipped, united
 from castline.messages.times import UNIX_SECONDS_FROM
 
 UNIX_TIME_FROM = milliseconds(UNIX_SECONDS_FROM)
+OWN_CLOCK, UNIX_CLOCK = (-FOREVER, UNIX_TIME_FROM), (UNIX_TIME_FROM, FOREVER)
+"""The times of files that count from their own start, and all the others."""
 SEAM = 100
 """Shots this far apart have no gap between them: a producer may end a shot at its last frame's start."""
 

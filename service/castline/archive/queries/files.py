@@ -4,12 +4,11 @@ from itertools import product
 from typing import NamedTuple
 
 from castline.archive.database import unscoped
-from castline.archive.queries.coverage import UNIX_TIME_FROM
-from castline.archive.queries.reading import FOREVER, Reading
+from castline.archive.queries.coverage import OWN_CLOCK, UNIX_CLOCK, UNIX_TIME_FROM
+from castline.archive.queries.reading import Reading
 
 SAMPLED = 50
 """A stream holds one file, unless a folder of format 1 put several on one timeline."""
-_CLOCKS = (-FOREVER, UNIX_TIME_FROM), (UNIX_TIME_FROM, FOREVER)
 
 
 class Held(NamedTuple):
@@ -27,7 +26,7 @@ class Held(NamedTuple):
 
 def held(reading: Reading) -> list[Held]:
     found = []
-    for stream, (least, beyond) in product(reading.streams(), _CLOCKS):
+    for stream, (least, beyond) in product(reading.streams(), (OWN_CLOCK, UNIX_CLOCK)):
         values = {"stream": stream.key, "least": least, "beyond": beyond}
         query = """SELECT min(start), max(stop) FROM coverage
                    WHERE stream = :stream AND life = :life AND start >= :least AND start < :beyond"""

@@ -76,7 +76,7 @@ def _batches(days: Spans) -> Iterator[Batch]:
 
 def _shares(network: Network, question: Question, channel: Channel, batch: Batch) -> list[Share]:
     """The earliest first, each cut down to the time that counts."""
-    found = Record(network, question, channel).shares([Search(batch.start, batch.stop, None)])
+    found = Record(network, question, channel).shares([Search(batch.start, batch.stop)])
     if not (found := [each for each in found if batch.since is None or each.appearance.start >= batch.since]):
         return []
     extent = clipped([(batch.start, max(each.appearance.stop for each in found) + 1)], question.start, question.stop)
@@ -100,9 +100,8 @@ def _described(network: Network, channel: Channel, shares: Sequence[Share]) -> l
         own = [each.appearance for each in shares if each.appearance.stream == stream.key]
         pictures |= dict(zip((each.key for each in own), airtime.described(reading, own), strict=True))
     extent = min(each.present[0][0] for each in shares), max(each.present[-1][1] for each in shares)
-    slots = [
-        Stretch(s.start, s.stop, When(programme=s.title)) for s in schedule.programmes(network, channel.name, *extent)
-    ]
+    scheduled = schedule.programmes(network, channel.name, *extent)
+    slots = [Stretch(each.start, each.stop, When(programme=each.title)) for each in scheduled]
     found = []
     for appearance, subject, present, spans in shares:
         start, stop = (spans[0][0], spans[-1][1]) if spans else (present[0][0], min(present[-1][1], appearance.stop))

@@ -20,7 +20,7 @@ AT_ONCE = 50
 class Search(NamedTuple):
     start: int
     stop: int
-    people: Collection[int] | None
+    people: Collection[int] | None = None
     """None for everyone."""
 
 
@@ -46,13 +46,15 @@ class Record:
         """Of all of each appearance that reaches into a search."""
         found = list(self._read(searches))
         wanted = {each.key: each for _, each in found}
-        beyond = [
-            Search(each.start, each.stop + 1, self._linked_to(each.person))
+        # What overlaps the parts that lie outside the searches has a claim on them too.
+        beyond = united(
+            (each.start, each.stop + 1)
             for search, each in found
             if each.start < search.start or each.stop >= search.stop
-        ]
+        )
+        neighbours = {each.key: each for _, each in self._read([Search(*span) for span in beyond])}
         theirs = defaultdict(list)
-        for each in ({each.key: each for _, each in self._read(beyond)} | wanted).values():
+        for each in (neighbours | wanted).values():
             theirs[self.subjects.of_person[each.person]].append(each)
         stills = self._query.stills
         return [
@@ -62,10 +64,6 @@ class Record:
             for share in _shared_out(subject, run, stills=stills)
             if share.appearance.key in wanted
         ]
-
-    def _linked_to(self, person: int) -> Collection[int] | None:
-        """One search of the channel finds whoever else of their identity was there."""
-        return None if self.subjects.of_person[person].identity else [person]
 
     def _read(self, searches: Sequence[Search]) -> Iterator[tuple[Search, Appearance]]:
         for first in range(0, len(searches), AT_ONCE):

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from castline.archive.queries import casts, coverage, identities, schedule
 from castline.archive.queries.network import Network
-from castline.archive.queries.reading import FOREVER
 from castline.archive.reports.question import Question
 from castline.archive.reports.watching import Watching
 from castline.archive.spans import Spans, clipped, length, without
@@ -46,7 +45,7 @@ def _between(start: float, end: float, zone: str) -> str:
 
 def _extent(spans: Spans, zone: str) -> str:
     """On each clock that they are on."""
-    clocks = clipped(spans, coverage.UNIX_TIME_FROM, FOREVER), clipped(spans, -FOREVER, coverage.UNIX_TIME_FROM)
+    clocks = clipped(spans, *coverage.UNIX_CLOCK), clipped(spans, *coverage.OWN_CLOCK)
     return ", and ".join(_between(each[0][0] / 1000, each[-1][1] / 1000, zone) for each in clocks if each)
 
 

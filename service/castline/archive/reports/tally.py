@@ -54,7 +54,7 @@ class Tally:
     def figures(self) -> dict[tuple[Who, When], Figures]:
         with_stills = self._add_totals()
         self._take_back_doubtful_totals(with_stills)
-        added: dict[int, int] = {}
+        added: dict[int, int] = {}  # The stop of each appearance that a later batch may find again, by its key.
         for searches in self._batches():
             added = {key: stop for key, stop in added.items() if stop >= searches[0].start}
             for share in self._record.shares(searches):
@@ -65,9 +65,10 @@ class Tally:
         return {cell: figures for cell, figures in self._figures.items() if figures.time or figures.appearances}
 
     def _whole_hours(self, stretch: Stretch) -> range:
-        return (
-            range(0) if self._question.query.min_confidence else range(-(-stretch.start // HOUR), stretch.stop // HOUR)
-        )
+        """Those that the totals may answer for."""
+        if self._question.query.min_confidence:
+            return range(0)
+        return range(-(-stretch.start // HOUR), stretch.stop // HOUR)
 
     def _add_totals(self) -> set[int]:
         """Returns the people who were a still in them."""
@@ -99,9 +100,10 @@ class Tally:
         return with_stills
 
     def _take_back_doubtful_totals(self, with_stills: set[int]) -> None:
+        """Find the hours that must be recounted for a subject, and subtract what the totals gave for them."""
         stills, subjects = self._question.query.stills, self._subjects.of_person
-        people = [key for key, subject in subjects.items() if len(subject.people) > 1]
-        if not (people := people if stills else list({*people, *with_stills})):
+        linked = {key for key, subject in subjects.items() if len(subject.people) > 1}
+        if not (people := linked if stills else linked | with_stills):
             return
         rows = self._network.rows(
             """SELECT period, person, screen_time, still_time, appearances FROM totals
@@ -133,9 +135,7 @@ class Tally:
             # The totals count an appearance where it begins, so one that runs into a stretch must be read too.
             edges += without([stretch[:2]], [(hours.start * HOUR + 1, hours.stop * HOUR)] if hours else [])
         searches = [
-            Search(at, min(at + BATCH_MS, stop), None)
-            for start, stop in united(edges)
-            for at in range(start, stop, BATCH_MS)
+            Search(at, min(at + BATCH_MS, stop)) for start, stop in united(edges) for at in range(start, stop, BATCH_MS)
         ]
         people: defaultdict[int, list[int]] = defaultdict(list)
         for subject, recounted in self._recounted.items():
@@ -149,7 +149,8 @@ class Tally:
             if size >= BATCH_MS:
                 yield batch
                 batch, size = [], 0
-        yield from [batch] if batch else []
+        if batch:
+            yield batch
 
     def _add(self, share: Share) -> None:
         """Add what the totals have not given of an appearance."""

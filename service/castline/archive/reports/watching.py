@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from castline.archive.queries import coverage, schedule
 from castline.archive.queries.network import Network
-from castline.archive.queries.reading import FOREVER
 from castline.archive.reports.choices import Channel
 from castline.archive.reports.question import Question
 from castline.archive.spans import Spans, clipped, in_seconds, length, united, without
@@ -58,10 +57,7 @@ class Watching:
     def _within_range(self, channel: str, ever: Spans) -> Watched:
         start, stop = self._question.start, self._question.stop
         asked: Spans = []
-        for clock, extent in (
-            ((-FOREVER, coverage.UNIX_TIME_FROM), ever),
-            ((coverage.UNIX_TIME_FROM, FOREVER), self.ever),
-        ):
+        for clock, extent in (coverage.OWN_CLOCK, ever), (coverage.UNIX_CLOCK, self.ever):
             if clipped(ever, *clock) and start < clock[1] and stop > clock[0]:
                 known = clipped(extent, *clock)
                 asked.append((start if start > clock[0] else known[0][0], stop if stop < clock[1] else known[-1][1]))
