@@ -13,7 +13,8 @@ from tests.shared import ROOT
 EXAMPLES = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "client.md").read_text(), re.DOTALL))
 
 
-def test_the_manuals_examples_run(embedded, on_kafka, monkeypatch, capsys):
+def test_the_manuals_examples_run(embedded, on_kafka, monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CASTLINE_URL", embedded.serve().url)
     exec(EXAMPLES, names := {})
     on_kafka.send(names["shots"])
@@ -21,7 +22,9 @@ def test_the_manuals_examples_run(embedded, on_kafka, monkeypatch, capsys):
     asyncio.run(names["watch_the_cast"](on_kafka.connection))
     printed = capsys.readouterr().out
     of_the_cast = r"100 \[\]\n(Person .*\n)+on air: .*\nAda Example\n.+\n"
-    assert re.fullmatch(of_the_cast + r"changed \{\}\n(.+ news [\d.]+\n){3}\d+ people\n", printed), printed
+    across_casts = r"changed \{\}\n(.+ news [\d.]+\n){3}Airtime from 0:00:00 to 0:02:00.*\n"
+    assert re.fullmatch(of_the_cast + across_casts + r"\d+ people\n", printed), printed
+    assert all((tmp_path / name).stat().st_size for name in ("airtime.xlsx", "appearances.parquet"))
 
 
 def test_it_imports_none_of_the_service():

@@ -50,6 +50,7 @@ def test_a_clip_of_a_file_refers_to_its_place_in_that_file(client):
     [track] = json.loads(b"".join(client.export_appearances("otio", cast="film", rate=29.97)))["tracks"]["children"]
     gap, clip = track["children"]
     assert clip["media_references"]["DEFAULT_MEDIA"]["target_url"] == "file:///mnt/rushes/%C3%A9t%C3%A9%201.mp4"
+    assert clip["media_references"]["DEFAULT_MEDIA"]["available_range"]["duration"]["value"] >= 600 * 29.97
     assert clip["source_range"]["start_time"] == gap["source_range"]["duration"]
     assert [clip["source_range"]["start_time"][each] for each in ("value", "rate")] == [15435, 30000 / 1001]
 
@@ -77,7 +78,7 @@ def test_a_track_covers_the_frames_of_its_spans_and_no_others(spans, rate):
     same = dict.fromkeys(["id", "identity", "name", "cast", "person", "channel", "programme"], "x")
     same |= {"attributes": {}, "still": False, "confidence": None}
     counted = [CountedAppearance(start=a, end=b, seconds=b - a, spans=[(a, b)], **same) for a, b in spans]
-    made = timeline(counted, Videos(lambda *_: Whereabouts(), "", with_folders=True), "", ZoneInfo("UTC"), rate, {})
+    made = timeline(counted, Videos(lambda *_: Whereabouts(), {}, "", with_folders=True), "", ZoneInfo("UTC"), rate, {})
     [track] = otio.adapters.read_from_string(made.decode()).tracks
     shown = [frame for first, length in places(track) for frame in range(int(first), int(first + length))]
     expected = {frame for a, b in spans for frame in range(round(a * rate), max(round(b * rate), round(a * rate) + 1))}

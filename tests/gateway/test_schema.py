@@ -21,7 +21,8 @@ async def test_schemathesis_finds_no_answer_that_breaks_the_schema(tmp_path):
         process = await asyncio.create_subprocess_exec(
             *(Path(sys.executable).with_name("schemathesis"), "run", f"{running.url}/openapi.json"),
             *("--checks", CHECKS, "--phases", "coverage,fuzzing", "--max-examples", "10", "--seed", "1"),
-            *("--exclude-path-regex", "/events$"),  # It never ends.
+            # The events never end. The report's files all take one query, so the timeline stands for them.
+            *("--exclude-path-regex", r"/events$|/airtime.*\.(csv|xlsx|parquet|jsonl)$"),
             stdout=asyncio.subprocess.PIPE,
             cwd=tmp_path,
         )

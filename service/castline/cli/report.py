@@ -48,7 +48,7 @@ def _list_option(name: str, metavar: str, text: str) -> Any:
 
 def report(
     context: typer.Context,
-    cast: Annotated[str | None, typer.Argument(help="Count only this cast.")] = None,
+    cast: Annotated[str | None, typer.Argument(metavar="[CAST]", help="Count only this cast.")] = None,
     form: Annotated[
         Format | None,
         typer.Option("--format", envvar="CASTLINE_FORMAT", case_sensitive=False, help="By default that of --out."),
@@ -66,7 +66,10 @@ def report(
     stream: Annotated[
         list[str] | None,
         typer.Option(
-            envvar="CASTLINE_STREAM", callback=_unsplit, help="Count only this stream. Repeat it for several."
+            envvar="CASTLINE_STREAM",
+            metavar="NAME",
+            callback=_unsplit,
+            help="Count only this stream. Repeat it for several.",
         ),
     ] = None,
     min_confidence: Annotated[
@@ -104,8 +107,7 @@ def report(
 ) -> None:
     """Report airtime over any channels and range, as a table or a file.
 
-    With a CAST and no option of the airtime report, it gives that cast's screen time and feed gaps as CSV or JSON, or
-    its name captions as WebVTT.
+    With a CAST and no option of the airtime report, it gives that cast's screen time and gaps, or its name captions.
     """
     from castline.cli import report_query, report_sources
     from castline.cli.report_writing import Reporter

@@ -50,6 +50,7 @@ class Downloads:
             watching = Watching(network, question)
             sentences = statement.sentences(network, question, watching)
             keys = [each.key for each in attributes_of(network).values()]
+        feeds = (feed for channel in question.channels for feed in channel.feeds)
         name = f"appearances_{_range(watching.start, watching.end, query.zone)}"
         about = {"statement": " ".join(sentences), "query": query.query_string()}
         counted = reports.counted(self._archive, self._scope, query)
@@ -58,6 +59,7 @@ class Downloads:
 
             videos = Videos(
                 lambda cast, stream: self._archive.videos.whereabouts(Names.of(cast, stream)),
+                {(cast.name, stream.name): (stream.position or 0) / 1000 for cast, stream in feeds},
                 self._gateway,
                 with_folders=self._scope is None,
             )

@@ -3,7 +3,7 @@
 import math
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import timedelta
 from functools import cache
 from pathlib import PurePosixPath
@@ -30,6 +30,8 @@ class Videos(NamedTuple):
 
     whereabouts: Callable[[str, str], Whereabouts]
     """Of a cast's stream."""
+    ends: Mapping[tuple[str, str], float]
+    """How far each was watched, which for a file is as much of its length as is known."""
     gateway: str
     """The URL from which recordings can be fetched."""
     with_folders: bool
@@ -117,7 +119,9 @@ class _Editor:
         if file := self._whereabouts(each.cast, each.channel).file:
             path = PurePosixPath(os.fsdecode(file.path))
             url = path.as_uri() if self._videos.with_folders else quote(os.fsencode(path.name))
-            return schema.ExternalReference(url), self._frames(start - file.aired)
+            known = max(end, self._videos.ends.get((each.cast, each.channel), end)) - file.aired
+            whole = self._range(0, math.ceil(known * self._rate) + 1)  # Rounding may take a clip one frame further.
+            return schema.ExternalReference(url, whole), self._frames(start - file.aired)
         if self._is_recorded(each):
             stretch = urlencode({"stream": each.channel, "start": start, "end": end})
             url = f"{self._videos.gateway.rstrip('/')}/v1/casts/{quote(each.cast, safe='')}/clip?{stretch}"
