@@ -15,7 +15,7 @@ PATIENCE_SECONDS = 600.0
 PACKED_FROM_BYTES = 2**20
 
 Time = float | str | datetime | None
-"""Seconds, or a date and time. One without an offset is in the `zone`."""
+"""Seconds, or a date and time. Given no offset and no `zone`, a text is in UTC and a `datetime` is local."""
 
 
 class ScheduleClient:
@@ -56,7 +56,8 @@ class ScheduleClient:
         return ScheduleRemoval.model_validate_json(answer)
 
     def _request(self, method: str, channels: Sequence[str], content: bytes | None = None, **query: Any) -> bytes:
-        query = {name: each.isoformat() if isinstance(each, datetime) else each for name, each in query.items()}
+        written = datetime.isoformat if query["zone"] else datetime.timestamp
+        query = {name: written(each) if isinstance(each, datetime) else each for name, each in query.items()}
         query = {name: each for name, each in query.items() if each is not None}
         query["channel"] = [channels] if isinstance(channels, str) else list(channels)
         return self._http.request(

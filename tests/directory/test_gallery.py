@@ -105,7 +105,7 @@ def test_bad_rows_are_listed_by_line_and_a_bad_table_is_refused_with_the_cause(f
     assert (attributes(site), site.directory.identity(good.identity).watched) == ({"Bo": {"Team": "Blue"}}, True)
     for content, cause in (
         (TABLE.encode("cp1252"), "line 2 of the table is not UTF-8"),
-        (TABLE.encode("utf-16"), "not UTF-8"),
+        (TABLE.encode("utf-16-le"), "not UTF-8"),
         (b"who,role\nBo,x", "no column `name`"),
         (b"name,Role,role\n", "two columns"),
         (b'name,role\nBo,"Host\nCy,Guest\n', "quote"),

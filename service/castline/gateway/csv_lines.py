@@ -5,6 +5,7 @@ import csv
 import io
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 from castline.errors import InvalidError
 from castline.messages import spreadsheet_text
@@ -15,16 +16,17 @@ Lines = Iterator[tuple[int, list[str]]]
 """Each line that is not blank, with its number."""
 
 
-def under_header(content: bytes, is_header: Callable[[list[str]], bool]) -> tuple[list[str], Lines] | None:
-    """The first row and the rest, by the separator with which the first row is a header. None if there is none."""
+def under_header(
+    content: bytes, is_header: Callable[[list[str]], bool], within: int = 1
+) -> tuple[list[str], Lines] | None:
+    """The header, if some separator gives one `within` so many rows of the top, and the rows below it."""
     text = _decoded(content)
     for separator in ",;\t":
         lines = _filled_lines(text, separator)
-        header: list[str] = []
         with suppress(InvalidError):  # Quoted titles cannot be read with another separator than their own.
-            _, header = next(lines, (0, []))
-        if is_header(header):
-            return header, lines
+            for _, header in islice(lines, within):
+                if is_header(header):
+                    return header, lines
     return None
 
 

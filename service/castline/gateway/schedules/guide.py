@@ -106,4 +106,4 @@ def tidied(text: str) -> str:
 
 @lru_cache(256)
 def kind_of(word: str) -> Kind:
-    return "break" if _BREAK.fullmatch(searchable(word)) else "programme"
+    return "break" if _BREAK.fullmatch(searchable(word).rstrip(".")) else "programme"

@@ -10,6 +10,11 @@ from castline.gateway.schedules.guide import Guide, Row, RowError, kind_of
 from castline.gateway.schedules.times import Times, ZoneNeededError, duration
 from castline.messages import plain_name
 
+HEADER_WITHIN = 10
+"""An exported listing may begin with a few lines about itself."""
+
+_SPREADSHEET_DAYS = range(36_526_000, 73_051_000)
+"""A spreadsheet's numbers for the days of this century, read as seconds. A day then lasts a second."""
 _COLUMNS = {
     "channel": "channel channelname channelid stream station service",
     "date": "date day startdate",
@@ -26,7 +31,7 @@ _COLUMNS = {
 
 
 def read(content: bytes, zone: tzinfo | None) -> Guide:
-    if not (table := csv_lines.under_header(content, lambda header: "start" in _places(header))):
+    if not (table := csv_lines.under_header(content, _is_header, HEADER_WITHIN)):
         raise InvalidError(
             "the file is neither XMLTV nor a table with a column `start`; put channel,start,end,title first"
         )
@@ -46,6 +51,10 @@ def read(content: bytes, zone: tzinfo | None) -> Guide:
     return guide
 
 
+def _is_header(cells: list[str]) -> bool:
+    return "start" in (places := _places(cells)) and len(places) > 1
+
+
 def _places(header: list[str]) -> dict[str, int]:
     given = {re.sub(r"[\W_]", "", plain_name(title)): at for at, title in reversed(list(enumerate(header)))}
     return {name: given[title] for name, titles in _COLUMNS.items() for title in titles.split()[::-1] if title in given}
@@ -56,7 +65,7 @@ def _add(guide: Guide, times: Times, cells: dict[str, str], line: int) -> None:
         raise RowError("it has no channel or no start; fill in the cell")
     day, end, stop = cells.get("date"), cells.get("end"), None
     start = times.on_day(day, cells["start"]) if day else times.any(cells["start"])
-    if "date" in cells and start < UNIX_TIME_FROM and day == "":
+    if day == "" and start < UNIX_TIME_FROM:
         raise RowError("it has no date; fill in the cell")
     if end and (end_day := cells.get("enddate")):
         stop = times.on_day(end_day, end)
@@ -68,4 +77,6 @@ def _add(guide: Guide, times: Times, cells: dict[str, str], line: int) -> None:
         stop = start + duration(length)
         if length.isdigit() and "seconds" not in cells and start >= UNIX_TIME_FROM:
             guide.note("Plain durations were read as seconds. If they are minutes, title the column `minutes`.")
+    if start in _SPREADSHEET_DAYS and stop is not None and 0 < stop - start < 1000:
+        raise RowError("the times look like a spreadsheet's numbers for dates; format them as 2026-10-25 18:00")
     guide.add(cells.get("channel", ""), Row(start, stop, cells.get("title", ""), kind_of(cells.get("kind", "")), line))

@@ -16,6 +16,8 @@ COOKIE = "castline_session"
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
 UNKNOWN_TOKEN = "this gateway does not know that token; check it against the gateway's file of tokens"
 MAX_BODY_BYTES = 32 * 2**20
+MAX_SCHEDULE_BYTES = 128 * 2**20
+"""A guide to hundreds of channels is tens of megabytes even in gzip."""
 MAX_SIGN_IN_BYTES = 4096
 """Anyone may try to sign in, so that body must be small."""
 
@@ -36,7 +38,8 @@ class Gate:
         if path == "/v1/session" and scope["method"] != "GET":
             receive = _limited(scope, receive, MAX_SIGN_IN_BYTES)
         elif path.startswith("/v1/"):
-            request, receive = Request(scope), _limited(scope, receive, MAX_BODY_BYTES)
+            limit = MAX_SCHEDULE_BYTES if path == "/v1/schedule" else MAX_BODY_BYTES
+            request, receive = Request(scope), _limited(scope, receive, limit)
             try:
                 request.state.caller = await _identified(request, self._tokens) if self._tokens else ANYONE
             except HTTPException as refusal:

@@ -36,6 +36,7 @@ Time = Annotated[str | None, Query(description="Seconds, or ISO 8601.")]
 
 def schedule_routes(archive: Archive, desk: Desk) -> APIRouter:
     router = APIRouter(tags=["schedule"])
+    reading = asyncio.Lock()  # A large guide takes hundreds of megabytes to read.
 
     async def is_pending(change: Change, response: Response) -> bool:
         """Hand a change in, and wait until reports have it."""
@@ -69,7 +70,9 @@ def schedule_routes(archive: Archive, desk: Desk) -> APIRouter:
                 known = schedule_listing.known_channels(network)
             return schedules.planned(guide, channel, known)
 
-        change, receipt = await asyncio.to_thread(plan, await body_of(request))
+        content = await body_of(request)
+        async with reading:
+            change, receipt = await asyncio.to_thread(plan, content)
         return receipt.model_copy(update={"pending": await is_pending(change, response)})
 
     @router.get("/schedule")
