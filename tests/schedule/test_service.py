@@ -12,8 +12,6 @@ from castline.gateway.web import schedule as routes
 from castline.runtime.backup import back_up
 from castline.transport import reset_cast
 from castline_client import ApiError, Client
-from castline_client.http import Http
-from castline_client.schedule import ScheduleClient
 from tests.cli.command import eventually
 from tests.cli.forked import Forked
 from tests.gateway.conftest import client, intake
@@ -24,7 +22,7 @@ __all__ = ["client", "intake"]
 
 
 def schedules_of(site, token="desk"):
-    return ScheduleClient(site.clients[token]._http)
+    return site.clients[token].schedule()
 
 
 def listed(schedules, *channels, **query):
@@ -116,8 +114,8 @@ def test_on_kafka_a_large_schedule_goes_through_a_gateway_that_only_reads(on_kaf
     gateway = on_kafka.serve("--role", "gateway", "--database", database.replace("postgres@", "listings@"))
     # Random titles do not compress, so this is over a broker's limit for one record.
     titles = [base64.b32encode(chance.randbytes(600)).decode() for _ in range(2000)]
-    with Client(gateway.url) as client, closing(Http(gateway.url, None)) as http:
-        schedules = ScheduleClient(http)
+    with Client(gateway.url) as client:
+        schedules = client.schedule()
         receipt = schedules.send(table(*(f"tv,{at},{at + 1},{title}" for at, title in enumerate(titles))).encode())
         assert not receipt.pending
         assert [each.title for each in schedules.entries()] == titles

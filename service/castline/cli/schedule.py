@@ -46,7 +46,6 @@ def schedule(
     """Say what was on: give programmes and advert breaks for reports, or correct them."""
     from castline.runtime.files import read_bytes
     from castline.transport.folder import existing
-    from castline_client.schedule import ScheduleClient
 
     if [file is not None, show, remove].count(True) != 1 or (file and (start or end)):
         raise CastlineError("give a FILE to send, or else --list or --remove, which take --start and --end")
@@ -56,7 +55,7 @@ def schedule(
         existing(data)
     shown_in, content = zone or "UTC", read_bytes(file) if file else b""
     with gateways.site(url, data, database, media, webhooks=webhooks) as client:
-        schedules = ScheduleClient(client._http)
+        schedules = client.schedule()
         if file:
             _print_receipt(file, _sent(schedules, file, content, zone, channel or []), shown_in)
         elif show:
