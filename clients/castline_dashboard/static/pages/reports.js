@@ -13,6 +13,7 @@ import { reportForm } from "../reports/form.js";
 import { schedulePanel } from "../reports/schedule-panel.js";
 import { summary } from "../reports/summary.js";
 import { table } from "../reports/table.js";
+import { currentRoute } from "../routes.js";
 
 /**
  * @import { AirtimeChoices, AirtimeReport } from "../models"
@@ -24,6 +25,8 @@ const FILES = {
   Appearances: { CSV: "airtime/appearances.csv", Parquet: "airtime/appearances.parquet", "Timeline (OTIO)": "airtime/appearances.otio" },
 };
 
+const isHere = () => currentRoute()?.page === "reports";
+
 export function reportsPage() {
   /** @type {[Asker<AirtimeReport>, Asker<AirtimeChoices>]} */
   const [reports, choices] = [new Asker(), new Asker()];
@@ -32,8 +35,9 @@ export function reportsPage() {
   let [addressInForm, addressOfReport] = ["", ""];
 
   const form = reportForm(() => {
-    location.hash = reportLink(form.question);
-    addressInForm = location.hash;
+    // A field may be done only because the analyst has gone to another page.
+    if (isHere()) location.hash = reportLink(form.question);
+    addressInForm = isHere() ? location.hash : "";
   });
   const behind = behindPart();
   const open = (/** @type {Figure} */ figure) => shown && behind.open(figure, shown);
@@ -79,7 +83,7 @@ export function reportsPage() {
     element: h("div.reports", h("div.heading", h("h1", "Reports"), h("div.toolbar", downloads)), form.element, results, empty, schedule.element),
     async refresh() {
       const offered = await Promise.all([choices.get("/v1/airtime/choices"), recentCasts()]).catch((error) => (wasCancelled(error) ? null : Promise.reject(error)));
-      if (!offered || !location.hash.startsWith("#reports")) return;
+      if (!offered || !isHere()) return;
       if (location.hash !== addressInForm) [addressInForm, form.question] = [location.hash, questionInAddress()];
       form.offer(...offered);
       schedule.refresh();
