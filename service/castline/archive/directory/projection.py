@@ -94,7 +94,7 @@ def _write_identities(session: Session, identities: Mapping[str, Identity | None
         row: dict[str, Any] = {
             "id": key,
             "name": _name(session, name_key, name, identity.name if identity else None),
-            "attributes": _attributes(session, slot, content, identity.attributes if identity else {}),
+            "attributes": _attributes(session, slot, content, identity.shown_attributes if identity else {}),
         }
         if identity is None:
             session.run("DELETE FROM identities WHERE id = :id", id=key)

@@ -8,7 +8,7 @@ from castline.cast.writer.outbox import private_id
 from castline.messages import Refusal, Remainder
 
 DESCRIBES = {
-    "name": ["name"],
+    "name": ["name", "role", "automatic"],
     "hide": ["hidden"],
     "watch": ["watched"],
     "not_a_face": ["not_a_face"],

@@ -81,7 +81,8 @@ class Undoer:
         (theirs, own), name = merge.described_before, cast.description(heir).name
         writer.notes.change(person, description=theirs)
         is_inherited = name == theirs.name and not own.name
-        writer.notes.describe(heir, name=None if is_inherited else name, watched=own.watched)
+        restored = [*(DESCRIBES["name"] if is_inherited else ()), "watched"]
+        writer.notes.describe(heir, **{field: getattr(own, field) for field in restored})
         return person
 
     def _pass_on_corrections(self, merge: PastCorrection, heir: int, restored: int) -> None:

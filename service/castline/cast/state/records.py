@@ -95,6 +95,7 @@ class Portrayal(Record, frozen=True):
     name: str | None
     watched: bool
     withdrawn: bool = False
+    role: str | None = None
 
 
 class Person(Record, frozen=True):
@@ -135,6 +136,10 @@ class Description(Record, frozen=True):
     hidden: bool = False
     not_a_face: bool = False
     watched: bool = False
+    role: str | None = None
+    """The line that the picture printed with the name."""
+    automatic: bool = False
+    """No analyst gave the name."""
 
 
 UNDESCRIBED = Description()

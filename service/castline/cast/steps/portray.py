@@ -96,7 +96,7 @@ def _is_worth_it(cast: Cast, person: Person) -> bool:
 
 def _has_news(cast: Cast, person: Person, last: Portrayal) -> bool:
     said = cast.description(person.id)
-    if (person.listed, said.name, said.watched) != (last.listed, last.name, last.watched):
+    if (person.listed, said.name, said.role, said.watched) != (last.listed, last.name, last.role, last.watched):
         return True
     change = person.evidence - last.evidence
     return bool(change.dot(change) > cast.tuning.portraits.change**2 * last.evidence.dot(last.evidence))

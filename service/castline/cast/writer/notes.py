@@ -36,7 +36,9 @@ class NoteWriter:
         lost, kept = self._state.notes.drop(person), self.change(heir)
         theirs, own = lost.description, kept.description
         watches = [each.watched_after for each in (lost, kept) if each.watched_after is not None]
-        self.describe(heir, name=own.name or theirs.name, watched=own.watched or theirs.watched)
+        namer = own if own.name else theirs
+        self.describe(heir, name=namer.name, role=namer.role, automatic=namer.automatic)
+        self.describe(heir, watched=own.watched or theirs.watched)
         photos, mentions = kept.photos | lost.photos, kept.mentions | lost.mentions
         self.change(heir, joined=kept.joined or lost.joined, photos=photos, mentions=mentions)
         self.change(heir, watched_after=min(watches, default=None), on_air_until=lost.on_air_until | kept.on_air_until)

@@ -33,7 +33,8 @@ class PortraitWriter:
     def draw(self, key: int, apart: list[int]) -> None:
         person, said = self._cast.people[key], self._cast.description(key)
         evidence = person.evidence.astype(np.float32)
-        self._state.people.change(key, portrayal=Portrayal(evidence, apart, person.listed, said.name, said.watched))
+        portrayal = Portrayal(evidence, apart, person.listed, said.name, said.watched, role=said.role)
+        self._state.people.change(key, portrayal=portrayal)
         self._send(
             Portrait,
             person=public_id(key),
@@ -44,6 +45,8 @@ class PortraitWriter:
             apart=[public_id(other) for other in apart],
             name=said.name,
             watched=said.watched,
+            role=said.role,
+            automatic=said.automatic,
         )
 
     def withdraw(self, key: int, portrayal: Portrayal) -> None:
