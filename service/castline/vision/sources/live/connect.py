@@ -110,7 +110,7 @@ class Connector:
     def _over_tcp(self) -> Generator[Part, None, None]:
         """Tapped from the start, since the sender may take no second connection."""
         with self._open(self._address.url, self._address.headers, AS_THEY_COME).container as connection:
-            yield from tapped(connection, recorded=False)
+            yield from tapped(connection, recorded=False, gathers=True)
         raise LostError(ENDED)
 
     def _direct(self) -> Generator[Part, None, None]:
