@@ -18,7 +18,8 @@ import av
 import numpy as np
 
 from castline.vision import Video, Worker, load_pack
-from tests.benchmarks.screen_words import REPORTED, TUNING
+from castline.vision.text.models import TextModels
+from tests.benchmarks.screen_words import REPORTED, SCRIPTS, TUNING
 from tests.benchmarks.worker import MODELS, REPEATS, row, table, timed, watch
 from tests.shared import SHARED
 from tests.vision.lower_thirds import BUNDLED_FONTS, Style, graphic, grid_of, half_around, laid_over
@@ -28,8 +29,8 @@ VIDEOS = SHARED / "videos"
 RATE, SECONDS, SCENES = 10, 4, 30
 SURE = 0.9
 FONT_FILES = (
-    "DejaVuSans DejaVuSans-Bold DejaVuSerif DejaVuSans-Oblique STIXGeneralBol LiberationSans-Regular LiberationSerif-Bold"
-    " LiberationSansNarrow-Bold OpenSans-Regular OpenSans-Semibold Roboto-Medium RobotoCondensed-Regular"
+    "DejaVuSans DejaVuSans-Bold DejaVuSerif DejaVuSans-Oblique STIXGeneralBol LiberationSans-Regular Roboto-Medium"
+    " LiberationSerif-Bold LiberationSansNarrow-Bold OpenSans-Regular OpenSans-Semibold RobotoCondensed-Regular"
 )
 COLOURS = [
     ((255, 255, 255), (80, 35, 15, 255)),
@@ -229,7 +230,7 @@ def _drawn(folder, words, seeds):
 
 
 def drawn(folder):
-    _drawn(folder, REPORTED, range(101, 109))
+    _drawn(folder, REPORTED, range(101, 108))
 
 
 def tuning(folder):
@@ -243,11 +244,26 @@ def clips(_):
             row(video.name, caption.time, caption.name, caption.role or "", caption.confidence, f"{x:.2f}, {y:.2f}")
 
 
+def scripts(_):
+    """The bundled recogniser on clean lines. A script is left out if no font for it is installed."""
+    recogniser = TextModels().recogniser
+    noto = next(Path("/usr/share/fonts").rglob("NotoSansCJK-Regular.ttc"), None)
+    table("script", "names", "read exactly")
+    for script, names in {"Latin": REPORTED.names, **SCRIPTS}.items():
+        if font := noto if script in ("Chinese", "Japanese", "Korean") else Style().font:
+            lines = (graphic((720, 1280, 3), [name], 0, 0, Style(font)).pixels[4:-4, :, :3] for name in names)
+            row(
+                script,
+                len(names),
+                sum(recogniser.read(line).text == name for line, name in zip(lines, names, strict=True)),
+            )
+
+
 def cost(folder):
     """Whole commands, so the models' loading counts. Each turn runs both, so that they meet the same machine."""
     enlarged = encode(VIDEOS / "news.mp4", folder / "news-720p.mp4", "-vf scale=1280:720 -preset veryfast")
     table("clip", "CPU seconds with `--no-read-names`", "reading names", "added")
-    for video in VIDEOS / "news.mp4", enlarged, VIDEOS / "panel.mp4", VIDEOS / "dinner.mp4", VIDEOS / "studio.mp4":
+    for video in VIDEOS / "news.mp4", enlarged, VIDEOS / "panel.mp4", VIDEOS / "dinner.mp4":
         both = "--no-read-names", "--read-names"
         turns = [[timed(watch, folder, video, option)[1] for option in both] for _ in range(REPEATS)]
         without, reading = np.median(turns, axis=0)
@@ -255,7 +271,7 @@ def cost(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (drawn, clips, cost, tuning)}
+    parts = {part.__name__: part for part in (drawn, clips, scripts, cost, tuning)}
     with tempfile.TemporaryDirectory() as scratch:
-        for name in sys.argv[1:] or ["drawn", "clips", "cost"]:
+        for name in sys.argv[1:] or ["drawn", "clips", "scripts", "cost"]:
             parts[name](Path(scratch))

@@ -1,5 +1,7 @@
 """What the benchmark of printed names draws. The reader was tuned on one set, and is reported on the other."""
 
+# ruff: noqa: RUF001
+
 from typing import NamedTuple
 
 
@@ -19,10 +21,11 @@ TUNING = _words(
     """
     Sarah Mitchell; James O'Connor; José Álvarez; Zoë Müller; François Lefèvre; Łukasz Wójcik; Søren Kjærgaard
     Ngozi Adeyemi; Priya Raghunathan; Wang Xiaoming; Kim Min-jun; Ahmed al-Rashid; Jan van der Berg; Siobhán McGrath
-    Will Turner; Grace Hill; Mark Price; Anne-Marie Dubois; Thandiwe Dlamini; Björn Åkesson; Ayşe Yılmaz; João Gonçalves
-    Dmitri Volkov; Haruki Nakamura; Tomáš Dvořák; Ian Illingworth; Mary J. Cole; Oluwaseun Babatunde; Inés Muñoz
-    Kwabena Owusu-Ansah; Maria de la Cruz; Eleni Papadaki; Rahul Iyer; Tariq Haddad; Leilani Kahananui; Ben Stone
-    Gudrun Eiriksdottir; Szilárd Kővári; Chloé Girard; Tom Baker; Mihai Popescu; Aroha Ngata; Dawit Tesfaye; Lucy Chen
+    Will Turner; Grace Hill; Mark Price; Anne-Marie Dubois; Thandiwe Dlamini; Björn Åkesson; Ayşe Yılmaz
+    João Gonçalves; Dmitri Volkov; Haruki Nakamura; Tomáš Dvořák; Ian Illingworth; Mary J. Cole; Oluwaseun Babatunde
+    Inés Muñoz; Kwabena Owusu-Ansah; Maria de la Cruz; Eleni Papadaki; Rahul Iyer; Tariq Haddad; Leilani Kahananui
+    Ben Stone; Gudrun Eiriksdottir; Szilárd Kővári; Chloé Girard; Tom Baker; Mihai Popescu; Aroha Ngata; Dawit Tesfaye
+    Lucy Chen
     """,
     """
     Political Correspondent; Economist; Mayor of Leeds; University of Oslo; Local resident; Head Coach; Greenpeace
@@ -34,7 +37,8 @@ TUNING = _words(
     Real Madrid; Goldman Sachs; Hurricane Milton; Jordan Floods; Taylor Swift Tour; Trump Wins; Just Do It; Top Story
     The Daily Show; Good Morning Britain; Madison Square Garden; Paris, France; Austin, Texas; Sky Sports; Al Jazeera
     Édition Spéciale; Última Hora; Heute Journal; São Paulo; Earlier Today; File Footage; Black Friday; Crystal Palace
-    Notre Dame; Tel Aviv; Silicon Valley; Wall Street; Grand Prix; Royal Mail; Summer Sale; Charlotte Weather; Kyiv Live
+    Notre Dame; Tel Aviv; Silicon Valley; Wall Street; Grand Prix; Royal Mail; Summer Sale; Charlotte Weather
+    Kyiv Live
     """,
     """
     Storm closes schools across the north; Angela Merkel meets union leaders; Prices Rise For Third Month
@@ -46,28 +50,45 @@ REPORTED = _words(
     """
     Emily Harrington; Patrick O'Neill; María Fernández; Jürgen Köhler; Hélène Bérard; Małgorzata Zając; Åse Lindstrøm
     Chinedu Okonkwo; Lakshmi Venkataraman; Zhang Yifan; Park Ji-woo; Fatima el-Sayed; Pieter de Vries; Niamh McAllister
-    Bill Young; Rose Walker; Frank Bell; Jean-Luc Moreau; Sipho Khumalo; Päivi Hämäläinen; Mehmet Öztürk; Conceição Araújo
-    Oksana Shevchuk; Yuki Matsumoto; Jiří Novotný; Ingrid Ilves; Robert F. Hayes; Folasade Ogunleye; Andrés Ibáñez
-    Abena Boateng-Mensah; Luca Di Stefano; Nikos Stavropoulos; Anjali Deshpande; Yasmin Khoury; Sione Tuipulotu; Amy Wood
-    Ragnar Sigurðsson; Zsófia Németh; Noémie Rousseau; Jack Cook; Ioana Stănescu; Wiremu Parata; Selam Gebremariam
-    Daniel Cohen; Rachel Goldberg; Marcus Thompson; Aisha Rahman; Carlos Mendoza; Tran Van Minh; Bilal Chaudhry
-    Katarina Jovanović; Wanjiru Kamau; Hamid Rezaei; Dewi Kusuma; Megan Fox-Taylor; Olivia Bennett; Gintaras Žukauskas
+    Bill Young; Rose Walker; Frank Bell; Jean-Luc Moreau; Sipho Khumalo; Päivi Hämäläinen; Mehmet Öztürk
+    Conceição Araújo; Oksana Shevchuk; Yuki Matsumoto; Jiří Novotný; Ingrid Ilves; Robert F. Hayes; Folasade Ogunleye
+    Andrés Ibáñez; Abena Boateng-Mensah; Luca Di Stefano; Nikos Stavropoulos; Anjali Deshpande; Yasmin Khoury
+    Sione Tuipulotu; Amy Wood; Ragnar Sigurðsson; Zsófia Németh; Noémie Rousseau; Jack Cook; Ioana Stănescu
+    Wiremu Parata; Selam Gebremariam; Daniel Cohen; Rachel Goldberg; Marcus Thompson; Aisha Rahman; Carlos Mendoza
+    Tran Van Minh; Bilal Chaudhry; Katarina Jovanović; Wanjiru Kamau; Hamid Rezaei; Dewi Kusuma; Megan Fox-Taylor
+    Olivia Bennett; Gintaras Žukauskas
     """,
     """
-    Senior Reporter; Virologist; Governor of Ohio; King's College London; Shop owner; Team Captain; Amnesty International
-    Director of Research; Founder, Brightside; Green Party; Bürgermeisterin; in Manila; Farmer; Morgan Stanley
+    Senior Reporter; Virologist; Governor of Ohio; King's College London; Shop owner; Team Captain
+    Amnesty International; Director of Research; Founder, Brightside; Green Party; Bürgermeisterin; in Manila; Farmer
+    Morgan Stanley
     """,
     """
     Developing Story; Heat Wave; New Delhi; Las Vegas; San Diego; Capitol Hill; Oxford Circus; Evening Report
     World Bank; European Union; Exclusive; Champions League; Kuala Lumpur; Money Matters; Trafalgar Square; Costa Rica
-    Abu Dhabi; Manchester United; Wells Fargo; Storm Eunice; Georgia Votes; Elon Musk Trial; Biden Resigns; Think Different
-    Coming Up; The Late Review; Meet The Press; Lincoln Memorial; Sydney, Australia; Denver, Colorado; Fox Business
-    Deutsche Welle; En Direct; Noticias Hoy; Aktuelle Stunde; Rio de Janeiro; Last Night; Amateur Video; Boxing Day
-    Aston Villa; Mont Blanc; Addis Ababa; Death Valley; Fleet Street; Super Bowl; British Airways; Spring Budget
-    Florence Traffic; Gaza Crisis; Election Night; Pearl Harbor; Sri Lanka; Climate Summit; Virginia Tech; Nelson Bay
+    Abu Dhabi; Manchester United; Wells Fargo; Storm Eunice; Georgia Votes; Elon Musk Trial; Biden Resigns
+    Think Different; Coming Up; The Late Review; Meet The Press; Lincoln Memorial; Sydney, Australia; Denver, Colorado
+    Fox Business; Deutsche Welle; En Direct; Noticias Hoy; Aktuelle Stunde; Rio de Janeiro; Last Night; Amateur Video
+    Boxing Day; Aston Villa; Mont Blanc; Addis Ababa; Death Valley; Fleet Street; Super Bowl; British Airways
+    Spring Budget; Florence Traffic; Gaza Crisis; Election Night; Pearl Harbor; Sri Lanka; Climate Summit
+    Virginia Tech; Nelson Bay
     """,
     """
     Rail strike enters its second week; Emmanuel Macron calls early election; Wildfires Force Thousands To Flee
     Tributes paid to actor Peter Lawson; Inflation falls to two-year low; Serena Williams Announces Retirement
     """,
 )
+
+SCRIPTS = {
+    script: names.split("; ")
+    for script, names in {
+        "Vietnamese": "Nguyễn Văn Hùng; Trần Thị Mai; Phạm Minh Tuấn; Lê Hồng Nhung; Võ Đức Thắng",
+        "Greek": "Νίκος Παπαδόπουλος; Ελένη Γεωργίου; Κώστας Δημητρίου; Μαρία Οικονόμου; Γιώργος Βασιλείου",
+        "Chinese": "王伟; 李秀英; 张建国; 陳美玲; 刘晓明",
+        "Japanese": "田中太郎; 佐藤さくら; 鈴木一郎; 高橋ユキ; 渡辺直美",
+        "Korean": "김민준; 이서연; 박지훈; 최수아; 정도윤",
+        "Cyrillic": "Иван Петров; Ольга Смирнова; Дмитрий Козлов; Юлія Шевченко; Георги Димитров",
+        "Arabic": "محمد حسن; فاطمة علي; أحمد خالد; ليلى يوسف; عمر سعيد",
+        "Hebrew": "דוד כהן; שרה לוי; יוסי מזרחי; נועה פרץ; אבי ביטון",
+    }.items()
+}

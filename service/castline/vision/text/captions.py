@@ -11,9 +11,11 @@ from castline.vision.text.screen import SURE_READING, Line, Screen
 
 MIN_LENGTH, MAX_LENGTH = 1.6, 28
 """Of a line that may hold a name, in heights."""
-MIN_CERTAINTY, MIN_ROLE_CERTAINTY = 0.6, 0.55
-WITH_A_JOB, WITH_A_LINE, AMONG_PROSE = 3.5, 1.0, -4.0
+MIN_CERTAINTY, MIN_ROLE_CERTAINTY = 0.7, 0.55
+WITH_A_JOB, WITH_A_LINE = 3.5, 1.0
 """What the layout adds to the log of the odds."""
+WITHOUT_A_JOB, IN_A_BLOCK = 0.95, 0.85
+"""Even a perfect name may be a brand's or a programme's, or one line of a headline in a block of equal lines."""
 MIN_CHANCE = 0.7
 MAX_CHARACTERS = 200
 
@@ -49,14 +51,15 @@ def _caption(line: Line, lines: list[Line], screen: Screen) -> Caption | None:
     role = _role(line, lines, screen)
     if judged.role and not (role and _names_a_job(role)):
         role = judged.role
-    if role and _names_a_job(role):
-        layout = WITH_A_JOB
-    elif (judged.role and len(judged.role.split()) > 3) or _is_among_prose(line, lines, screen):
-        layout = AMONG_PROSE
-    else:
-        layout = WITH_A_LINE if role else 0
-    if (chance := _chance(judged.score + layout)) < MIN_CHANCE:
+    if _is_in_a_subtitle(line, lines, screen) or (judged.role and _is_prose(judged.role)):
         return None
+    has_job = bool(role and _names_a_job(role))
+    chance = _chance(judged.score + (WITH_A_JOB if has_job else WITH_A_LINE if role else 0))
+    if chance < MIN_CHANCE:
+        return None
+    if not has_job:
+        is_in_a_block = any(_is_stacked(other.box, line.box) and _is_as_large(other.box, line.box) for other in lines)
+        chance *= IN_A_BLOCK if is_in_a_block else WITHOUT_A_JOB
     return Caption(line, judged.name, role, chance * min(1, 0.5 + 0.5 * certainty / SURE_READING))
 
 
@@ -91,15 +94,23 @@ def _is_beside(box: Rectangle, name: Rectangle) -> bool:
     return box.is_level_with(name) and box.x > name.right and box.gap_across(name) < 1.5 * name.height
 
 
-def _is_among_prose(name: Line, lines: list[Line], screen: Screen) -> bool:
-    """Whether it is one line of a subtitle: centred on a sentence in the same type."""
-    for line in lines:
-        is_alike = line.box.height >= (0.7 if line.box.y < name.box.y else 0.9) * name.box.height
-        if is_alike and _is_stacked(line.box, name.box) and abs(line.box.x - name.box.x) < name.box.height / 2:
-            words = screen.whole(line).text.split()
-            if len(words) > 2 and sum(word.islower() for word in words) > len(words) / 2:
-                return True
-    return False
+def _is_as_large(box: Rectangle, name: Rectangle) -> bool:
+    return box.height >= 0.9 * name.height
+
+
+def _is_in_a_subtitle(name: Line, lines: list[Line], screen: Screen) -> bool:
+    """Whether it is centred on a sentence in the same type."""
+    return any(
+        _is_prose(screen.whole(line).text)
+        for line in lines
+        if _is_stacked(line.box, name.box) and abs(line.box.x - name.box.x) < name.box.height / 2
+        if line.box.y < name.box.y or _is_as_large(line.box, name.box)
+    )
+
+
+def _is_prose(text: str) -> bool:
+    words = text.split()
+    return len(words) > 2 and sum(map(str.islower, words)) > len(words) / 2 and not _names_a_job(text)
 
 
 def _chance(score: float) -> float:

@@ -16,6 +16,8 @@ STRONG = 44
 WINDOW, DENSE = (25, 5), 0.09
 """In a window on text, at least this share of the pixels are rising edges, and as many are falling ones."""
 MIN_WIDTH, MIN_HEIGHT, MIN_STROKES = 22, 4, 5
+SETTLED, DRIFT = 0.6, 0.12
+"""In a caption this share of the edges stay, and they change by less than that. A sign drifts with the camera."""
 MOST, HALF = 0.7, 0.5
 
 Slopes = NDArray[np.int16]
@@ -73,27 +75,40 @@ class Imprint:
 def patches(look: Look, before: Look, examined: Slopes, top: int) -> list[Rectangle]:
     """What looks like text from the row `top` down, stood still since `before`, and is not among the `examined`."""
     slopes = look.slopes[top:]
-    steps = np.abs(slopes)
+    steps, changes = np.abs(slopes), cv2.absdiff(slopes, before.slopes[top:])
     strong, leeway = steps > STRONG, steps >> 1
-    settled = strong & (cv2.absdiff(slopes, before.slopes[top:]) < leeway)
+    settled = strong & (changes < leeway)
     fresh = settled & (cv2.absdiff(slopes, examined[top:]) >= leeway)
-    rows = np.flatnonzero(cv2.reduce(fresh.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S) >= 2 * MIN_STROKES)
-    if len(rows) < MIN_HEIGHT:
-        return []
-    busy = slice(max(0, rows[0] - WINDOW[1]), rows[-1] + WINDOW[1])
-    slopes, strong, settled, fresh, top = slopes[busy], strong[busy], settled[busy], fresh[busy], top + int(busy.start)
-    rising, falling = (fresh & side for side in (slopes > 0, slopes < 0))
-    density = cv2.min(*(cv2.blur(edges.view(np.uint8) * np.uint8(255), WINDOW) for edges in (rising, falling)))
-    outlines, _ = cv2.findContours((density > 255 * DENSE).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     found = []
-    for left, upper, width, height in map(cv2.boundingRect, outlines):
-        box = Rectangle(left, upper, left + width, upper + height)
-        if width < MIN_WIDTH or height < MIN_HEIGHT:
-            continue
-        stands = settled[box.slices].sum() > 0.6 * strong[box.slices].sum()  # Some of a ticker's edges meet by chance.
-        if stands and _has_strokes(rising[box.slices], look.grey[box.lowered(top).grown(0, 1).slices]):
+    for box in _dense(fresh, slopes):
+        at = box.slices
+        stands = settled[at].sum() > SETTLED * strong[at].sum()  # Some of a ticker's edges meet by chance.
+        is_steady = changes[at][settled[at]].sum() < DRIFT * steps[at][settled[at]].sum()
+        grey = look.grey[box.lowered(top).grown(0, 1).slices]
+        if stands and is_steady and _has_strokes(fresh[at] & (slopes[at] > 0), grey):
             found.append(box.lowered(top))
     return found
+
+
+def _dense(edges: Mask, slopes: Slopes) -> list[Rectangle]:
+    """Where rising and falling edges crowd. Most pictures have a few busy rows at most, so the rest are left out."""
+    rows = np.flatnonzero(cv2.reduce(edges.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S) >= 2 * MIN_STROKES)
+    if len(rows) < MIN_HEIGHT:
+        return []
+    first = max(0, int(rows[0]) - WINDOW[1])
+    busy = slice(first, rows[-1] + WINDOW[1])
+    rising = edges[busy] & (slopes[busy] > 0)
+    density = cv2.min(
+        *(cv2.blur(side.view(np.uint8) * np.uint8(255), WINDOW) for side in (rising, edges[busy] ^ rising))
+    )
+    outlines, _ = cv2.findContours(
+        (density > int(255 * DENSE)).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+    )
+    return [
+        Rectangle(left, top, left + width, top + height).lowered(first)
+        for left, top, width, height in map(cv2.boundingRect, outlines)
+        if width >= MIN_WIDTH and height >= MIN_HEIGHT
+    ]
 
 
 def _has_strokes(rising: Mask, grey: NDArray[np.uint8]) -> bool:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from castline.vision.text.lexicon import UNKNOWN, Word, folded, look_up
+from castline.vision.text.lexicon import UNKNOWN, Word, folded, look_up, word_set
 from castline.vision.text.spelling import PARTICLES, in_usual_case, words_of
 
 MAX_WORDS, LONG_WORD = 5, 7
@@ -16,19 +16,19 @@ COMMON_SURNAME = 3
 NO_PART = -3
 """A word that scores this or less counts double: "Taylor Swift Wins" is a headline, however good its name."""
 
-TITLES = frozenset(
-    "adm capt cllr col dame det dr dra fr gen gov hon lord lt maj miss mme mr mrs ms prof rep rev rt sen sgt sir".split()
+TITLES = word_set(
+    "adm capt cllr col dame det dr dra fr gen gov hon lord lt maj miss mme mr mrs ms prof rep rev rt sen sgt sir"
 )
-RANKS = frozenset("acting chief deputy former prime senior vice".split())
-SUFFIXES = frozenset("jr sr ii iii iv".split())
-LETTERS = frozenset("cbe dds esq kc mba mbe md mep mla mp msp obe phd qc rn td".split())
-PLACE_STARTS = frozenset(
-    "camp cape christmas easter fort hurricane lake mount new port saint san santa santo sao st storm team".split()
+RANKS = word_set("acting chief deputy former prime senior vice")
+SUFFIXES = word_set("jr sr ii iii iv")
+LETTERS = word_set("cbe dds esq kc mba mbe md mep mla mp msp obe phd qc rn td")
+PLACE_STARTS = word_set(
+    "camp cape christmas easter fort hurricane lake mount new port saint san santa santo sao st storm team"
 )
-PLACE_ENDS = frozenset(
-    "arena avenue bank bay beach bridge castle center centre church city college county court creek cup day falls field "
-    "garden gardens hall harbor harbour heights hill hills house island lake lane live news park place plaza point "
-    "prize ridge river road school show springs square stadium station street tower town valley".split()
+PLACE_ENDS = word_set(
+    "arena avenue bank bay beach bridge castle center centre church city college county court creek cup day falls "
+    "field garden gardens hall harbor harbour heights hill hills house island lake lane live news park place plaza "
+    "point prize ridge river road school show springs square stadium station street tower town valley"
 )
 """Those of events and programmes too. Many are also surnames, so they only weigh against a name."""
 

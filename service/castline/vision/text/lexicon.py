@@ -42,6 +42,10 @@ def folded(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def look_up(text: str) -> Word:
     """A binary search in the table's bytes, since parsing them all would cost more than reading a clip's names."""
     table, key = _table(), folded(text).encode() + b"\t"

@@ -39,6 +39,7 @@ class Recogniser:
         self._session = session(path.read_bytes())
         self._listed = self._session.get_modelmeta().custom_metadata_map.get("character", "")
         self._characters = ["", *self._listed.removesuffix("\n").split("\n"), " "]
+        self._indices = {character: index for index, character in enumerate(self._characters)}
         height = self._session.get_inputs()[0].shape[2]
         self._height = height if isinstance(height, int) else LINE_HEIGHT
 
@@ -71,10 +72,15 @@ class Recogniser:
         space = len(self._characters) - 1
         best[(best == 0) & (chances[:, space] > SPACE)] = space
         starts = np.flatnonzero(np.diff(best, prepend=-1))
-        peaks = np.maximum.reduceat(chances[np.arange(len(best)), best], starts)
+        either_case = [chances[step, self._cases(index)].sum() for step, index in enumerate(best.tolist())]
+        peaks = np.maximum.reduceat(either_case, starts)
         letters = [self._characters[index] for index in best[starts]]
         certainty = min((peak for letter, peak in zip(letters, peaks, strict=True) if letter.isalpha()), default=0)
         return Reading(" ".join("".join(filter(str.isprintable, letters)).split()), float(certainty))
+
+    def _cases(self, index: int) -> list[int]:
+        """Doubt between "S" and "s" is no doubt about the name."""
+        return list({index, self._indices.get(self._characters[index].swapcase(), index)})
 
     def _chances(self, line: Image, squeeze: float = 1) -> Floats:
         width = max(self._height, 8 * round(squeeze * line.shape[1] * self._height / line.shape[0] / 8))

@@ -21,7 +21,8 @@ ALLOWANCE, MAX_SAVED = 0.05, 3.0
 """The processor seconds that a second of video earns for the models, and how many can be saved up."""
 OPENING, SQUEEZE = 4.5, 0.7
 """So many heights of a long line are read, and this much narrower, to learn whether the rest is worth it."""
-SURE_READING, STRETCH = 0.9, 1.35
+SURE_READING = 0.9
+STRETCH, HEADROOM, DISAGREEING = 1.35, 0.1, 0.9
 
 
 @dataclass(eq=False, repr=False)
@@ -29,6 +30,7 @@ class Line:
     box: Rectangle
     imprint: Imprint
     picture: Image
+    with_headroom: Image
     opening: Reading | None = None
     whole: Reading | None = None
     careful: Reading | None = None
@@ -82,11 +84,12 @@ class Screen:
         return line.whole
 
     def carefully(self, line: Line) -> Reading:
-        """A doubtful line is read again at another width, which often brings out an accent."""
+        """A doubtful line is read again, wider and with headroom, which often brings out an accent."""
         if not line.careful:
             first = self.whole(line)
-            second = self._read(line.picture, STRETCH) if first.certainty < SURE_READING else first
-            line.careful = max(first, second, key=lambda reading: reading.certainty)
+            second = self._read(line.with_headroom, STRETCH) if first.certainty < SURE_READING else first
+            text, certainty = max(first, second, key=lambda reading: reading.certainty)
+            line.careful = Reading(text, certainty * (1 if first.text.upper() == second.text.upper() else DISAGREEING))
         return line.careful
 
     def _read(self, picture: Image, squeeze: float = 1) -> Reading:
@@ -108,10 +111,9 @@ class Screen:
             elif box.left < -2 or box.right > look.size[0] + 2:
                 continue  # It runs out of the picture.
             elif not any(_is_same(box, line.box) for line in showing):
-                detail = look.sample.image
-                picture = detail[box.scaled(max(detail.shape) / SIDE).slices]
+                picture, with_headroom = _pictures(look.sample.image, box)
                 if picture.size:
-                    yield Line(box, imprint, picture.copy())
+                    yield Line(box, imprint, picture, with_headroom)
 
 
 def _strips(found: list[Rectangle], look: Look) -> list[Rectangle]:
@@ -146,7 +148,13 @@ def _joined(boxes: list[Rectangle]) -> list[Rectangle]:
     return lines
 
 
+def _pictures(detail: Image, box: Rectangle) -> tuple[Image, Image]:
+    box = box.scaled(max(detail.shape) / SIDE)
+    return detail[box.slices].copy(), detail[box._replace(top=box.top - round(HEADROOM * box.height)).slices].copy()
+
+
 def _could_fit(box: Rectangle, strip: Rectangle) -> bool:
+    """Whether a line that this strip cuts off lies at its edge, so that another strip may hold it whole."""
     return not strip.top + MARGIN < box.y < strip.bottom - MARGIN
 
 

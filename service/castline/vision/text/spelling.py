@@ -2,15 +2,15 @@
 
 import re
 
-from castline.vision.text.lexicon import UNKNOWN, folded, look_up
+from castline.vision.text.lexicon import UNKNOWN, folded, look_up, word_set
 
-PARTICLES = frozenset(
-    "af al ap bin bint binti da dal das de degli dei del della den der des di do dos du el ibn la las le lo los ten ter "
-    "van von y zu".split()
+PARTICLES = word_set(
+    "af al ap bin bint binti da dal das de degli dei del della den der des di do dos du el ibn la las le lo los ten "
+    "ter van von y zu"
 )
-_PREFIXES = frozenset("Mc Mac De Di Da Du La Le Van Fitz Al El".split())
+_PREFIXES = word_set("Mc Mac De Di Da Du La Le Van Fitz Al El")
 _APOSTROPHES = str.maketrans("\u2019\u2018`\u00b4", "''''")
-SURE_SPLIT = 7
+COMMON_NAME, SURE_SPLIT = 3, 7
 
 
 def words_of(text: str) -> list[str]:
@@ -43,9 +43,11 @@ def _hides_its_case(word: str) -> bool:
 
 
 def _in_one_case(word: str) -> str:
-    """Among capitals, an I may be read as l, and a letter with an accent as a small one."""
+    """Among capitals, an I may be read as l, and a letter with an accent, or of one shape in both cases, as a small one."""
     small = [letter for letter in word if letter.islower()]
-    if sum(map(str.isupper, word)) > len(small) + 1 and all(letter == "l" or not letter.isascii() for letter in small):
+    if sum(map(str.isupper, word)) > len(small) + 1 and all(
+        letter in "losvwxz" or not letter.isascii() for letter in small
+    ):
         return word.replace("l", "I").upper()
     return word
 
@@ -60,11 +62,14 @@ def _mended(word: str) -> str:
 
 
 def _split_at_capitals(word: str) -> list[str]:
+    """A capital within a word starts the next one, unless it is misread and the word is known."""
     for at in range(2, len(word) - 1):
         is_misread_l = word[at] == "I" and look_up(f"{word[:at]}l{word[at + 1 :]}") != UNKNOWN
         if word[at - 1].islower() and word[at].isupper() and word[:at].split("-")[-1] not in _PREFIXES:
             if is_misread_l:
                 return [f"{word[:at]}l{word[at + 1 :]}"]
+            if look_up(word).given > COMMON_NAME:
+                return [word if word.isascii() else word.title()]
             return [word[:at], *_split_at_capitals(word[at:])]
     return [word]
 
