@@ -4,17 +4,18 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from castline.errors import CastlineError, MessageError
-from castline.messages import Shot, plain_name
+from castline.messages import Shot
+from castline.messages.speech import Speech, tagged
 from castline.speakers import speakers_in
 
+__all__ = ["Captions", "Speech"]
+
 MAX_BYTES = 16 * 2**20
-MAX_TAGS = 1000
-"""A shot holds no more."""
 MAX_WARNINGS = 20
 
 _TIME = r"(?:(\d{1,7}):)?([0-5]?\d):([0-5]?\d(?:[.,]\d{1,9})?)"
@@ -24,14 +25,6 @@ _MEANT_AS_TIMING = re.compile(r"-?\d+:\d+[:.,].*>|.*-->\s*\d+:|\d+:[\d:.,]+\W+\d
 _NO_CUE = re.compile(r"(NOTE|STYLE|REGION)(\s|$)")
 
 log = logging.getLogger(__name__)
-
-
-class Speech(NamedTuple):
-    """Someone speaks over `[start, end)`, in seconds on the stream's clock."""
-
-    start: float
-    end: float
-    speaker: str
 
 
 class Captions:
@@ -80,13 +73,8 @@ class Captions:
 
     def tagged(self, shot: Shot) -> Shot:
         """The shot with the names of those who speak during it, after its own tags."""
-        new: dict[str, str] = {}
-        for row in np.flatnonzero((self._starts < shot.end) & (self._ends > shot.start)):
-            speaker = self.speeches[row].speaker
-            new.setdefault(plain_name(speaker), speaker)
-        for tag in shot.tags:
-            new.pop(plain_name(tag), None)
-        return shot.model_copy(update={"tags": [*shot.tags, *new.values()][:MAX_TAGS]}) if new else shot
+        rows = np.flatnonzero((self._starts < shot.end) & (self._ends > shot.start))
+        return tagged(shot, (self.speeches[row].speaker for row in rows))
 
 
 def _lines(path: Path) -> list[str]:
