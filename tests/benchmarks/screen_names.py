@@ -230,7 +230,7 @@ def _drawn(folder, words, seeds):
 
 
 def drawn(folder):
-    _drawn(folder, REPORTED, range(101, 108))
+    _drawn(folder, REPORTED, range(201, 213))
 
 
 def tuning(folder):
@@ -260,9 +260,9 @@ def scripts(_):
 
 
 def cost(folder):
-    """Whole commands, so the models' loading counts. Each turn runs both, so that they meet the same machine."""
+    """Each run is a new process, so the models' loading counts. A turn runs both ways, to meet the same machine."""
     enlarged = encode(VIDEOS / "news.mp4", folder / "news-720p.mp4", "-vf scale=1280:720 -preset veryfast")
-    table("clip", "CPU seconds with `--no-read-names`", "reading names", "added")
+    table("clip", "CPU seconds of `watch --no-serve --no-read-names`", "reading names", "added")
     for video in VIDEOS / "news.mp4", enlarged, VIDEOS / "panel.mp4", VIDEOS / "dinner.mp4":
         both = "--no-read-names", "--read-names"
         turns = [[timed(watch, folder, video, option)[1] for option in both] for _ in range(REPEATS)]

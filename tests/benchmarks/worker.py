@@ -74,9 +74,14 @@ def decode(video=DINNER):
 
 
 def watch(folder, video, *options):
+    """Reading names has its own benchmark, so it is off unless the options ask for it."""
     files = "--shots", folder / "shots.jsonl", "--events", folder / "events.jsonl"
-    command = CASTLINE, "watch", video, "--models", MODELS, "--device", "cpu", "--no-serve", *files, *options
-    subprocess.run(command, check=True, capture_output=True)
+    command = CASTLINE, "watch", video, "--models", MODELS, "--device", "cpu", "--no-serve", *files
+    subprocess.run(
+        [*command, *options, *([] if "--read-names" in options else ["--no-read-names"])],
+        check=True,
+        capture_output=True,
+    )
 
 
 def opencv():

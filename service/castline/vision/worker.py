@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from castline.errors import CastlineError
 from castline.messages import Box, Shot, Track
-from castline.messages.shots import Name
+from castline.messages.shots import Name, NameCaption
 from castline.vision import ids
 from castline.vision.ahead import ahead
 from castline.vision.arrays import Image
@@ -96,7 +96,6 @@ class Worker:
                 tracks, links = _tracks_and_links(runs, shot_id, stills.among(runs))
                 sent = [run for run in runs if run.sightings[-1].track]
                 captions = names.captions(piece, sent) if names else {}
-                by_track = {run.sightings[-1].track: caption for run, caption in captions.items()}
                 shot = Shot(
                     stream=stream,
                     cast=cast,
@@ -104,7 +103,7 @@ class Worker:
                     start=piece.start,
                     end=piece.end,
                     model=self.model,
-                    tracks=[track.model_copy(update={"caption": by_track.get(track.id)}) for track in tracks],
+                    tracks=_captioned(tracks, captions),
                     must_link=links,
                 )
                 images = {sample.start: sample.image for sample in piece.samples}
@@ -156,6 +155,11 @@ def _tracks_and_links(
             if previous:
                 links.append((track.id, previous))
     return tracks, links
+
+
+def _captioned(tracks: list[Track], captions: dict[Run, NameCaption]) -> list[Track]:
+    by_track = {run.sightings[-1].track: caption for run, caption in captions.items()}
+    return [each.model_copy(update={"caption": by_track[each.id]}) if each.id in by_track else each for each in tracks]
 
 
 def _track(run: Run, track_id: str, still: bool | None) -> Track:

@@ -66,7 +66,8 @@ class Imprint:
     def _kept_in(self, look: Look) -> Mask:
         if look.size != self._size:
             return np.zeros_like(self._edges)
-        return self._edges & (np.abs(self._slopes - look.slopes[self._box.slices]) < np.abs(self._slopes) >> 1)
+        changes = np.abs(self._slopes - look.slopes[self._box.slices])
+        return np.asarray(self._edges & (changes < np.abs(self._slopes) >> 1))
 
     def _by_letter(self, edges: Mask) -> NDArray[np.int64]:
         return np.add.reduceat(edges.sum(axis=0), self._letters)

@@ -77,7 +77,7 @@ def may_open_a_name(text: str) -> bool:
     words.pop()
     if folded(words[0]) in RANKS:
         return True
-    first, *others = map(_scores, words)
+    first, *others = map(_scores, [words[0], *(word for word in words[1:] if folded(word) not in PARTICLES)])
     return not words[0].islower() and first.given > NO_PART and all(max(word[:2]) > 2 * NO_PART for word in others[:1])
 
 
@@ -144,6 +144,8 @@ def _score(words: list[str]) -> float:
     between = sum(min(1, _weighed(max(word.given, word.family)) - 1) for word in middle)
     usual = _weighed(first.given) + _weighed(last.family)
     turned = first.family + _weighed(last.given) + FAMILY_FIRST
+    if "-" in parts[-1] and min(first.family, last.given) > 0:  # As in Korea.
+        usual = max(usual, first.family + last.given)
     score = (max(usual, turned) if first.family > COMMON_SURNAME else usual) + between
     if look_up(" ".join(keys).replace("-", " ")).is_place or (first.is_place and last.is_place):
         return score + KNOWN_PLACE

@@ -28,7 +28,7 @@ class Word(NamedTuple):
 
     @property
     def is_place(self) -> bool:
-        """Or a company. An entry of this kind may have several words."""
+        """Or a company, or another thing with a name. An entry of this kind may have several words."""
         return PLACE in self.kinds
 
 

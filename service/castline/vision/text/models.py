@@ -22,8 +22,6 @@ STRIDE = 32
 IS_TEXT, IS_LINE, UNCLIP = 0.3, 0.6, 1.5
 """The detector marks the core of a line. Its pixels pass the first, their mean the second, and the third widens it."""
 LINE_HEIGHT = 48
-SPACE = 0.15
-"""In small type a space often loses to "no character", so this chance of one is enough."""
 MAX_MODEL_BYTES = 500 * 2**20
 _REMEDY = "give --text-model a PaddleOCR recogniser in ONNX that lists its characters, as those of RapidOCR do"
 
@@ -69,8 +67,6 @@ class Recogniser:
         """Greedy CTC decoding: the likeliest character at each step, less repeats and blanks."""
         chances = self._chances(line, squeeze)
         best = chances.argmax(axis=1)
-        space = len(self._characters) - 1
-        best[(best == 0) & (chances[:, space] > SPACE)] = space
         starts = np.flatnonzero(np.diff(best, prepend=-1))
         either_case = [chances[step, self._cases(index)].sum() for step, index in enumerate(best.tolist())]
         peaks = np.maximum.reduceat(either_case, starts)

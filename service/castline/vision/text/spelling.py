@@ -1,6 +1,7 @@
 """Mends what the recogniser does to a name, and gives one in capitals its usual case."""
 
 import re
+from itertools import pairwise
 
 from castline.vision.text.lexicon import UNKNOWN, folded, look_up, word_set
 
@@ -17,7 +18,7 @@ def words_of(text: str) -> list[str]:
     """With the spaces that small type loses, and with letters for their look-alikes."""
     text = re.sub(r"(?<=\w\w\.)(?=\w)|(?<=\w\.)(?=\w\w)", " ", text.translate(_APOSTROPHES))
     text = re.sub(r"\b(de|van)(la|los|der|den)\b", r"\1 \2", text)
-    words = [_mended(part) for word in text.split() for part in _split_at_capitals(_in_one_case(word))]
+    words = [_mended(part) for word in _rejoined(text.split()) for part in _split_at_capitals(_in_one_case(word))]
     return _split_in_two(words[0]) if len(words) == 1 else words
 
 
@@ -42,8 +43,19 @@ def _hides_its_case(word: str) -> bool:
     return (is_initials and word not in ("JR", "SR")) or is_greek or is_particle or word.startswith("MAC")
 
 
+def _rejoined(words: list[str]) -> list[str]:
+    """A wide gap between two letters may be read as a space. Together the parts are then the better name."""
+    for at, (start, end) in enumerate(pairwise(words)):
+        if (end.islower() and end not in PARTICLES) or (start + end).isupper():
+            whole, *parts = (max(look_up(word)[:2]) for word in (start + end, start, end))
+            is_particle = folded(start) in PARTICLES or folded(end) in PARTICLES
+            if (start + end).isalpha() and whole > COMMON_NAME and min(parts) <= UNKNOWN.family and not is_particle:
+                return _rejoined([*words[:at], start + end, *words[at + 2 :]]) if len(words) > 2 else words
+    return words
+
+
 def _in_one_case(word: str) -> str:
-    """Among capitals, an I may be read as l, and a letter with an accent, or of one shape in both cases, as a small one."""
+    """Among capitals, an I may be read as l, and an accented letter or an S as a small one."""
     small = [letter for letter in word if letter.islower()]
     if sum(map(str.isupper, word)) > len(small) + 1 and all(
         letter in "losvwxz" or not letter.isascii() for letter in small
