@@ -99,6 +99,19 @@ def surnames(sources):
     return shares + Counter(dict.fromkeys(listed, LISTED))
 
 
+def spellings(sources):
+    """Of the names that the lists give accents in just one way."""
+    ways = defaultdict(set)
+    for name in (
+        *sources.mimesis("person", "names"),
+        *sources.mimesis("person", "surnames"),
+        *sources.faker("person", "_names"),
+    ):
+        if not name.isascii() and folded(name).isascii():
+            ways[folded(name)].add(name.lower())
+    return {key: way.pop() for key, way in ways.items() if len(way) == 1}
+
+
 def english(sources):
     """The words in small letters, and those with a capital."""
     small, capital = Counter(), Counter()
@@ -165,7 +178,7 @@ def could_be_a_name(key, scores):
 def words(sources):
     given, family, abroad = given_names(sources), surnames(sources), foreign(sources)
     (small, capital), (big_places, all_places) = english(sources), places(sources)
-    occupations, screen_jobs = jobs(sources)
+    (occupations, screen_jobs), accented = jobs(sources), spellings(sources)
     for key in {*given, *family, *small, *capital, *abroad, *all_places, *occupations, *screen_jobs}:
         as_name = given[key] + family[key]
         common = ENGLISH_WEIGHT * max(0, small[key] - 0.4 * capital[key])  # Names are typed in small letters too.
@@ -181,7 +194,7 @@ def words(sources):
         kinds = JOB * is_job + PLACE * (key in big_places or (key in all_places and (" " in key or not key.isascii())))
         is_usual = given[key] > USUAL and capital[key] > USUAL / 4, family[key] > USUAL
         scores = (max(-1 if usual else -9, round(score)) for usual, score in zip(is_usual, (first, last), strict=True))
-        word = Word(*scores, kinds)
+        word = Word(*scores, kinds, accented.get(key, ""))
         is_telling = kinds or not (-2 <= word.given <= 1 and -1 <= word.family <= 2) or common > 10 * RARE
         if is_telling and key.replace(" ", "").replace("-", "").isalpha() and (kinds or " " not in key):
             yield key, word

@@ -230,7 +230,7 @@ def _drawn(folder, words, seeds):
 
 
 def drawn(folder):
-    _drawn(folder, REPORTED, range(201, 213))
+    _drawn(folder, REPORTED, range(301, 313))
 
 
 def tuning(folder):

@@ -33,7 +33,16 @@ TUNING = _words(
     Yasmin Khoury; Sione Tuipulotu; Amy Wood; Ragnar Sigurðsson; Zsófia Németh; Noémie Rousseau; Jack Cook
     Ioana Stănescu; Wiremu Parata; Selam Gebremariam; Daniel Cohen; Rachel Goldberg; Marcus Thompson; Aisha Rahman
     Carlos Mendoza; Tran Van Minh; Bilal Chaudhry; Katarina Jovanović; Wanjiru Kamau; Hamid Rezaei; Dewi Kusuma
-    Megan Fox-Taylor; Olivia Bennett; Gintaras Žukauskas
+    Megan Fox-Taylor; Olivia Bennett; Gintaras Žukauskas; Hannah Whitfield; Sean O'Sullivan; Lucía Gutiérrez
+    Günther Schröder; Amélie Prévost; Paweł Dąbrowski; Mette Sørensen; Emeka Nwachukwu; Deepa Krishnamurthy; Liu Haoran
+    Lee Seo-yeon; Omar al-Masri; Sanne van Dijk; Aoife McKenna; Pat Green; Dawn Fisher; Guy Marshall
+    Marie-Claire Fontaine; Nomvula Zulu; Jyrki Väisänen; Zeynep Çelik; Sebastião Magalhães; Taras Bondarenko
+    Kenji Fujimoto; Lukáš Procházka; Ilse Immonen; Thomas R. Wheeler; Temitope Akinola; Raúl Castañeda
+    Efua Asante-Darko; Paolo De Luca; Dimitra Karagianni; Vikram Chatterjee; Layla Mansour; Tevita Fifita
+    Kate Bush-Hall; Einar Jónsson; Gábor Szűcs; Benoît Carrière; Sam Hunter; Andrei Mureșan; Hemi Tamihana
+    Meron Alemayehu; David Rosen; Laura Friedman; Terrence Jackson; Nadia Hussain; Gabriela Ortiz; Pham Quoc Bao
+    Imran Siddiqui; Milica Petrović; Achieng Odhiambo; Shirin Ahmadi; Budi Santoso; Chris Lloyd-Jones; Sophie Palmer
+    Rūta Kazlauskienė
     """,
     """
     Political Correspondent; Economist; Mayor of Leeds; University of Oslo; Local resident; Head Coach; Greenpeace
@@ -68,15 +77,15 @@ TUNING = _words(
 
 REPORTED = _words(
     """
-    Hannah Whitfield; Sean O'Sullivan; Lucía Gutiérrez; Günther Schröder; Amélie Prévost; Paweł Dąbrowski
-    Mette Sørensen; Emeka Nwachukwu; Deepa Krishnamurthy; Liu Haoran; Lee Seo-yeon; Omar al-Masri; Sanne van Dijk
-    Aoife McKenna; Pat Green; Dawn Fisher; Guy Marshall; Marie-Claire Fontaine; Nomvula Zulu; Jyrki Väisänen
-    Zeynep Çelik; Sebastião Magalhães; Taras Bondarenko; Kenji Fujimoto; Lukáš Procházka; Ilse Immonen
-    Thomas R. Wheeler; Temitope Akinola; Raúl Castañeda; Efua Asante-Darko; Paolo De Luca; Dimitra Karagianni
-    Vikram Chatterjee; Layla Mansour; Tevita Fifita; Kate Bush-Hall; Einar Jónsson; Gábor Szűcs; Benoît Carrière
-    Sam Hunter; Andrei Mureșan; Hemi Tamihana; Meron Alemayehu; David Rosen; Laura Friedman; Terrence Jackson
-    Nadia Hussain; Gabriela Ortiz; Pham Quoc Bao; Imran Siddiqui; Milica Petrović; Achieng Odhiambo; Shirin Ahmadi
-    Budi Santoso; Chris Lloyd-Jones; Sophie Palmer; Rūta Kazlauskienė
+    Charlotte Ainsworth; Liam O'Donnell; Sofía Domínguez; Jörg Brückner; Céline Mercier; Michał Kamiński
+    Bjørn Halvorsen; Ifeoma Obiora; Kavya Subramanian; Huang Jiayi; Choi Dong-hyun; Khalid al-Harbi; Femke de Jong
+    Ciarán McBride; Ray Black; April Mason; Don Carpenter; Pierre-Yves Lambert; Lindiwe Mokoena; Sirpa Mäkelä
+    Hülya Şahin; Inês Simões; Iryna Melnyk; Ayumi Hasegawa; Petra Černá; Idris Ismail; William H. Foster
+    Babajide Adebayo; Jesús Beltrán; Kojo Appiah-Kubi; Chiara Del Monte; Yannis Christodoulou; Sunita Bhattacharya
+    Rania Saleh; Malia Taufa; Jill Page-Evans; Helga Björnsdóttir; László Takács; Gaëlle Lemaître; Joe Bishop
+    Elena Dumitrescu; Tane Rangi; Yonas Bekele; Joshua Levin; Rebecca Stein; Darnell Robinson; Samira Karim
+    Diego Vargas; Hoang Thu Trang; Usman Qureshi; Luka Marković; Wambui Njoroge; Parisa Hosseini; Siti Rahayu
+    Helen Price-Morgan; George Atkinson; Jānis Bērziņš
     """,
     """
     Health Editor; Historian; Senator for Maine; Trinity College Dublin; Taxi driver; Goalkeeper; Oxfam; Head of Policy

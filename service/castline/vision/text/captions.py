@@ -7,11 +7,11 @@ from functools import lru_cache
 
 from castline.vision.text import judge
 from castline.vision.text.rectangles import Rectangle
-from castline.vision.text.screen import SURE_READING, Line, Screen
+from castline.vision.text.screen import Line, Screen
 
 MIN_LENGTH, MAX_LENGTH = 1.6, 28
 """Of a line that may hold a name, in heights."""
-MIN_CERTAINTY, MIN_ROLE_CERTAINTY = 0.7, 0.55
+MIN_CERTAINTY, MIN_ROLE_CERTAINTY, SURE_READING = 0.7, 0.55, 0.9
 WITH_A_JOB, WITH_A_LINE = 3.5, 1.0
 """What the layout adds to the log of the odds."""
 WITHOUT_A_JOB, IN_A_BLOCK = 0.95, 0.85

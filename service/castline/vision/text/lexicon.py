@@ -21,6 +21,8 @@ class Word(NamedTuple):
     given: float
     family: float
     kinds: str = ""
+    spelling: str = ""
+    """With its accents, if the lists agree on them."""
 
     @property
     def is_job(self) -> bool:
@@ -56,8 +58,8 @@ def look_up(text: str) -> Word:
     row = row_at(bisect_left(range(len(table) - 1), key, key=row_at))
     if not row.startswith(key):
         return UNKNOWN
-    _, given, family, kinds = row.decode().split("\t")
-    return Word(float(given), float(family), kinds)
+    _, given, family, kinds, spelling = row.decode().split("\t")
+    return Word(float(given), float(family), kinds, spelling)
 
 
 @cache

@@ -8,6 +8,7 @@ import numpy as np
 
 from castline.vision.arrays import Image
 from castline.vision.text.edges import SIDE, Imprint, Look, Slopes, patches
+from castline.vision.text.lexicon import folded
 from castline.vision.text.models import STRIDE, Reading, TextModels
 from castline.vision.text.rectangles import Rectangle
 
@@ -21,8 +22,10 @@ ALLOWANCE, MAX_SAVED = 0.05, 3.0
 """The processor seconds that a second of video earns for the models, and how many can be saved up."""
 OPENING, SQUEEZE = 4.5, 0.7
 """So many heights of a long line are read, and this much narrower, to learn whether the rest is worth it."""
-SURE_READING = 0.9
-STRETCH, HEADROOM, DISAGREEING = 1.35, 0.1, 0.9
+STRETCH, ROOM = 1.35, 0.12
+"""A name's second reading is this much wider, and has this share of its height added above and below."""
+ACCENT, DISAGREEING = 0.3, 0.9
+"""Where the two readings differ: how much certainty an accent is worth, and how much of it the better one keeps."""
 
 
 @dataclass(eq=False, repr=False)
@@ -30,7 +33,7 @@ class Line:
     box: Rectangle
     imprint: Imprint
     picture: Image
-    with_headroom: Image
+    roomy: Image
     opening: Reading | None = None
     whole: Reading | None = None
     careful: Reading | None = None
@@ -84,12 +87,8 @@ class Screen:
         return line.whole
 
     def carefully(self, line: Line) -> Reading:
-        """A doubtful line is read again, wider and with headroom, which often brings out an accent."""
-        if not line.careful:
-            first = self.whole(line)
-            second = self._read(line.with_headroom, STRETCH) if first.certainty < SURE_READING else first
-            text, certainty = max(first, second, key=lambda reading: reading.certainty)
-            line.careful = Reading(text, certainty * (1 if first.text.upper() == second.text.upper() else DISAGREEING))
+        """A name is read again, wider and with room for the accents that the detector's box cuts off."""
+        line.careful = line.careful or _better(self.whole(line), self._read(line.roomy, STRETCH))
         return line.careful
 
     def _read(self, picture: Image, squeeze: float = 1) -> Reading:
@@ -111,9 +110,9 @@ class Screen:
             elif box.left < -2 or box.right > look.size[0] + 2:
                 continue  # It runs out of the picture.
             elif not any(_is_same(box, line.box) for line in showing):
-                picture, with_headroom = _pictures(look.sample.image, box)
+                picture, roomy = _pictures(look.sample.image, box)
                 if picture.size:
-                    yield Line(box, imprint, picture, with_headroom)
+                    yield Line(box, imprint, picture, roomy)
 
 
 def _strips(found: list[Rectangle], look: Look) -> list[Rectangle]:
@@ -148,9 +147,22 @@ def _joined(boxes: list[Rectangle]) -> list[Rectangle]:
     return lines
 
 
+def _better(first: Reading, second: Reading) -> Reading:
+    """Accents are more often lost than made up."""
+    if first.text.upper() == second.text.upper():
+        return max(first, second, key=lambda reading: reading.certainty)
+    is_one_name = folded(first.text) == folded(second.text)
+
+    def merit(reading: Reading) -> float:
+        return reading.certainty + is_one_name * ACCENT * sum(not letter.isascii() for letter in reading.text)
+
+    text, certainty = max(first, second, key=merit)
+    return Reading(text, certainty * DISAGREEING)
+
+
 def _pictures(detail: Image, box: Rectangle) -> tuple[Image, Image]:
     box = box.scaled(max(detail.shape) / SIDE)
-    return detail[box.slices].copy(), detail[box._replace(top=box.top - round(HEADROOM * box.height)).slices].copy()
+    return detail[box.slices].copy(), detail[box.grown(0, round(ROOM * box.height)).slices].copy()
 
 
 def _could_fit(box: Rectangle, strip: Rectangle) -> bool:

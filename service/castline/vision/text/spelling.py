@@ -18,7 +18,11 @@ def words_of(text: str) -> list[str]:
     """With the spaces that small type loses, and with letters for their look-alikes."""
     text = re.sub(r"(?<=\w\w\.)(?=\w)|(?<=\w\.)(?=\w\w)", " ", text.translate(_APOSTROPHES))
     text = re.sub(r"\b(de|van)(la|los|der|den)\b", r"\1 \2", text)
-    words = [_mended(part) for word in _rejoined(text.split()) for part in _split_at_capitals(_in_one_case(word))]
+    words = [
+        _with_right_accents(_mended(part))
+        for word in _rejoined(text.split())
+        for part in _split_at_capitals(_in_one_case(word))
+    ]
     return _split_in_two(words[0]) if len(words) == 1 else words
 
 
@@ -64,7 +68,17 @@ def _in_one_case(word: str) -> str:
     return word
 
 
+def _with_right_accents(word: str) -> str:
+    """The recogniser sees an accent more surely than which it is. None is added, as the picture may have none."""
+    known = "" if word.isascii() else look_up(word).spelling
+    if [*map(str.isascii, known)] != [*map(str.isascii, word)]:
+        return word
+    return "".join(right.upper() if read.isupper() else right for read, right in zip(word, known, strict=True))
+
+
 def _mended(word: str) -> str:
+    if word[2:].islower():
+        word = re.sub("^[Il]I", "Il", word)
     if word.isupper() and sum(map(str.isalpha, word)) > 2:
         return word.replace("0", "O")
     if word.islower() and word not in PARTICLES and (word[0] == "l" or not word[0].isascii()):
