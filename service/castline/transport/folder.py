@@ -17,7 +17,7 @@ from castline.messages import Erased, Face, Redactable, Update, parse_update, re
 from castline.messages.letters import Letter
 from castline.transport.checkpoints import checkpoint, verified
 
-VERSION = 6
+VERSION = 5
 DATABASE, LOCK = "castline.db", "writer.lock"
 _FORMAT_1 = """
     BEGIN;

@@ -1,12 +1,17 @@
-"""What was on: the schedule, and the advert breaks that streams signal."""
+"""Names that the picture printed, the schedule, and the advert breaks that streams signal."""
 
 from alembic import op
 
 from castline.archive.migrations.dialects import run_statements
 
-revision, down_revision = "6", "5"
+revision, down_revision = "5", "4"
 
-_SCHEDULE = """
+_SCHEMA = """
+-- A name caption belongs to whoever has its `face`, and goes with it. Its text is in a `slot`, so it can be erased.
+CREATE TABLE printed (key {COUNTER}, face {NAME} UNIQUE, cast_key BIGINT, slot BIGINT);
+CREATE INDEX printed_by_cast ON printed (cast_key, key);
+CREATE INDEX names_by_person ON names (cast_key, person_id);
+
 -- `channel` is a `plain_name`, which needs no stream yet. On a channel, the entries of one `kind` never overlap.
 CREATE TABLE schedule (
     channel {NAME}, kind {NAME}, start BIGINT, stop BIGINT, title TEXT, at FLOAT, PRIMARY KEY (channel, kind, start)
@@ -26,4 +31,4 @@ CREATE INDEX signalled_breaks_by_age ON signalled_breaks (at)
 
 
 def upgrade() -> None:
-    run_statements(op.get_bind(), _SCHEDULE)
+    run_statements(op.get_bind(), _SCHEMA)
