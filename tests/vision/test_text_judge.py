@@ -11,6 +11,7 @@ from castline.vision.text.lexicon import UNKNOWN, look_up
     [
         ("Thandiwe Dlamini", "Thandiwe Dlamini", None),
         ("Will Turner", "Will Turner", None),
+        ("Mark A. Turner", "Mark A. Turner", None),
         ("Kim Min-jun", "Kim Min-jun", None),
         ("Jan van der Berg", "Jan van der Berg", None),
         ("田中太郎", "田中太郎", None),

@@ -1,6 +1,7 @@
 """The cheap tests, on the upright edges of a small grey picture: where may text have settled, and is it still there?"""
 
 from functools import cached_property
+from statistics import median
 
 import cv2
 import numpy as np
@@ -49,10 +50,11 @@ class Imprint:
         self._box, self._size = box, look.size
         self._slopes = look.slopes[box.slices].copy()
         steps = np.abs(self._slopes)
-        self._edges = steps > max(STRONG / 2, 0.5 * float(np.percentile(steps, 97)))
+        strongest = np.sort(steps, axis=None)[round(0.97 * (steps.size - 1))]  # `percentile` imports much.
+        self._edges = steps > max(STRONG, strongest) / 2
         self._letters = np.arange(0, steps.shape[1], max(4, box.height * 2 // 3))
         counts = self._by_letter(self._edges)
-        self._needed = np.where(counts >= 0.4 * np.median(counts), HALF * counts, 0)
+        self._needed = np.where(counts >= 0.4 * median(counts.tolist()), HALF * counts, 0)
 
     def shows_in(self, look: Look) -> bool:
         """Each letter's width of it must be there, since two names may differ in little."""

@@ -77,7 +77,7 @@ def may_open_a_name(text: str) -> bool:
     words.pop()
     if folded(words[0]) in RANKS:
         return True
-    first, *others = map(_scores, [words[0], *(word for word in words[1:] if folded(word) not in PARTICLES)])
+    first, *others = map(_scores, [words[0], *filter(_is_telling, words[1:])])
     return not words[0].islower() and first.given > NO_PART and all(max(word[:2]) > 2 * NO_PART for word in others[:1])
 
 
@@ -134,8 +134,7 @@ def _has_the_shape(words: list[str]) -> bool:
 
 def _score(words: list[str]) -> float:
     keys = [folded(word) for word in words]
-    inner = [word for word, key in zip(words[1:-1], keys[1:-1], strict=True) if key not in PARTICLES and len(key) > 1]
-    parts = [words[0], *inner, words[-1]]
+    parts = [words[0], *filter(_is_telling, words[1:-1]), words[-1]]
     if keys[-1] in SUFFIXES and len(parts) > 2:
         parts.pop()
     first, *middle, last = map(_scores, parts)
@@ -154,6 +153,11 @@ def _score(words: list[str]) -> float:
     if keys[-1] in PLACE_ENDS or last.is_place:
         return score + PLACE_WORD / (2 if last.family >= COMMON_SURNAME or last.is_place else 1)
     return score
+
+
+def _is_telling(word: str) -> bool:
+    """An initial or a particle says nothing either way."""
+    return len(key := folded(word)) > 1 and key not in PARTICLES
 
 
 def _weighed(score: float) -> float:
