@@ -5,12 +5,10 @@ import re
 from collections.abc import Iterator
 from itertools import dropwhile
 
+from castline.messages.name_forms import PARTICLES, SUFFIXES, folded, in_usual_case, word_set
+
 MAX_NAME_LENGTH = 200
 MAX_WORDS = 5
-
-
-def _set_of(words: str) -> frozenset[str]:
-    return frozenset(words.split())
 
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?\s([^<>]*)>", re.IGNORECASE)
@@ -21,9 +19,7 @@ _WIDE_MARKS = str.maketrans("\uff08\uff09\uff3b\uff3d\u3010\u3011\uff1a\uff0c\u3
 _ASIDE = re.compile(r"[\[(]([^\[\]()]*)[\])]")
 _PREFIX = re.compile(r"([^:]{1,100}):(?![\d/])")
 _WORD = re.compile(r"[^\s!?;\"\u201c\u201d\u266a\u3002]+")
-_SUFFIX = re.compile(r"\s*(jr|sr|ii|iii|iv)\.?\s*", re.IGNORECASE)
-_PARTICLES = _set_of("al bin da de del della der di dos du el la le ten ter van von y")
-_ROLES = _set_of(
+_ROLES = word_set(
     """mr mrs ms miss dr doctor prof professor rev reverend sir dame sen senator rep representative congressman
     congresswoman gov governor pres president vice former prime minister secretary chancellor mayor judge justice
     gen general col lt capt captain sgt det detective officer chief police coach news anchor host co-host presenter
@@ -75,7 +71,7 @@ def _name_in(label: str) -> str | None:
         return None
     if len(untitled) == 1:
         return name
-    return usual_case(" ".join([*untitled, *filter(_SUFFIX.fullmatch, after_commas[:1])]))
+    return in_usual_case([*untitled, *(part.strip() for part in after_commas[:1] if folded(part.strip()) in SUFFIXES)])
 
 
 def _is_role(word: str) -> bool:
@@ -86,13 +82,5 @@ def _is_name(words: list[str]) -> bool:
     return (
         0 < len(words) <= MAX_WORDS
         and (words[0][0].isalpha() or words[0][0] == "\ufffd")  # A name in another encoding is reported later.
-        and all(_WORD.fullmatch(word) and (word in _PARTICLES or not word.islower()) for word in words)
+        and all(_WORD.fullmatch(word) and (word in PARTICLES or not word.islower()) for word in words)
     )
-
-
-def usual_case(name: str) -> str:
-    """`MARY MCCANN-O'NEIL` gives `Mary McCann-O'Neil`. A name in mixed case stays as it is."""
-    if not name.isupper():
-        return name
-    words = [word if re.fullmatch("II|III|IV", word) else word.title() for word in name.split()]
-    return re.sub(r"\bMc(\w)", lambda found: f"Mc{found[1].upper()}", " ".join(words))

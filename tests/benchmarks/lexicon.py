@@ -16,7 +16,8 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from castline.vision.text.lexicon import JOB, PLACE, TABLE, UNKNOWN, Word, folded
+from castline.messages.name_forms import folded
+from castline.vision.text.lexicon import JOB, PLACE, TABLE, UNKNOWN, Word
 
 RARE = 1e-7
 """The frequency of a word that no list has."""

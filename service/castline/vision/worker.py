@@ -26,7 +26,7 @@ from castline.vision.faces.track import Tracker
 from castline.vision.models.devices import networks_on
 from castline.vision.models.networks import Networks
 from castline.vision.models.packs import Pack
-from castline.vision.pictures.frames import Source
+from castline.vision.pictures.frames import Signalling, Source
 from castline.vision.pictures.miniatures import Miniature
 from castline.vision.pictures.photos import decode_photo
 from castline.vision.pictures.pieces import Piece, Sample, pieces
@@ -106,6 +106,7 @@ class Worker:
                     tracks=_captioned(tracks, captions),
                     must_link=links,
                 )
+                shot = source.marked(shot) if isinstance(source, Signalling) else shot
                 images = {sample.start: sample.image for sample in piece.samples}
                 times = sorted({*chosen_times(sent), *(caption.time for caption in captions.values())})
                 yield Seen(shot, {time: images[time] for time in times}, piece.samples[-1].image)

@@ -64,4 +64,4 @@ class FeedWatch(Watch):
         with closing(self._rig.worker.seen(feed, stream=self.source.name, cast=self.source.cast)) as seen:
             for each in seen:
                 self._reached = each.shot.end
-                yield feed.marked(evidence.illustrated(each) if evidence else each.shot)
+                yield evidence.illustrated(each) if evidence else each.shot

@@ -139,7 +139,7 @@ class FileWatch(Watch):
         with closing(evidence) if evidence else nullcontext(), closing(seen):
             for each in seen:
                 shot = evidence.illustrated(each) if evidence and each.shot.start >= new_from else each.shot
-                yield video.marked(captions.tagged(shot) if captions else shot)
+                yield captions.tagged(shot) if captions else shot
 
     def _note(self, holding: Holding) -> None:
         if holding.until is not None:

@@ -4,13 +4,14 @@ import math
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from av import VideoFrame
 from av.filter import Graph
 from av.video.reformatter import VideoReformatter
 
+from castline.messages import Shot
 from castline.vision.arrays import Image
 from castline.vision.pictures.sizes import fitted
 
@@ -42,6 +43,13 @@ class Frame:
         for start, end in pairwise(round(self.start + length * part / count, 3) for part in range(count + 1)):
             if start < end:
                 yield replace(self, start=start, end=end)
+
+
+@runtime_checkable
+class Signalling(Protocol):
+    """A source that carries subtitles or advert cues beside its picture."""
+
+    def marked(self, shot: Shot) -> Shot: ...
 
 
 class Source(Protocol):

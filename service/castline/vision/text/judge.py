@@ -4,8 +4,9 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from castline.vision.text.lexicon import UNKNOWN, Word, folded, look_up, word_set
-from castline.vision.text.spelling import PARTICLES, in_usual_case, words_of
+from castline.messages.name_forms import PARTICLES, SUFFIXES, folded, in_usual_case, word_set
+from castline.vision.text.lexicon import UNKNOWN, Word, look_up
+from castline.vision.text.spelling import words_of
 
 MAX_WORDS, LONG_WORD = 5, 7
 PRIOR = -2.0
@@ -20,7 +21,6 @@ TITLES = word_set(
     "adm capt cllr col dame det dr dra fr gen gov hon lord lt maj miss mme mr mrs ms prof rep rev rt sen sgt sir"
 )
 RANKS = word_set("acting chief deputy former prime senior vice")
-SUFFIXES = word_set("jr sr ii iii iv")
 LETTERS = word_set("cbe dds esq kc mba mbe md mep mla mp msp obe phd qc rn td")
 PLACE_STARTS = word_set(
     "camp cape christmas easter fort hurricane lake mount new port saint san santa santo sao st storm team"

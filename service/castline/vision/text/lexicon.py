@@ -4,15 +4,15 @@ The table is made by `python -m tests.benchmarks.lexicon`. Its sources are credi
 """
 
 import gzip
-import unicodedata
 from bisect import bisect_left
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from castline.messages.name_forms import folded
+
 TABLE = Path(__file__).with_name("lexicon.tsv.gz")
 JOB, PLACE = "j", "p"
-_UNACCENTED = str.maketrans("\u0131łøđð", "ilodd", "'\u2019.")
 
 
 class Word(NamedTuple):
@@ -36,16 +36,6 @@ class Word(NamedTuple):
 
 UNKNOWN = Word(given=0, family=1)
 """There are far more rare surnames than rare words."""
-
-
-def folded(text: str) -> str:
-    """Without case, accents, apostrophes and full stops, as the table's keys are."""
-    letters = unicodedata.normalize("NFKD", text.casefold().translate(_UNACCENTED))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
 
 
 def look_up(text: str) -> Word:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from castline.messages.name_forms import folded
 from castline.messages.shots import NameCaption
 from castline.vision.faces.sightings import Run, Sighting
 from castline.vision.pictures.pieces import Piece
 from castline.vision.text.captions import Caption, captions_among
 from castline.vision.text.edges import Look
-from castline.vision.text.lexicon import folded
 from castline.vision.text.models import TextModels
 from castline.vision.text.owners import owners
 from castline.vision.text.rectangles import Rectangle

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from castline.messages.name_forms import folded
 from castline.vision.arrays import Image
 from castline.vision.text.edges import SIDE, Imprint, Look, Slopes, patches
-from castline.vision.text.lexicon import folded
 from castline.vision.text.models import STRIDE, Reading, TextModels
 from castline.vision.text.rectangles import Rectangle
 

@@ -1,14 +1,11 @@
-"""Mends what the recogniser does to a name, and gives one in capitals its usual case."""
+"""Mends what the recogniser does to a name."""
 
 import re
 from itertools import pairwise
 
-from castline.vision.text.lexicon import UNKNOWN, folded, look_up, word_set
+from castline.messages.name_forms import PARTICLES, folded, word_set
+from castline.vision.text.lexicon import UNKNOWN, look_up
 
-PARTICLES = word_set(
-    "af al ap bin bint binti da dal das de degli dei del della den der des di do dos du el ibn la las le lo los ten "
-    "ter van von y zu"
-)
 _PREFIXES = word_set("Mc Mac De Di Da Du La Le Van Fitz Al El")
 _APOSTROPHES = str.maketrans("\u2019\u2018`\u00b4", "''''")
 COMMON_NAME, SURE_SPLIT = 3, 7
@@ -24,27 +21,6 @@ def words_of(text: str) -> list[str]:
         for part in _split_at_capitals(_in_one_case(word))
     ]
     return _split_in_two(words[0]) if len(words) == 1 else words
-
-
-def in_usual_case(words: list[str]) -> str:
-    """Capitals stay if they hide something: "DE" may be "de" or "De", and "MACKAY" "MacKay" or "Mackay"."""
-    shouted = [word for word in words if word.isupper()]
-    letters = "".join(shouted)
-    is_turkish = "İ" in letters or ("I" in letters and bool({*"ĞŞ"} & {*letters}))  # Its I has two small forms.
-    if is_turkish or any(map(_hides_its_case, shouted)):
-        return " ".join(words)
-    return " ".join(_titled(word) if word in shouted else word for word in words)
-
-
-def _titled(word: str) -> str:
-    return word if word in ("II", "III", "IV") else re.sub(r"\bMc(\w)", lambda mc: f"Mc{mc[1].upper()}", word.title())
-
-
-def _hides_its_case(word: str) -> bool:
-    is_initials = len(word) == 2 and word.isascii() and word.isalpha() and not {*"AEIOUY"} & {*word}
-    is_greek = "\u0391" <= word[0] <= "\u03a9"  # Its capitals drop their accents.
-    is_particle = folded(word).split("-")[0] in PARTICLES
-    return (is_initials and word not in ("JR", "SR")) or is_greek or is_particle or word.startswith("MAC")
 
 
 def _rejoined(words: list[str]) -> list[str]:
