@@ -127,7 +127,7 @@ def test_cues_on_a_timecode_are_reported_until_they_get_their_offset(shared):
     assert "no cue falls within the video: the captions run from 10:00:01 to 10:00:03" in Captions.read(path).unheard(
         25
     )
-    for offset in "10:00:00", "36000", "+10:00:00,000":
+    for offset in "10:00:00", "10:00:00:00", "36000", "+10:00:00,000":
         moved = Captions.read(path, offset)
         assert (moved.speeches, moved.unheard(25)) == ([(1, 3, "Mira Okafor")], None)
     assert Captions.read(path, "-0:02.5").speeches[0].start == 36003.5

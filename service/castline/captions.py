@@ -20,7 +20,7 @@ MAX_WARNINGS = 20
 
 _TIME = r"(?:(\d{1,7}):)?([0-5]?\d):([0-5]?\d(?:[.,]\d{1,9})?)"
 _TIMING = re.compile(rf"{_TIME}\s*-{{1,2}}>\s*{_TIME}(?:\s|$)")
-_OFFSET = re.compile(rf"([-+]?)(?:{_TIME}|(\d{{1,10}}(?:[.,]\d{{1,9}})?))")
+_OFFSET = re.compile(rf"([-+]?)(?:{_TIME}(?:[:;]00)?|(\d{{1,10}}(?:[.,]\d{{1,9}})?))")
 _MEANT_AS_TIMING = re.compile(r"-?\d+:\d+[:.,].*>|.*-->\s*\d+:|\d+:[\d:.,]+\W+\d+:\d+:")
 _NO_CUE = re.compile(r"(NOTE|STYLE|REGION)(\s|$)")
 

@@ -122,7 +122,7 @@ def test_replay_prints_the_accepted_names_and_the_suggestions(tmp_path):
     replay = Forked(tmp_path, "replay", tmp_path / "shots.jsonl", "--accept-names", 0.9)
     assert replay.wait() == 0
     lines = [line.split() for line in replay.stdout.splitlines()]
-    assert ["p1", "0:08.0", "4", "Mira", "Okafor"] in lines
+    assert ["p1", "0:08.0", "4", "Mira", "Okafor", "(automatic)"] in lines
     assert lines[-1] == ["p2", "0.70", "screen", "0:20.2", "Leo", "Marsh", "(Lawyer)"]
 
 

@@ -98,3 +98,18 @@ def test_an_erased_identity_leaves_no_byte_of_its_printed_name_or_role(site, is_
     assert held() == [b"okafor", b"economist", b"marsh"]
     site.directory.erase(identity(site)["id"])
     assert held() == [b"marsh"]
+
+
+@pytest.mark.parametrize("cast", ["news", "sport"])
+def test_a_caption_that_contradicts_an_automatic_name_waits_for_an_analyst(site, cast):
+    def suggested():
+        return [(each["person"]["name"], each["name"]) for each in site.get(f"casts/{cast}/suggestions")["suggestions"]]
+
+    site.send(sure_names(site))
+    site.send([captioned(*site.shots(cast, "ada"), "MIRA 0KAFOR")])
+    assert suggested() == []
+    for _ in range(2):
+        site.send([captioned(*site.shots(cast, "ada"), "Ada Example")])
+    assert (suggested(), sure_names(site)) == ([("Mira Okafor", "Ada Example")], [])
+    correct(site, "name", cast=cast, person="p1", name="Ada Example")
+    assert suggested() == []

@@ -15,7 +15,8 @@ export function suggestedName(cast, { person, name, role, source, confidence, me
   const accept = () => correct(cast, { action: "name", person: person.id, name }, `Named ${name}.`);
   const why = source === "screen" ? "read from the picture" : `named in ${mentions} of ${counted(captions, "captioned shot")}`;
   const words = [h("strong", { dir: "auto" }, name), " ", role && h("span.role", { dir: "auto" }, role), " "];
-  const sureness = h("span.seen", `${percent(Math.min(confidence, 0.99))} sure: ${why}`);
+  const replacing = person.name ? ", in place of the name that was accepted automatically" : "";
+  const sureness = h("span.seen", `${percent(Math.min(confidence, 0.99))} sure: ${why}${replacing}`);
   return h("p.suggestion", h("span.words", words, sureness), button("Accept", accept, ".primary.write"));
 }
 

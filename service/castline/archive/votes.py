@@ -108,6 +108,15 @@ def claims_of(person: int, votes: Iterable[Vote]) -> list[Claim]:
     return sorted(claims, key=lambda claim: -claim.weight)
 
 
+def contradicting(name: str, votes: Sequence[Vote]) -> list[Vote]:
+    """The votes for other names, if one of those has about as much weight as this one."""
+    others = [vote for vote in votes if not are_one_name(vote.name, name)]
+    if not others:
+        return []
+    own = claims_of(0, (vote for vote in votes if are_one_name(vote.name, name)))
+    return others if claims_of(0, others)[0].weight >= CLOSE_CLAIM * sum(claim.weight for claim in own) else []
+
+
 def choose_names(
     votes: Mapping[int, Sequence[Vote]], in_use: Collection[str], were_together: Callable[[int, int], bool]
 ) -> dict[int, Choice]:

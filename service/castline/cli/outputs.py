@@ -21,6 +21,7 @@ def printable(text: str) -> str:
 
 
 def print_casts(archive: "Archive") -> None:
+    from castline.archive.queries.printed import is_named_automatically
     from castline.archive.queries.suggestions import suggestions
 
     for cast in archive.casts():
@@ -30,23 +31,27 @@ def print_casts(archive: "Archive") -> None:
             continue
         unlisted = f", and {everyone - cast.people} seen too briefly to list" if everyone > cast.people else ""
         print(f"{cast.name}: {cast.people} {'person' if cast.people == 1 else 'people'}{unlisted}")
-        if cast.people:
-            _print_people(archive.people(cast.name, order="in_person", limit=PEOPLE_SHOWN).people)
+        people = archive.people(cast.name, order="in_person", limit=PEOPLE_SHOWN).people
+        with archive.reading(cast.name) as reading:
+            suggested, named = suggestions(reading), {each.id: each.name for each in people if each.name}
+            automatic = {
+                key for key, name in named.items() if is_named_automatically(reading, reading.key_of(key), name)
+            }
+        if people:
+            _print_people(people, automatic)
         if cast.people > PEOPLE_SHOWN:
             print(f"  and {cast.people - PEOPLE_SHOWN} more")
-        with archive.reading(cast.name) as reading:
-            suggested = suggestions(reading)
         if suggested:
             _print_suggestions(cast.name, suggested)
     sys.stdout.flush()
 
 
-def _print_people(people: "list[Person]") -> None:
+def _print_people(people: "list[Person]", automatic: set[str]) -> None:
     has_stills = any(person.still_time for person in people)
     _print_row("person", ["in person", "as a still"] if has_stills else ["screen time"], "appearances")
     for person in people:
         times = [person.time_in_person, person.still_time] if has_stills else [person.screen_time]
-        name = printable(person.name or "")
+        name = printable(person.name or "") + " (automatic)" * (person.id in automatic)
         _print_row(person.id, list(map(_duration, times)), str(person.appearances), name)
 
 

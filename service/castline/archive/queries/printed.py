@@ -17,6 +17,8 @@ from castline.messages.faces import unpacked_boxes
 from castline.messages.shots import NameCaption
 
 LATEST_PRINTED = 20_000
+AUTOMATIC_ID = "automatic-"
+"""The id of the correction that accepts a name by itself is this, and the person's."""
 
 
 class Printed(NamedTuple):
@@ -57,6 +59,18 @@ def role_of(reading: Reading, person: int, name: str) -> str | None:
     """The line that was printed under this name of theirs."""
     claims = claims_of(person, (each.vote for each in by_person(latest(reading))[person]))
     return next((claim.role for claim in claims if are_one_name(claim.name, name)), None)
+
+
+def is_named_automatically(reading: Reading, person: int, name: str) -> bool:
+    """Whether Castline accepted this name for them, on any channel, and no analyst has given it."""
+    given = reading.column(
+        """SELECT names.correction FROM people JOIN names ON names.key = people.name
+           WHERE names.name = :name AND people.key IN (SELECT CAST(:person AS BIGINT) UNION
+           SELECT kin.person FROM members JOIN members AS kin USING (identity) WHERE members.person = :person)""",
+        person=person,
+        name=name,
+    )
+    return bool(given) and all((correction or "").startswith(AUTOMATIC_ID) for correction in given)
 
 
 def evidence(reading: Reading, shown: Collection[Printed]) -> dict[str, Appearance]:

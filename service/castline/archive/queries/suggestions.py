@@ -8,7 +8,7 @@ from castline.archive.queries import airtime, printed
 from castline.archive.queries.captions import Piece, captioned, names
 from castline.archive.queries.printed import LATEST_PRINTED, Printed
 from castline.archive.queries.reading import Reading
-from castline.archive.votes import Choice, Claim, Vote, choose_names
+from castline.archive.votes import Choice, Claim, Vote, choose_names, contradicting
 from castline.messages.api import Appearance, Person, Suggestion
 
 LATEST_CAPTIONS = 20_000
@@ -16,7 +16,7 @@ EVIDENCE = 4
 
 
 def suggestions(reading: Reading) -> list[Suggestion]:
-    """For people with no name, the longest screen time first."""
+    """For people with no name or a doubtful automatic one, the longest screen time first."""
     return list(Poll(reading, LATEST_PRINTED, LATEST_CAPTIONS).suggestions())
 
 
@@ -32,6 +32,7 @@ class Poll:
         self.people = reading.people(sorted({*self._printed, *self._guesses}))
         ranked = sorted(self.people.items(), key=lambda each: -each[1].screen_time)
         votes = {key: self._votes(key, person) for key, person in ranked if _may_be_named(person, named)}
+        votes |= {key: against for key, person in ranked if (against := self._against_automatic_name(key, person))}
         shared = (person.name for key, person in ranked if person.name and key in self._printed)
         self.choices: dict[int, Choice] = choose_names(votes, {*named.values(), *shared}, self._were_together)
 
@@ -49,6 +50,13 @@ class Poll:
         guess = self._guesses.get(key) if person.listed or key in self._printed else None
         votes = [each.vote for each in self._printed.get(key, ())]
         return [*votes, Vote(guess.name, guess.confidence)] if guess else votes
+
+    def _against_automatic_name(self, key: int, person: Person) -> list[Vote]:
+        """Nobody has checked such a name, so captions that contradict it need an analyst."""
+        if not (person.name and _is_shown(person)):
+            return []
+        against = contradicting(person.name, [each.vote for each in self._printed.get(key, ())])
+        return against if against and printed.is_named_automatically(self._reading, key, person.name) else []
 
     def _were_together(self, first: int, second: int) -> bool:
         briefer, other = sorted((first, second), key=lambda key: self.people[key].appearances)
@@ -75,7 +83,11 @@ class Poll:
 
 
 def _may_be_named(person: Person, named: Collection[str]) -> bool:
-    return not (person.name or person.id in named or person.former or person.hidden or person.not_a_face)
+    return _is_shown(person) and not (person.name or person.id in named)
+
+
+def _is_shown(person: Person) -> bool:
+    return not (person.former or person.hidden or person.not_a_face)
 
 
 def _clarity(shown: Printed) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from castline.archive.database import Session, unscoped
+from castline.archive.queries.printed import AUTOMATIC_ID
 from castline.archive.queries.reading import Reading
 from castline.archive.queries.suggestions import Poll
 from castline.archive.rows import cast_of
@@ -49,7 +50,7 @@ def namings(reading: Reading, new: list[Arrival], least: float) -> Iterator[Rena
     for key in sorted(people & poll.choices.keys()):
         (claim, confidence), person = poll.choices[key], poll.people[key].id
         if claim.printed and confidence >= least and not _has_been_given(reading, claim.name):
-            signed = {"cast": reading.name, "id": f"automatic-{person}", "by": AUTOMATIC, "at": reading.now}
+            signed = {"cast": reading.name, "id": AUTOMATIC_ID + person, "by": AUTOMATIC, "at": reading.now}
             yield Rename.model_validate(signed | {"person": person, "name": claim.name, "role": claim.role})
 
 
