@@ -40,7 +40,15 @@ COLOURS = [
     ((60, 220, 255), (40, 40, 40, 220)),
     ((255, 255, 255), None),
 ]
-LAYOUTS = {"one face": 8, "split screen": 3, "grid": 1, "cut under the caption": 1, "two-shot": 1, "no name": 7}
+LAYOUTS = {
+    "one face": 8,
+    "split screen": 3,
+    "grid": 1,
+    "cut under the caption": 1,
+    "two-shot": 1,
+    "no name": 7,
+    "name in a story": 2,
+}
 
 
 class Take(NamedTuple):
@@ -116,6 +124,10 @@ class Director:
     def no_name(self, scene, _, style):
         text = next(self.others) if self.random.random() < 0.85 else self.random.choice(self.words.headlines)
         self._lower_third(scene, text, style, self.words.headlines + self.words.others)
+
+    def name_in_a_story(self, scene, _, style):
+        lines = [next(self.names), self.random.choice(self.words.stories)]
+        scene.graphics.append(graphic(self.shape, lines, self.random.uniform(0.03, 0.15), 0.85, style, widest=0.8))
 
     def cut_under_the_caption(self, scene, takes, style):
         self.one_face(scene, takes, style)
@@ -207,7 +219,10 @@ def judged(scenes, video):
         if caption.confidence >= SURE:
             yield scene.layout, "sure and right" if is_right else "sure and wrong"
         if not is_right:
-            print(f"wrong in {video.name} at {caption.time}: {caption.name}, {caption.confidence}", file=sys.stderr)
+            print(
+                f"wrong in {video.name} at {caption.time}: {caption.name}, {caption.role}, {caption.confidence}",
+                file=sys.stderr,
+            )
     for number, scene in enumerate(scenes):
         for name in scene.names:
             yield scene.layout, "drawn"

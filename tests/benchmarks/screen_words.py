@@ -11,6 +11,8 @@ class Words(NamedTuple):
     others: list[str]
     """Short text that is no name, to be drawn just as a name is."""
     headlines: list[str]
+    stories: list[str]
+    """Lines under a name that make it a headline, a credit or a voice, so that it is not the face's."""
 
 
 def _words(*lists):
@@ -73,6 +75,10 @@ TUNING = _words(
     Rail strike enters its second week; Emmanuel Macron calls early election; Wildfires Force Thousands To Flee
     Tributes paid to actor Peter Lawson; Inflation falls to two-year low; Serena Williams Announces Retirement
     """,
+    """
+    PRIME MINISTER UNDER PRESSURE; resigns as prime minister; Faces new charges in Georgia; Murder trial, day 3
+    1926 - 2022; On the phone
+    """,
 )
 
 REPORTED = _words(
@@ -104,6 +110,11 @@ REPORTED = _words(
     """
     Nurses vote on new pay offer; Justin Trudeau faces confidence vote; Heavy Rain Brings Travel Chaos
     Court clears former banker Alan Reed; Oil prices climb for a fourth day; Lewis Hamilton Signs New Deal
+    """,
+    """
+    Quits after expenses row; SENATOR DENIES FRAUD; 1941 - 2019; Found guilty of bribery; Coach sacked after defeat
+    Still missing after a week; Speaking by phone; Wins second term; Governor scraps tax plan; Au téléphone
+    Minister to visit China; Kanzlerin verteidigt Haushalt
     """,
 )
 

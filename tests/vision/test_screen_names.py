@@ -107,6 +107,20 @@ def test_a_caption_is_read_once_with_its_role(reader, clip, host, calls):
     assert calls.count("read") <= 4
 
 
+def test_a_name_in_a_headline_or_a_credit_or_of_a_voice_is_not_the_faces(reader, clip, host):
+    mark = graphic(host.shape, ["On the phone"], 0.06, 0.7, Style(size=0.04))
+    pictures = [
+        captioned(host, "Keir Starmer", "PRIME MINISTER UNDER PRESSURE"),
+        captioned(host, "Margaret Wilson", "1926 - 2022"),
+        captioned(host, "Reporting: Anna Berg"),
+        laid_over(host, mark, graphic(host.shape, ["Maria Lopez", "Eyewitness"], 0.06, 0.85)),
+        captioned(host, "Tom Baker", "A long way from the top"),
+    ]
+    [(caption, *_)] = named(reader, clip(*((picture, 1.6) for picture in pictures)))
+    assert caption.name == "Tom Baker"
+    assert 0.5 < caption.confidence < 0.9
+
+
 def test_a_live_feed_is_read_too(reader, host, tmp_path):
     url = f"udp://127.0.0.1:{free_port(socket.SOCK_DGRAM)}?localaddr=127.0.0.1"
     video = write(tmp_path / "clip.mp4", [captioned(host, "Sarah Mitchell")] * 25)

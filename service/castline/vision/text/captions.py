@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from castline.vision.text import judge
 from castline.vision.text.rectangles import Rectangle
+from castline.vision.text.roles import Verdict, is_a_credit, marks_someone_unseen, verdict_on
 from castline.vision.text.screen import Line, Screen
 
 MIN_LENGTH, MAX_LENGTH = 1.6, 28
@@ -16,6 +17,10 @@ WITH_A_JOB, WITH_A_LINE = 3.5, 1.0
 """What the layout adds to the log of the odds."""
 WITHOUT_A_JOB, IN_A_BLOCK = 0.95, 0.85
 """Even a perfect name may be a brand's or a programme's, or one line of a headline in a block of equal lines."""
+WITH_AN_UNCLEAR_LINE = 0.7
+"""The most for a name whose other line may be a role or a headline. A person should look at it."""
+MAX_MARK_LENGTH, MARK_REACH = 14, 1.7
+"""How long a mark such as "On the phone" may be, in its heights, and how far from the name, in the name's."""
 MIN_CHANCE = 0.7
 MAX_CHARACTERS = 200
 
@@ -49,6 +54,9 @@ def _caption(line: Line, lines: list[Line], screen: Screen) -> Caption | None:
     if certainty < MIN_CERTAINTY or not (judged := _possible_name(text)):
         return None
     role = _role(line, lines, screen)
+    verdict = min((verdict_on(each) for each in (role, judged.role) if each), default=Verdict.ROLE)
+    if verdict == Verdict.ELSEWHERE or is_a_credit(text) or _is_marked_as_unseen(line, lines, screen):
+        return None
     if judged.role and not (role and _names_a_job(role)):
         role = judged.role
     if _is_in_a_subtitle(line, lines, screen) or (judged.role and _is_prose(judged.role)):
@@ -60,6 +68,8 @@ def _caption(line: Line, lines: list[Line], screen: Screen) -> Caption | None:
     if not has_job:
         is_in_a_block = any(_is_stacked(other.box, line.box) and _is_as_large(other.box, line.box) for other in lines)
         chance *= IN_A_BLOCK if is_in_a_block else WITHOUT_A_JOB
+    if verdict == Verdict.UNCLEAR:
+        chance = min(chance, WITH_AN_UNCLEAR_LINE)
     return Caption(line, judged.name, role, chance * min(1, 0.5 + 0.5 * certainty / SURE_READING))
 
 
@@ -75,10 +85,20 @@ def _role(name: Line, lines: list[Line], screen: Screen) -> str | None:
     near = [line for line in near if _is_role_line(line.box, name.box) or _is_beside(line.box, name.box)]
     for line in sorted(near, key=lambda line: (line.box.y < name.box.bottom, line.box.y, line.box.left)):
         text, certainty = screen.whole(line)
-        is_job = _names_a_job(text)
-        if is_job or (line.box.y >= name.box.bottom and certainty >= MIN_ROLE_CERTAINTY and len(text) > 1):
+        is_legible = (certainty >= MIN_ROLE_CERTAINTY and len(text) > 1) or verdict_on(text) == Verdict.ELSEWHERE
+        if _names_a_job(text) or (line.box.y >= name.box.bottom and is_legible):
             return text[:MAX_CHARACTERS]
     return None
+
+
+def _is_marked_as_unseen(name: Line, lines: list[Line], screen: Screen) -> bool:
+    return any(
+        marks_someone_unseen(screen.whole(line).text)
+        for line in lines
+        if line is not name and line.length <= MAX_MARK_LENGTH
+        if line.box.gap_down(name.box) < MARK_REACH * name.box.height
+        and line.box.gap_across(name.box) < 1.5 * name.box.height
+    )
 
 
 def _is_role_line(box: Rectangle, name: Rectangle) -> bool:

@@ -31,6 +31,12 @@ PLACE_ENDS = word_set(
     "point prize ridge river road school show springs square stadium station street tower town valley"
 )
 """Those of events and programmes too. Many are also surnames, so they only weigh against a name."""
+NAMESAKES = word_set(
+    "aston-martin aston-villa calvin-klein celta-vigo charles-schwab dow-jones eli-lilly fannie-mae freddie-mac "
+    "harley-davidson hugo-boss john-deere johns-hopkins lockheed-martin louis-vuitton merrill-lynch morgan-stanley "
+    "philip-morris rolls-royce tim-hortons walt-disney werder-bremen"
+)
+"""Well-known clubs and firms whose words make a perfect name."""
 
 _SEPARATOR = re.compile(r"\s*[|,/•·(]\s*|\s+[-\u2013\u2014]\s*|\s*[\u2013\u2014]\s*")
 _WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*|(?:[^\W\d_]\.)+|[^\W\d_]{2}\.")
@@ -146,6 +152,8 @@ def _score(words: list[str]) -> float:
     if "-" in parts[-1] and min(first.family, last.given) > 0:  # As in Korea.
         usual = max(usual, first.family + last.given)
     score = (max(usual, turned) if first.family > COMMON_SURNAME else usual) + between
+    if "-".join(keys) in NAMESAKES:
+        return KNOWN_PLACE
     if look_up(" ".join(keys).replace("-", " ")).is_place or (first.is_place and last.is_place):
         return score + KNOWN_PLACE
     if keys[0] in PLACE_STARTS or keys[0] == keys[-1]:

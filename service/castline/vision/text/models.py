@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 
 from castline.errors import CastlineError
+from castline.messages.name_forms import folded
 from castline.vision.arrays import Floats, Image
 from castline.vision.models.onnx_networks import run, session
 from castline.vision.text.rectangles import Rectangle
@@ -22,6 +23,8 @@ STRIDE = 32
 IS_TEXT, IS_LINE, UNCLIP = 0.3, 0.6, 1.5
 """The detector marks the core of a line. Its pixels pass the first, their mean the second, and the third widens it."""
 LINE_HEIGHT = 48
+DOUBTFUL_ACCENT = 0.72
+"""The certainty of a letter that is sure but for its accent: enough to suggest the name, but not to accept it."""
 MAX_MODEL_BYTES = 500 * 2**20
 _REMEDY = "give --text-model a PaddleOCR recogniser in ONNX that lists its characters, as those of RapidOCR do"
 
@@ -69,7 +72,8 @@ class Recogniser:
         best = chances.argmax(axis=1)
         starts = np.flatnonzero(np.diff(best, prepend=-1))
         either_case = [chances[step, self._cases(index)].sum() for step, index in enumerate(best.tolist())]
-        peaks = np.maximum.reduceat(either_case, starts)
+        any_accent = [chances[step, self._accents(index)].sum() for step, index in enumerate(best.tolist())]
+        peaks = np.maximum.reduceat(np.maximum(either_case, DOUBTFUL_ACCENT * np.array(any_accent)), starts)
         letters = [self._characters[index] for index in best[starts]]
         certainty = min((peak for letter, peak in zip(letters, peaks, strict=True) if letter.isalpha()), default=0)
         return Reading(" ".join("".join(filter(str.isprintable, letters)).split()), float(certainty))
@@ -77,6 +81,19 @@ class Recogniser:
     def _cases(self, index: int) -> list[int]:
         """Doubt between "S" and "s" is no doubt about the name."""
         return list({index, self._indices.get(self._characters[index].swapcase(), index)})
+
+    def _accents(self, index: int) -> list[int]:
+        """The same letter with each accent, if it has one. Whether it has one at all is a doubt about the name."""
+        letter = self._characters[index]
+        return [index] if letter.isascii() else self._accented.get(folded(letter), [index])
+
+    @cached_property
+    def _accented(self) -> dict[str, list[int]]:
+        by_letter: dict[str, list[int]] = {}
+        for character, index in self._indices.items():
+            if "À" <= character <= "ž":
+                by_letter.setdefault(folded(character), []).append(index)
+        return by_letter
 
     def _chances(self, line: Image, squeeze: float = 1) -> Floats:
         width = max(self._height, 8 * round(squeeze * line.shape[1] * self._height / line.shape[0] / 8))

@@ -9,7 +9,7 @@ import numpy as np
 from castline.messages.name_forms import folded
 from castline.vision.arrays import Image
 from castline.vision.text.edges import SIDE, Imprint, Look, Slopes, patches
-from castline.vision.text.models import STRIDE, Reading, TextModels
+from castline.vision.text.models import DOUBTFUL_ACCENT, STRIDE, Reading, TextModels
 from castline.vision.text.rectangles import Rectangle
 
 MAX_LINES = 32
@@ -157,7 +157,7 @@ def _better(first: Reading, second: Reading) -> Reading:
         return reading.certainty + is_one_name * ACCENT * sum(not letter.isascii() for letter in reading.text)
 
     text, certainty = max(first, second, key=merit)
-    return Reading(text, certainty * DISAGREEING)
+    return Reading(text, max(certainty * DISAGREEING, is_one_name * min(certainty, DOUBTFUL_ACCENT)))
 
 
 def _pictures(detail: Image, box: Rectangle) -> tuple[Image, Image]:

@@ -15,6 +15,8 @@ def words_of(text: str) -> list[str]:
     """With the spaces that small type loses, and with letters for their look-alikes."""
     text = re.sub(r"(?<=\w\w\.)(?=\w)|(?<=\w\.)(?=\w\w)", " ", text.translate(_APOSTROPHES))
     text = re.sub(r"\b(de|van)(la|los|der|den)\b", r"\1 \2", text)
+    if "ł" in text.lower():  # The name is Polish, which has a dot where its neighbours have a caron.
+        text = text.replace("Ž", "Ż").replace("ž", "ż")
     words = [
         _with_right_accents(_mended(part))
         for word in _rejoined(text.split())
