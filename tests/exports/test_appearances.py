@@ -15,6 +15,7 @@ from castline.messages.airtime import AirtimeQuery
 from castline_client import ApiError, Client
 from tests.exports.night import FORMULA, NIGHT, THE_NIGHT, ZOE, record_the_night
 from tests.exports.server import served
+from tests.reports.parts import report, schedule
 
 ON_ONE = THE_NIGHT | {"channel": "one"}
 
@@ -37,6 +38,17 @@ def test_pandas_reads_the_csv_with_its_types_on_both_databases(archive, tmp_path
     assert (read.end - read.start).dt.total_seconds().tolist() == read.seconds.tolist() == [30.5, 90]
     columns = ["name", "channel", "attribute:Channel", "programme", "still", "confidence"]
     assert read[columns].to_numpy().tolist()[0] == [ZOE, "one", "hers", "20/20", False, 0.9]
+
+
+def test_appearances_by_programme_sum_to_the_report(archive):
+    record_the_night(archive)
+    night = int(NIGHT)
+    schedule(archive, "one", "programme", [(night, night + 1810, "News"), (night + 1820, night + 5430, "Film")])
+    asked = THE_NIGHT | {"channel": ["one"], "by": ["programme"]}
+    parts = Downloads(archive, None, "").appearances("csv", AirtimeQuery(**asked)).parts
+    sums = pd.read_csv(io.BytesIO(b"".join(parts))).fillna({"programme": ""}).groupby("programme").seconds.sum()
+    rows = {row.programme or "": row.seconds for row in report(archive, **asked).rows}
+    assert sums.to_dict() == rows == {"News": 10, "Film": 40.5, "": 70}
 
 
 @pytest.mark.usefixtures("one_at_a_time")

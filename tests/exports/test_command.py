@@ -103,7 +103,7 @@ def test_the_suffix_chooses_the_format(run):
         ("--appearances --out r.xlsx", "appearances are not written as xlsx"),
         ("tv --by day --out r.vtt", "captions are of one cast"),
         ("--out absent/r.xlsx", "absent/r.xlsx: No such file"),
-        ("--by prty --out r.csv", "choose from person, .*attribute:code"),
+        ("--by prty --out r.csv", "choose from 'person', .*'code'"),
         ("--person Zoe --out r.csv", f"nobody is called 'Zoe'; choose from '{ZOE}'"),
         ("--channel nine --out r.parquet", "no channel 'nine'"),
         ("--zone Paris", "such as Europe/Paris; correct --zone"),

@@ -36,7 +36,21 @@ def test_a_workbook_holds_real_values_a_total_and_what_it_covers(client):
     assert book["Airtime"].column_dimensions["A"].width > len(FORMULA)
     assert [sentence for (sentence,) in book["About"].values][1:] == client.airtime(**BY_HOUR).statement
     assert list(book["Coverage"].values)[1] == ("BBC Two", timedelta(hours=1), timedelta(), 1)
-    assert list(book["Gaps"].values)[1:] == [("BBC Two", TWO, TWO.replace(hour=3), "UTC+01:00", timedelta(hours=1))]
+    assert list(book["Gaps"].values)[1:] == [
+        ("BBC Two", TWO, "UTC+01:00", TWO.replace(hour=3), "UTC+01:00", timedelta(hours=1))
+    ]
+
+
+def test_each_end_of_a_gap_has_its_own_offset(client):
+    gaps = workbook(client, **THE_NIGHT | {"channel": "BBC Two", "start": NIGHT - 60, "end": NIGHT + 7200})["Gaps"]
+    assert [row[2::2] for row in gaps.values][1:] == [("UTC+02:00",) * 2, ("UTC+01:00",) * 2]
+    spring = workbook(client, zone="Europe/Paris", channel="one", start=NIGHT, end="2027-04-01")["Gaps"]
+    assert list(spring.values)[1][2::2] == ("UTC+01:00", "UTC+02:00")
+
+
+def test_a_range_on_two_clocks_has_no_one_start(client):
+    about = table(client).iloc[0]
+    assert (pd.isna(about.range_start), about.range_end) == (True, "2026-10-25 02:00:00")
 
 
 def test_users_text_stays_text_in_a_workbook(client):

@@ -119,6 +119,21 @@ def test_what_airs_later_is_not_behind_an_earlier_figure_and_no_read_stays_open(
     assert list(stream)[-1].name == "Ada"
 
 
+def test_a_query_takes_names_as_people_type_them(folder_archive):
+    typed = report(folder_archive, by=["Party"], person=["ADA"], channel=["ONE"])
+    assert typed == report(folder_archive, by=["attribute:Party"], identity=["ada"], channel=["one"])
+    Script("other").watch(SIX, SIX + 9, "One").play(folder_archive)
+    assert report(folder_archive, channel=["one"]).seconds == 3600
+    with pytest.raises(InvalidError, match=r"choose from 'One', 'one'$"):
+        report(folder_archive, channel=["ONE"])
+
+
+@pytest.mark.parametrize(("length", "share"), [(360_000, "Under 0.1%"), (60.001, "99.9%"), (60, "100%")])
+def test_the_share_watched_is_never_rounded_to_none_or_all(folder_archive, length, share):
+    found = report(folder_archive, channel=["three"], start=SIX, end=SIX + length)
+    assert any(each.startswith(f"{share} of the range") for each in found.statement)
+
+
 def test_a_report_with_too_many_rows_is_refused(folder_archive, monkeypatch):
     monkeypatch.setattr(tally, "MAX_ROWS", 3)
     assert len(report(folder_archive, by=["person"]).rows) == 2
@@ -138,12 +153,16 @@ async def test_a_figure_opens_its_appearances_and_a_mistake_is_refused_with_the_
         "channel=uno": "there is no channel 'uno'; choose from 'one', 'spare', 'three', 'two'",
         "cast=film": "there is no cast 'film'; choose from 'news', 'sport'",
         "zone=Paris": "there is no time zone 'Paris'; give one of the IANA database, such as Europe/Paris",
-        "by=party": "by: a report cannot be grouped by 'party'; choose person, channel, programme, hour, day or",
-        "by=attribute:age": "there is no attribute 'age'; choose from 'party', 'team'",
+        "zone=CEST": "database, such as Europe/Paris",
+        "zone=PDT": "database, such as America/Los_Angeles",
+        "zone=Europe/Londn": "database, such as Europe/London",
+        "by=prty": "no grouping or attribute 'prty'; choose from 'person', 'channel', 'programme', 'hour', 'day'",
+        "by=attribute:age": "there is no grouping or attribute 'age'",
+        "person=Ad": "nobody is called 'Ad'; choose from 'Ada'",
         "attribute=party=Blue": "there is no party 'Blue'; choose from 'Green', 'Red'",
         "attribute=party": "is not KEY=VALUE",
         "programme=News": "there is no programme 'News'; load a schedule first",
-        "person=p1": "give their cast and their id",
+        "person=p1": "a cast and an id, as in news/p5",
         "start=yesterday": "start: 'yesterday' is not a time; give seconds",
         "start=1772388000000": "give seconds, not milliseconds",
         "start=2&end=1": "the range ends before it starts",
@@ -166,7 +185,7 @@ async def test_a_token_for_one_cast_learns_nothing_of_another(archive, intake):
         ]
         assert answers[0].json()["seconds"] == 4205
         assert not [word for each in answers for word in ("sport", "three", "Bo", "Red", "Goals") if word in each.text]
-        for query, status in ("cast=sport", 422), ("person=sport/p1", 422), ("identity=bo", 404):
+        for query, status in ("cast=sport", 422), ("person=Bo", 422), ("person=sport/p1", 422), ("identity=bo", 404):
             assert (await client.get(f"/v1/airtime?{query}")).status_code == status
 
 

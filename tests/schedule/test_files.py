@@ -103,6 +103,28 @@ def test_tables_that_say_the_same(archive, content):
     assert (programmes(archive), receipt.left_out, receipt.notes) == ([("News", SIX, SIX + 1800)], [], [])
 
 
+@pytest.mark.parametrize(
+    ("days", "taken"),
+    [
+        (["01/07/2026", "25/10/2026"], ["07-01", "10-25"]),
+        (["01/07/2026", "10/25/2026"], ["01-07", "10-25"]),
+        (["01.07.2026", "25.10.2026", "3-3-2026"], ["03-03", "07-01", "10-25"]),
+        (["01/07/2026", "25/10/2026", "10/26/2026"], ["10-25", "10-26"]),
+    ],
+)
+def test_the_whole_file_settles_the_order_of_day_and_month(days, taken):
+    for header, row in ("start,title", "{} 18:00,News"), ("date,time,title", "{},18:00,News"):
+        [channel] = schedules.read(table(*map(row.format, days), header=header).encode(), UTC).channels.values()
+        assert sorted(f"{datetime.fromtimestamp(each.start / 1000, UTC):%m-%d}" for each in channel.rows) == taken
+
+
+def test_an_unknown_kind_is_noted_and_a_signalled_break_is_not_copied(archive):
+    rows = "tv,0,60,Golf,Sport,schedule", "tv,10,20,,break,signal", "tv,30,40,,break,schedule"
+    notes = send(archive, table(*rows, header="channel,start,end,title,kind,source")).notes
+    assert (programmes(archive), breaks(archive)) == ([("Golf", 0, 60)], [(30, 40)])
+    assert ["'Sport'" in notes[0], "`signal`" in notes[1]] == [True, True]
+
+
 def test_an_end_before_the_start_is_on_the_next_day(archive):
     send(archive, "channel,date,start,end,title\ntv,2026-10-24,23:00,03:00,Film", zone="Europe/London")
     [(_, start, stop)] = programmes(archive)
@@ -135,6 +157,7 @@ def test_each_row_that_is_left_out_has_its_line_and_its_reason(archive):
         "tv,2026-07-01 18:00,2027-07-01 19:00,News,": "over 7 days",
         "tv,10,20,,": "needs a title",
         "tv,10,,,advert": "has no end",
+        "tv,10,20,Spot,advret": "a slip for 'advert'",
         ",10,20,News,": "no channel",
         "tv,10,20,News, weather, sport": "under no title",
         "tv,0,10,Draft,": "other rows take all of its time",

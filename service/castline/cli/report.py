@@ -126,6 +126,8 @@ def report(
         zone=zone or _local_zone(),
         cast=[] if cast is None else [cast],
         channel=[*(stream or ()), *(channel or ())],
+        by=[word for each in by or ["person"] for word in each.split(",")],
+        person=person or [],
         programme=programme or [],
         attribute=attribute or [],
         adverts=adverts,
@@ -133,9 +135,7 @@ def report(
         min_confidence=min_confidence,
     )
     with report_sources.opened(cast, url, data, database, None if of_cast else media) as source:
-        asked = report_query.people(source, cast, person or [])
-        asked |= {"by": list(report_query.groupings(source, by))} if by else {}
-        reporter = Reporter(source, report_query.checked(AirtimeQuery, **query.model_dump() | asked), out)
+        reporter = Reporter(source, query, out)
         reporter.narrow(start, end, in_local_time=not zone)
         if of_cast is not None:
             reporter.write_of_cast(of_cast, chosen)

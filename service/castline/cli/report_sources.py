@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from castline.cli import gateways
 from castline.errors import CastlineError
-from castline.messages.airtime import AirtimeChoices, AirtimeQuery, AirtimeReport
+from castline.messages.airtime import AirtimeQuery, AirtimeReport
 from castline.messages.api import Selection
-from castline.messages.identities import Identity, IdentitySelection
 
 if TYPE_CHECKING:
     from castline.archive import Archive
@@ -34,12 +33,6 @@ class FromGateway:
 
     def appearance_file(self, form: str, query: AirtimeQuery, rate: float) -> Iterator[bytes]:
         return self._client.export_appearances(form, rate=rate if form == "otio" else None, **query.model_dump())
-
-    def choices(self) -> AirtimeChoices:
-        return self._client.airtime_choices()
-
-    def identities(self, text: str) -> list[Identity]:
-        return self._client.directory().identities(q=text, order="name")
 
 
 class FromArchive:
@@ -72,19 +65,6 @@ class FromArchive:
         from castline.gateway.downloads import Downloads
 
         return Downloads(self._archive, None, gateways.DEFAULT_URL).appearances(form, query, rate).parts
-
-    def choices(self) -> AirtimeChoices:
-        from castline.archive import reports
-
-        with self._archive.network() as network:
-            return reports.choices(network)
-
-    def identities(self, text: str) -> list[Identity]:
-        from castline.archive.queries import identities
-
-        with self._archive.network() as network:
-            found = identities.ranked(network, IdentitySelection(q=text, order="name"))
-            return list(identities.described(network, found).values())
 
 
 Source = FromGateway | FromArchive

@@ -37,6 +37,7 @@ def schedule(
     remove: Annotated[bool, typer.Option("--remove", help="Forget a stretch of each --channel.")] = False,
     start: Time = None,
     end: Time = None,
+    kind: Annotated[str | None, typer.Option(help="With --remove: only `programme`, or only `break`.")] = None,
     url: gateways.Url = None,
     data: options.StoredData = None,
     webhooks: options.WebhooksFile = None,
@@ -51,6 +52,8 @@ def schedule(
         raise CastlineError("give a FILE to send, or else --list or --remove, which take --start and --end")
     if remove and not channel:
         raise CastlineError("--remove needs to know from where; give --channel")
+    if kind and not remove:
+        raise CastlineError("--kind says what to remove; give it with --remove, or leave it out")
     if data and not file:
         existing(data)
     shown_in, content = zone or "UTC", read_bytes(file) if file else b""
@@ -61,7 +64,7 @@ def schedule(
         elif show:
             _print_entries(schedules.entries(channel or [], start=start, end=end, zone=zone), shown_in)
         else:
-            removal = schedules.remove(channel or [], start=start, end=end, zone=zone)
+            removal = schedules.remove(channel or [], start=start, end=end, zone=zone, kind=kind)
             typer.echo(f"Programmes and breaks removed or cut short: {removal.entries:,}.")
             if removal.pending:
                 warn(_PENDING)

@@ -14,15 +14,11 @@ MAX_ROWS = 100_000
 
 
 def _grouping(text: str) -> str:
+    """`party` stands for `attribute:party`, unless a grouping is called so."""
     kind, colon, key = (part.strip() for part in text.partition(":"))
     if kind.lower() + colon == BY_ATTRIBUTE and key:
         return BY_ATTRIBUTE + key
-    if not colon and kind.lower() in (*GROUPINGS, ""):
-        return kind.lower()
-    raise ValueError(
-        f"a report cannot be grouped by {text[:40]!r}; choose {', '.join(GROUPINGS)} or attribute:KEY, "
-        "such as attribute:party, and give each one separately"
-    )
+    return kind.lower() if not colon and kind.lower() in (*GROUPINGS, "") else BY_ATTRIBUTE + text.strip()
 
 
 def _condition(text: str) -> str:
@@ -44,13 +40,14 @@ class AirtimeQuery(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     end: Moment | None = None
     by: list[Grouping] = Field(
         default=["person"],
-        description="Any of `person`, `channel`, `programme`, `hour`, `day` and `attribute:KEY`. `by=` is none.",
+        description="Any of `person`, `channel`, `programme`, `hour`, `day` and `[attribute:]KEY`. `by=` is none.",
     )
     cast: list[str] = []
     channel: list[str] = Field(default=[], description="A channel is a stream's name.")
     identity: list[str] = []
     person: list[str] = Field(
-        default=[], description="Each is `CAST/ID`. It adds their identity to `identity`, or them if they have none."
+        default=[],
+        description="Each is a name or `CAST/ID`. It adds their identity to `identity`, or them if they have none.",
     )
     programme: list[str] = []
     no_programme: bool = Field(default=False, description="Adds to `programme` the time that is outside any.")

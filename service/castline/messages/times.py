@@ -17,6 +17,13 @@ from castline.messages.shots import MAX_SECONDS
 UNIX_SECONDS_FROM = 1e9
 """In September 2001. A time before it is on a file's own clock."""
 
+_REGIONS = "africa/", "america/", "asia/", "atlantic/", "australia/", "europe/", "indian/", "pacific/"
+_WELL_KNOWN = (
+    *("Europe/London", "Europe/Dublin", "Europe/Lisbon", "Europe/Paris", "Europe/Athens", "Europe/Moscow"),
+    *("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles", "Africa/Johannesburg"),
+    *("Asia/Kolkata", "Asia/Shanghai", "Asia/Seoul", "Asia/Tokyo", "Australia/Sydney", "Pacific/Auckland"),
+)
+"""They are offered for their abbreviations, such as CEST."""
 _POSITION = re.compile(r"\d+(:\d+){1,2}(\.\d+)?", re.ASCII)
 # A plus that is typed into a URL arrives as a space.
 _SPACE_BEFORE_OFFSET = re.compile(r"^(\S+[T ][\d:.,]+) (\d\d(:?\d\d)?)$")
@@ -55,10 +62,22 @@ def zone_named(name: str) -> ZoneInfo:
     zones, wanted = _zones(), name.strip().lower().replace(" ", "_")
     if wanted in zones:
         return ZoneInfo(zones[wanted])
-    of_that_city = [each for each in sorted(zones) if each.rpartition("/")[2] == wanted]
-    near = of_that_city or get_close_matches(wanted[:40], zones) or ["europe/paris", "utc"]
-    examples = " or ".join(zones[each] for each in near)
+    examples = " or ".join(_zones_like(wanted[:40]))
     raise ValueError(f"there is no time zone {name[:40]!r}; give one of the IANA database, such as {examples}")
+
+
+def _zones_like(wanted: str) -> list[str]:
+    """Only zones of places, since one such as `EST` has no summer time."""
+    places = {key: name for key, name in sorted(_zones().items()) if key.startswith(_REGIONS)}
+    cities = {key.rpartition("/")[2]: name for key, name in places.items()}
+    abbreviated = [
+        name
+        for name in _WELL_KNOWN
+        if wanted.upper() in (datetime(2025, month, 1, tzinfo=ZoneInfo(name)).tzname() for month in (1, 7))
+    ]
+    known, typed = (places, wanted) if wanted.startswith(_REGIONS) else (cities, wanted.rpartition("/")[2])
+    near = [known[each] for each in get_close_matches(typed, known, 1, cutoff=0.8)]
+    return abbreviated or near or ["Europe/Paris", "UTC"]
 
 
 @cache

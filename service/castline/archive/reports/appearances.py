@@ -1,7 +1,7 @@
 """Lists the appearances behind a report's figures, each as far as the query counts it."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from castline.archive.archive import Archive
@@ -31,10 +31,11 @@ class Batch(NamedTuple):
 def counted(archive: Archive, scope: frozenset[str] | None, query: AirtimeQuery) -> Iterator[CountedAppearance]:
     """By channel, then the earliest first. A query that cannot be met is refused at once, before any is taken.
 
+    If the query groups by programme, an appearance is listed once for each programme that it reaches into.
     No read stays open while the caller pauses, so a correction made meanwhile shows from there on.
     """
     with archive.network(scope) as network:
-        question = Question.of(network, query.model_copy(update={"by": []}))
+        question = Question.of(network, query.model_copy(update={"by": ["programme"] * ("programme" in query.by)}))
         plan = [
             (each, days_on_air(network, each, question.start, question.stop)) for each in question.channels_to_count
         ]
@@ -82,10 +83,16 @@ def _shares(network: Network, question: Question, channel: Channel, batch: Batch
     extent = clipped([(batch.start, max(each.appearance.stop for each in found) + 1)], question.start, question.stop)
     stretches = stretches_of(network, question, channel, extent)
     return [
-        share._replace(present=present, counted=_within(stretches, share.counted))
-        for share in sorted(found, key=lambda each: in_order(each.appearance))
-        if (present := _within(stretches, share.present))
+        part for share in sorted(found, key=lambda each: in_order(each.appearance)) for part in _cut(share, stretches)
     ]
+
+
+def _cut(share: Share, stretches: list[Stretch]) -> Iterator[Share]:
+    """One part for each run of stretches that are of the same programme, or of no particular one."""
+    reached = touching(stretches, share.present[0][0], share.present[-1][1]) if share.present else ()
+    for _, run in groupby(reached, key=lambda each: each.when):
+        if present := _within(own := list(run), share.present):
+            yield share._replace(present=present, counted=_within(own, share.counted))
 
 
 def _within(stretches: list[Stretch], spans: Spans) -> Spans:
@@ -97,7 +104,7 @@ def _described(network: Network, channel: Channel, shares: Sequence[Share]) -> l
         return []
     pictures: dict[int, Appearance] = {}
     for reading, stream in channel.feeds:
-        own = [each.appearance for each in shares if each.appearance.stream == stream.key]
+        own = list({each.key: each for each, *_ in shares if each.stream == stream.key}.values())
         pictures |= dict(zip((each.key for each in own), airtime.described(reading, own), strict=True))
     extent = min(each.present[0][0] for each in shares), max(each.present[-1][1] for each in shares)
     scheduled = schedule.programmes(network, channel.name, *extent)

@@ -16,6 +16,7 @@ from castline.messages.airtime import AirtimeChoices
 from castline.messages.text import plain_name
 
 MAX_OFFERED = 20
+NO_VIDEO = "nothing has been watched yet"
 
 
 class Channel(NamedTuple):

@@ -9,13 +9,20 @@ from castline.archive.database import milliseconds
 from castline.archive.queries import schedule
 from castline.archive.queries.network import Network
 from castline.archive.queries.reading import FOREVER, Reading
-from castline.archive.reports.choices import Attribute, Channel, attributes_of, channels_of, matched, spellings, unknown
+from castline.archive.reports.choices import (
+    NO_VIDEO,
+    Attribute,
+    Channel,
+    attributes_of,
+    channels_of,
+    matched,
+    spellings,
+    unknown,
+)
+from castline.archive.reports.names import exact
 from castline.archive.rows import cast_of
-from castline.errors import InvalidError
-from castline.messages.airtime import AirtimeQuery
+from castline.messages.airtime import GROUPINGS, AirtimeQuery
 from castline.messages.text import plain_name
-
-_NO_VIDEO = "nothing has been watched yet"
 
 
 @dataclass(frozen=True)
@@ -37,9 +44,7 @@ class Question:
     def of(cls, network: Network, query: AirtimeQuery) -> Self:
         casts = {reading.name: reading for reading in network.casts.values()}
         channels = channels_of([_cast(casts, name) for name in dict.fromkeys(query.cast or casts)])
-        for name in query.channel:
-            if name not in channels:
-                raise unknown("channel", name, channels, _NO_VIDEO)
+        query = exact(network, query, channels)
         titles = spellings(schedule.titles(network)) if query.programme or "programme" in query.by else {}
         programmes = [matched("programme", each, titles, "load a schedule first") for each in query.programme]
         attributes = attributes_of(network) if query.attribute or query.no_attribute or query.grouped_attributes else {}
@@ -70,16 +75,14 @@ class Question:
 
 def _cast(casts: dict[str, Reading], name: str) -> Reading:
     if name not in casts:
-        raise unknown("cast", name, sorted(casts), _NO_VIDEO)
+        raise unknown("cast", name, sorted(casts), NO_VIDEO)
     return casts[name]
 
 
 def _people(network: Network, casts: dict[str, Reading], query: AirtimeQuery) -> set[int]:
     people = set()
     for each in query.person:
-        cast, slash, person = each.rpartition("/")
-        if not slash:
-            raise InvalidError(f"{each[:100]!r} does not name a person; give their cast and their id, as in news/p5")
+        cast, _, person = each.rpartition("/")
         people.add(_cast(casts, cast).key_of(person))
     theirs = network.column("SELECT identity FROM members WHERE person IN :people", people=people)
     identities = {*theirs, *map(network.resolve, query.identity)}
@@ -90,7 +93,8 @@ def _wanted_values(query: AirtimeQuery, attributes: dict[str, Attribute]) -> dic
     keys = {plain: each.key for plain, each in attributes.items()}
     known_key = partial(matched, "attribute", known=keys, otherwise="give people attributes in the gallery first")
     for key in query.grouped_attributes:
-        known_key(key)
+        if plain_name(key) not in keys:
+            raise unknown("grouping or attribute", key, [*GROUPINGS, *keys.values()], "")
     wanted: defaultdict[str, set[str | None]] = defaultdict(set)
     for key in query.no_attribute:
         wanted[known_key(key)].add(None)

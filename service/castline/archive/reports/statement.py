@@ -1,6 +1,5 @@
 """Says in sentences what a report counted, what it left out, and how far it can be trusted."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 from castline.archive.queries import casts, coverage, identities, schedule
@@ -116,7 +115,8 @@ def _watched(network: Network, question: Question, watching: Watching) -> Iterat
         gaps = ", with gaps" * (len(watching.ever) > 1)
         yield f"The range lies outside what was watched, which is {watched}{gaps}."
     else:
-        share = f"{math.floor(1000 * watching.share) / 10:g}%"  # Rounded down, so that 100% means all of it.
+        thousandths = 1000 * watching.watched // watching.asked  # Rounded down, so that 100% means all of it.
+        share = f"{thousandths / 10:g}%" if thousandths else "Under 0.1%"
         over = f", summed over {len(watching.channels):,} channels" if len(watching.channels) > 1 else ""
         yield f"{share} of the range was watched: {_duration(watching.watched)} of {_duration(watching.asked)}{over}."
         if unwatched := [each.channel for each in watching.channels if not each.spans]:

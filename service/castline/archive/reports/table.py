@@ -22,6 +22,7 @@ class Group(NamedTuple):
 
 def report(network: Network, query: AirtimeQuery) -> AirtimeReport:
     question = Question.of(network, query)
+    query = question.query
     groups, watching = _groups(network, question), Watching(network, question)
     # A range with no end would go on growing behind its figures.
     whole = query.model_copy(update={"by": ["person"], "end": watching.reach if query.end is None else query.end})

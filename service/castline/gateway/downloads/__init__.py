@@ -11,7 +11,7 @@ from castline.archive.reports.choices import attributes_of
 from castline.archive.reports.question import Question
 from castline.archive.reports.watching import Watching
 from castline.gateway.downloads.appearances import AppearanceTable, json_lines
-from castline.gateway.downloads.cells import dated
+from castline.gateway.downloads.cells import dated, on_one_clock
 from castline.gateway.downloads.excel_csv import report_csv
 from castline.gateway.web.evidence import clip_url
 from castline.messages.airtime import AirtimeQuery, CountedAppearance
@@ -44,7 +44,8 @@ class Downloads:
 
     def appearances(self, form: str, query: AirtimeQuery, rate: float = FRAME_RATE) -> Download:
         """As `csv`, `parquet`, `jsonl` or `otio`. The first part is made at once, so errors come before any byte."""
-        query, zone = query.model_copy(update={"by": []}), ZoneInfo(query.zone)
+        cuts = ["programme"] if "programme" in query.by and form != "otio" else []
+        query, zone = query.model_copy(update={"by": cuts}), ZoneInfo(query.zone)
         with self._archive.network(self._scope) as network:
             question = Question.of(network, query)
             watching = Watching(network, question)
@@ -82,4 +83,5 @@ def _range(start: float | None, end: float | None, zone: str) -> str:
             return f"{moment:%Y-%m-%dT%H%M{'%S' * bool(moment.second)}%z}".replace("+0000", "Z")
         return "{}h{}m{}s".format(*position(seconds).split(":"))
 
+    start, end = on_one_clock(start, end)
     return f"{'start' if start is None else edge(start)}_to_{'end' if end is None else edge(end)}"

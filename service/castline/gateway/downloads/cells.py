@@ -24,6 +24,11 @@ def dated(seconds: float | None, zone: tzinfo) -> datetime | None:
     return datetime.fromtimestamp(seconds, zone) if seconds is not None and is_dated(seconds) else None
 
 
+def on_one_clock(start: float | None, end: float | None) -> tuple[float | None, float | None]:
+    """A range that holds both a file's own clock and dated feeds has no one start. Its statement gives both."""
+    return None if start is not None and end is not None and is_dated(end) and not is_dated(start) else start, end
+
+
 def offset_of(moment: datetime) -> str:
     """Such as `UTC+02:00`, since a spreadsheet would take `+02:00` for a formula."""
     return f"UTC{moment.isoformat(timespec='minutes')[-6:]}"

@@ -4,7 +4,7 @@ import csv
 import io
 from zoneinfo import ZoneInfo
 
-from castline.gateway.downloads.cells import BOM, dated, excel_text
+from castline.gateway.downloads.cells import BOM, dated, excel_text, on_one_clock
 from castline.gateway.downloads.table import ABOUT_TITLES, Cell, as_text, columns_of, total_of
 from castline.messages.airtime import AirtimeReport
 
@@ -16,9 +16,9 @@ def report_csv(report: AirtimeReport) -> bytes:
     """It stays one plain table: the range is in columns of its own, and the statement in the first row's last cell."""
     columns, zone = columns_of(report), ZoneInfo(report.query.zone)
     about = [
-        *(_edge(each, zone) for each in (report.start, report.end)),
+        *(_edge(each, zone) for each in on_one_clock(report.start, report.end)),
         report.query.zone,
-        round(report.watched_share, 4),
+        report.watched_share,
     ]
     statement: Cell = " ".join(report.statement)[: MAX_CELL_CHARACTERS - 1]
     rows = ([column.cell(row) for column in columns] for row in report.rows)

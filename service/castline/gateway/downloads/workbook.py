@@ -37,7 +37,7 @@ def report_workbook(report: AirtimeReport) -> bytes:
         _Sheet(workbook, "About").paragraphs("Airtime report", report.statement)
         _Sheet(workbook, "Coverage").table(["Channel", "Watched", "Of which adverts", "Gaps"], _coverage(report))
         _Sheet(workbook, "Gaps").table(
-            ["Channel", "Not watched from", "Until", "UTC offset", "Length"], _gaps(report, zone)
+            ["Channel", "Not watched from", "UTC offset", "Until", "UTC offset then", "Length"], _gaps(report, zone)
         )
         for sheet in workbook.worksheets():
             sheet.set_header("&L" + report.statement[0][:250])
@@ -53,8 +53,8 @@ def _gaps(report: AirtimeReport, zone: ZoneInfo) -> Iterator[list[Cell]]:
     gaps = ((covered.channel, *gap) for covered in report.coverage for gap in covered.gaps)
     for channel, start, end in islice(gaps, MAX_ROWS):
         first, last = (dated(each, zone) or timedelta(seconds=each) for each in (start, end))
-        offset = offset_of(first) if isinstance(first, datetime) else None
-        yield [channel, first, last, offset, timedelta(seconds=end - start)]
+        offsets = [offset_of(each) if isinstance(each, datetime) else None for each in (first, last)]
+        yield [channel, first, offsets[0], last, offsets[1], timedelta(seconds=end - start)]
     if more := sum(1 for _ in gaps):
         yield [f"and {more:,} more gaps"]
 

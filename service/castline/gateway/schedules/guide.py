@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ _BREAK = re.compile(
     r"((ad|advert|advertis(ing|ement)|commercial)s?[ _-]?)?breaks?|ads?|adverts?|advertis(ing|ements?)|commercials?"
     r"|spots?|werbung|publicite|publicidad|pubblicita|reclame"
 )
+_MISTYPED = "advert", "advertisement", "commercial", "break"
+"""Not `spot`, which is too like `sport`."""
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
@@ -107,3 +110,8 @@ def tidied(text: str) -> str:
 @lru_cache(256)
 def kind_of(word: str) -> Kind:
     return "break" if _BREAK.fullmatch(searchable(word).rstrip(".")) else "programme"
+
+
+@lru_cache(256)
+def break_word_like(word: str) -> str | None:
+    return next(iter(get_close_matches(searchable(word[:40]), _MISTYPED, 1, cutoff=0.8)), None)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from castline.errors import InvalidError
@@ -56,7 +57,9 @@ def _chosen(guide: Guide, channels: list[Channel], choices: Sequence[str]) -> di
         if len(found) > 1:
             raise InvalidError(f"several channels could be {name!r}; give one by its id, as in {found[0].id}={name}")
         if not found:
-            guide.note(f"The file has no channel {given!r}, so nothing was taken for {name!r}.")
+            nearest = get_close_matches(given, [each.id for each in channels], 1)
+            hint = f" The nearest is {nearest[0]!r}." if nearest else ""
+            guide.note(f"The file has no channel {given!r}, so the choice {choice!r} was ignored.{hint}")
         elif chosen.setdefault(plain_name(name), (found[0], name))[0] is not found[0]:
             raise InvalidError(f"two channels are given the name {name!r}; choose one")
     return chosen

@@ -1,8 +1,9 @@
 """Reads the times and durations of a schedule, as milliseconds."""
 
 import re
+from collections.abc import Iterable
 from datetime import date, datetime, timedelta, tzinfo
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from pydantic import TypeAdapter
 
@@ -12,7 +13,8 @@ from castline.messages.shots import MAX_SECONDS
 _NUMBER = r"\d{1,12}(?:[.,]\d+)?"
 _COMPACT = re.compile(r"(\d{8})(\d\d)?(\d\d)?(\d\d)?\s*(\S*)")
 _DAY = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)|(\d\d?)\.(\d\d?)\.(\d{4})")
-_DATED = re.compile(r"(\S{8,10}?)[T\s]\s*(\d.*)", re.IGNORECASE)
+_EITHER_WAY = re.compile(r"(\d\d?)[-/](\d\d?)[-/](\d{4})")
+_DATED = re.compile(r"(\S{8,10}?),?[T\s]\s*(\d.*)", re.IGNORECASE)
 _TIME_OF_DAY = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*([ap]m)?\s*(\S*)", re.IGNORECASE)
 _ELAPSED = re.compile(r"(\d{1,5}):([0-5]?\d):([0-5]?\d(?:[.,]\d+)?)")
 _AMOUNT = re.compile(rf"({_NUMBER})\s*(|s|secs?|seconds?|m|mins?|minutes?|h|hours?)", re.IGNORECASE)
@@ -23,9 +25,10 @@ _ISO_DURATION = TypeAdapter(timedelta)
 
 
 class Times:
-    def __init__(self, zone: tzinfo | None) -> None:
-        """`zone` is that of times without an offset."""
-        self._zone = zone
+    def __init__(self, zone: tzinfo | None, written: Iterable[str] = ()) -> None:
+        """`zone` is that of times without an offset. `written` are all the file's times, read only if needed."""
+        self._zone, self._written = zone, written
+        self.assumed_order: str | None = None
         self.has_used_zone = False
 
     def compact(self, text: str) -> int:
@@ -55,15 +58,33 @@ class Times:
         """A time of day, which is on the next day if it would otherwise be before `after`."""
         if not _TIME_OF_DAY.fullmatch(text):
             return self._dated(text)
-        moment = self._at(_day(day), text, f"{day} {text}")
+        moment = self._at(self._day(day), text, f"{day} {text}")
         if after is not None and moment < after:
-            return self._at(_day(day) + timedelta(days=1), text, f"{text} on the day after {day}")
+            return self._at(self._day(day) + timedelta(days=1), text, f"{text} on the day after {day}")
         return moment
 
     def _dated(self, text: str) -> int:
         if not (parts := _DATED.fullmatch(text)):
             raise _no_time(text)
-        return self._at(_day(parts[1]), parts[2], text)
+        return self._at(self._day(parts[1]), parts[2], text)
+
+    def _day(self, text: str) -> date:
+        if not (parts := _EITHER_WAY.fullmatch(text)):
+            return _plain_day(text)
+        first, second, year = parts.groups()
+        if not (order := _order_of(parts)) and int(first) != int(second):
+            if len(self._orders) != 1:
+                raise RowError(
+                    f"{text} could be read in two ways, and the file's other dates do not settle which; "
+                    "write it as 2026-10-25, or with dots and the day first"
+                )
+            [order] = self._orders
+            self.assumed_order = order
+        return _date(year, first, second, text) if order == "month" else _date(year, second, first, text)
+
+    @cached_property
+    def _orders(self) -> set[str]:
+        return {order for text in self._written if (parts := _EITHER_WAY.match(text)) and (order := _order_of(parts))}
 
     def _at(self, day: date, clock: str, text: str) -> int:
         """A broadcaster's day may run on past 24:00."""
@@ -120,11 +141,16 @@ def _fixed_zone(offset: str) -> tzinfo | None:
     return datetime.strptime(f"{offset}00" if len(offset) == 3 else offset, "%z").tzinfo
 
 
-def _day(text: str) -> date:
+def _order_of(parts: re.Match[str]) -> str | None:
+    """Whether the `day` or the `month` comes first, if the date itself shows it."""
+    return {(True, False): "day", (False, True): "month"}.get((int(parts[1]) > 12, int(parts[2]) > 12))
+
+
+def _plain_day(text: str) -> date:
     if re.fullmatch(r"\d{8}", text):
         return _date(text[:4], text[4:6], text[6:], text)
     if not (parts := _DAY.fullmatch(text)):
-        raise RowError(f"{text[:60]!r} is not a date, or could be read in two ways; write it as 2026-10-25")
+        raise RowError(f"{text[:60]!r} is not a date; write it as 2026-10-25")
     year, month, day = parts.group(1, 2, 3) if parts[1] else parts.group(6, 5, 4)
     return _date(year, month, day, text)
 

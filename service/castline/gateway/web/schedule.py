@@ -68,7 +68,10 @@ def schedule_routes(archive: Archive, desk: Desk) -> APIRouter:
             guide = schedules.read(content, zone_named(zone) if zone else None)
             with archive.network() as network:
                 known = schedule_listing.known_channels(network)
-            return schedules.planned(guide, channel, known)
+            change, receipt = schedules.planned(guide, channel, known)
+            with archive.looking() as session:
+                notes = [*receipt.notes, *schedules.leftover_notes(session, change, zone or "UTC")]
+            return change, receipt.model_copy(update={"notes": notes})
 
         content = await body_of(request)
         async with reading:
