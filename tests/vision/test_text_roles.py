@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from castline.archive.votes import Claim, Vote
+from castline.vision.text.captions import WITH_AN_UNCLEAR_LINE
 from castline.vision.text.judge import name_in
 from castline.vision.text.roles import Verdict, is_a_credit, marks_someone_unseen, verdict_on
 
@@ -32,6 +34,11 @@ LINES = {
 def test_the_line_with_a_name_is_told_apart_in_either_case(verdict):
     lines = [line.strip() for line in LINES[verdict].strip().replace("\n", ";").split(";")]
     assert [text for line in lines for text in (line, line.upper()) if verdict_on(text) != verdict] == []
+
+
+def test_a_name_with_an_unclear_line_is_not_sure_however_often_it_recurs():
+    votes = [Vote("Anna Berg", WITH_AN_UNCLEAR_LINE, appearance=number) for number in range(100)]
+    assert 0.5 < Claim(1, votes).support < 0.9
 
 
 def test_a_credit_is_told_from_a_job_before_a_name():

@@ -17,8 +17,8 @@ WITH_A_JOB, WITH_A_LINE = 3.5, 1.0
 """What the layout adds to the log of the odds."""
 WITHOUT_A_JOB, IN_A_BLOCK = 0.95, 0.85
 """Even a perfect name may be a brand's or a programme's, or one line of a headline in a block of equal lines."""
-WITH_AN_UNCLEAR_LINE = 0.7
-"""The most for a name whose other line may be a role or a headline. A person should look at it."""
+WITH_AN_UNCLEAR_LINE = 0.67
+"""The most for a name whose other line may be a role or a headline. However often it recurs, it stays under 0.9."""
 MAX_MARK_LENGTH, MARK_REACH = 14, 1.7
 """How long a mark such as "On the phone" may be, in its heights, and how far from the name, in the name's."""
 MIN_CHANCE = 0.7

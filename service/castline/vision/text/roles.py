@@ -15,7 +15,7 @@ VERBS = word_set(
     "criticizes declares defends denies dies insists joins loses meets pleads quits refuses rejects resigns retires "
     "says seeks slams speaks sues tells testifies threatens unveils urges vows warns withdraws "
     "accused acquitted arrested charged cleared convicted dead died fired indicted jailed killed murdered ousted "
-    "remembered resigned sacked sentenced "
+    "guilty remembered resigned sacked sentenced "
     "annonce condamne decede demissionne meurt gestorben gewinnt tritt verhaftet verliert verurteilt warnt "
     "anuncia condenado detenido dimite fallece muere annuncia arrestato dimette muore morre overleden zmarl"
 )
