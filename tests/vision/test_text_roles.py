@@ -9,6 +9,7 @@ from castline.vision.text.roles import Verdict, is_a_credit, marks_someone_unsee
 
 LINES = {
     Verdict.ROLE: """
+        Director, Sales and Marketing; Chief sports writer
         Xander's father and coach; Lives near the river; Lost her home in the fire; Economist, Bank of Spain
         Reporting from Kyiv; Reporting; Green Party; Liberal Democrats; Stockholm; in Jakarta; Oxfam; Labour MP, Leeds
         Sportscaster | NBC; Prime Minister 1997 - 2007; Trial attorney; Father of murder victim; Photo editor
@@ -18,12 +19,13 @@ LINES = {
         Author, "The War Is Over"; Has lived here for 40 years; Flood victim; Capitol Hill
         """,
     Verdict.UNCLEAR: """
-        A long way from the top; Governor scraps tax plan; Son was killed in the attack; Claims adjuster
+        A long way from the top; Son was killed in the attack; Claims adjuster
         Source: Reuters; Lost the election; Minister in budget row; Police hunt suspect; Was at the scene
         """,
     Verdict.ELSEWHERE: """
         Prime minister under pressure; resigns as prime minister; Faces new charges in Georgia; Murder trial, day 3
         1926 - 2022; 21 April 1926 - 8 September 2022; Minister to visit China; Senator backs new law; Has died aged 96
+        Governor scraps tax plan; Mayor opens new bridge; MINISTER RAISES FUEL DUTY
         Le président démissionne; Kanzler tritt zurück; Funeral today; On the phone; Eyewitness, by telephone; Voice of
         Au téléphone; Am Telefon; Por teléfono; Al telefono; Photo; Foto:; Courtesy of the family; Reporting by
         """,

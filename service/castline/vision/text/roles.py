@@ -100,6 +100,8 @@ def verdict_on(text: str) -> Verdict:
     if _is_a_sentence(words):
         is_own_story = words[0] in KIN | {"was"} or {"who", "whose"} & {*words}  # "Son was killed in the attack"
         return Verdict.UNCLEAR if is_own_story or _ends_in_a_job(words) else Verdict.ELSEWHERE
+    if _has_a_verb_after_its_job(text):
+        return Verdict.ELSEWHERE
     if names_a_job(text) or look_up(words[-1]).is_job:
         return Verdict.ROLE if _is_only_a_job(text) else Verdict.UNCLEAR
     if words[-1] in PEOPLE | KIN and len(words) <= 3:
@@ -141,6 +143,17 @@ def _is_a_sentence(words: list[str]) -> bool:
         or words[0] in VERBS_OR_NOUNS
         or any(word in VERBS_OR_NOUNS and look_up(before).is_job for before, word in pairwise(words))
         or any(before in ("to", "will") and f"{word}s" in verbs for before, word in pairwise(words))
+    )
+
+
+def _has_a_verb_after_its_job(text: str) -> bool:
+    """As "Mayor opens new bridge" has. "Director, Sales and Marketing" and "Chief sports writer" are roles."""
+    words = _words(text)
+    if re.search(r"[,|/(•·&:]|\s[-\u2013\u2014]\s", text) or look_up(words[-1]).is_job or text.istitle():
+        return False
+    return any(
+        look_up(job).is_job and verb.endswith("s") and _is_ordinary(verb) and after not in ("and", "of")
+        for job, verb, after in zip(words, words[1:], words[2:], strict=False)
     )
 
 
