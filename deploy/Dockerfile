@@ -1,4 +1,4 @@
-# Two images, `service` and `gpu-worker`. Build from the repository's root: see docs/deployment.md.
+# Two images, `service` and `gpu-worker`. Build from the repository's root: see docs/operations/deployment.md.
 
 # The full image has the compiler that hnswlib needs. Without HNSWLIB_NO_NATIVE it would build for this very processor.
 FROM python:3.11-bookworm AS build

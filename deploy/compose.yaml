@@ -1,5 +1,5 @@
 # Castline, Kafka, PostgreSQL, SeaweedFS, Prometheus and Grafana on one machine.
-# Run deploy/make-secrets first: see docs/deployment.md.
+# Run deploy/make-secrets first: see docs/operations/deployment.md.
 name: castline
 
 x-logging: &logging

@@ -1,4 +1,4 @@
-# docs/runbook.md has a section for each alert. Targets need the labels job="castline" and role.
+# docs/operations/runbook.md has a section for each alert. Targets need the labels job="castline" and role.
 groups:
   - name: castline-processes
     rules:

@@ -1,4 +1,4 @@
-"""Draws the pictures of docs/method.md, by running the real code on made-up faces."""
+"""Draws the pictures of docs/explanation/method.md, by running the real code on made-up faces."""
 
 from itertools import combinations, islice
 

@@ -21,7 +21,7 @@ def test_each_alert_is_seen_to_fire_and_to_keep_quiet():
 
 
 def test_the_runbook_covers_each_alert():
-    headings = re.findall(r"^### (Castline\w+)$", (ROOT / "docs/runbook.md").read_text(), re.MULTILINE)
+    headings = re.findall(r"^### (Castline\w+)$", (ROOT / "docs/operations/runbook.md").read_text(), re.MULTILINE)
     assert headings == [rule["alert"] for rule in alerts()]
 
 

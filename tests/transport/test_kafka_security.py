@@ -30,7 +30,7 @@ NEWS = interleaved(10, ["news"])
 
 def documented_rights():
     """Each role's ACLs in the manual's table, as a kind of resource, its name and an operation."""
-    section = (ROOT / "docs/kafka.md").read_text().split("## Access rights")[1].split("\n## ")[0]
+    section = (ROOT / "docs/operations/kafka.md").read_text().split("## Access rights")[1].split("\n## ")[0]
     rights = {}
     for role, kind, names, operations in re.findall(r"^\| `(\w+)` \| ([a-z ]+?) (`.*`) \| (.*) \|$", section, re.M):
         for name in re.findall(r"`(.*?)`", names):

@@ -1,6 +1,6 @@
 # A lasting archive in PostgreSQL, which an archiver and the directory write and the gateways read. The site brings the
 # database, any S3 store, the ConfigMap castline-archive, and the Secrets castline-archiver, castline-gateway and
-# castline-worker: see docs/deployment.md.
+# castline-worker: see docs/operations/deployment.md.
 # The ConfigMap has no default here, since an overlay's generators run before its components and could not change one.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component

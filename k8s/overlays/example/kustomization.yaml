@@ -23,7 +23,7 @@ configMapGenerator:
       - CASTLINE_KAFKA_TLS=1
       - CASTLINE_KAFKA_CA=/etc/castline/kafka/ca.crt
       - CASTLINE_KAFKA_SASL=SCRAM-SHA-512
-      # - CASTLINE_ACCEPT_NAMES=0.9 # The gateways then accept sure names from the screen: see docs/names.md.
+      # - CASTLINE_ACCEPT_NAMES=0.9 # The gateways then accept sure names from the screen: see docs/reference/names.md.
   - name: castline-archive
     namespace: castline
     literals:

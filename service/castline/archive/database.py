@@ -164,7 +164,7 @@ class Database:
                 remedy = "it can be written, and its disk has room" if self.is_sqlite else "it runs, and lets us in"
                 raise AwayError(f"the database {self.name} cannot be used ({words}); see that {remedy}") from None
             if getattr(cause, "sqlstate", None) in ("42501", "25006"):
-                raise AwayError(f"{self.name}: {words}; grant the rights in docs/archive.md") from None
+                raise AwayError(f"{self.name}: {words}; grant the rights in docs/operations/archive.md") from None
             raise
 
 

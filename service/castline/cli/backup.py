@@ -18,7 +18,7 @@ def backup(
     from castline.runtime.backup import back_up
 
     if database:
-        raise CastlineError("PostgreSQL has its own tools for this; back it up as docs/runbook.md describes")
+        raise CastlineError("PostgreSQL has its own tools for this; back it up as docs/operations/runbook.md describes")
     if data is None:
         raise CastlineError("say which folder to copy, with --data DIR")
     back_up(data, copy)

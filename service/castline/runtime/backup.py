@@ -14,7 +14,9 @@ from castline.transport.folder import DATABASE, existing
 def back_up(data: Path, copy: Path) -> None:
     """The copy is a data folder itself, as of one moment. It has its name only once it is whole."""
     if existing(data).handed_over and not (data / ARCHIVE_FILE).exists():
-        raise CastlineError(f"{data}: its archive is in PostgreSQL; back both up as docs/runbook.md describes")
+        raise CastlineError(
+            f"{data}: its archive is in PostgreSQL; back both up as docs/operations/runbook.md describes"
+        )
     partial = copy.with_name(f"{copy.name}.partial")
     for path in copy, partial:
         if path.exists():

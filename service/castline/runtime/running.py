@@ -27,7 +27,7 @@ class Door:
         if tokens is None and not is_loopback(host):
             raise CastlineError(
                 f"other machines could reach {host!r}, and faces are biometric data; "
-                "give --tokens FILE (see docs/privacy.md), or serve on 127.0.0.1"
+                "give --tokens FILE (see docs/operations/privacy.md), or serve on 127.0.0.1"
             )
         self.host, self.port, self.tokens = host, port, Tokens.read(tokens) if tokens else None
 

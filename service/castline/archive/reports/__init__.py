@@ -1,4 +1,4 @@
-"""The airtime report. docs/reports.md defines what it counts.
+"""The airtime report. docs/reference/reports.md defines what it counts.
 
 A `Question` is a query checked against the archive. For each channel, `stretches` cuts the range into the time that
 counts for each programme, hour and day, `subjects` says whose airtime each person's is, and `tally` adds it up.

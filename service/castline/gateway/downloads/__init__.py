@@ -1,4 +1,4 @@
-"""The airtime report and its appearances as files. docs/exports.md describes each format."""
+"""The airtime report and its appearances as files. docs/reference/exports.md describes each format."""
 
 from collections.abc import Iterator
 from itertools import chain

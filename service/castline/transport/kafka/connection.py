@@ -109,7 +109,7 @@ class Connection:
             return f"Kafka at {self.hosts} ended the transaction, as it does when another clusterer takes over"
         if isinstance(error, DENIED):
             user = f"user {self.user!r}" if self.user else "this client"
-            return f"Kafka at {self.hosts} denies {user} a right: {error}; grant its role's ACLs from docs/kafka.md"
+            return f"Kafka at {self.hosts} denies {user} a right: {error}; grant its role's ACLs from docs/operations/kafka.md"
         return f"Kafka at {self.hosts}: {error}; see the brokers' logs"
 
     @property
