@@ -10,7 +10,7 @@ from tests.cli.command import castline
 from tests.gateway.service import broadcast
 from tests.shared import ROOT
 
-EXAMPLES = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "client.md").read_text(), re.DOTALL))
+EXAMPLES = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/reference/client.md").read_text(), re.DOTALL))
 
 
 def test_the_manuals_examples_run(embedded, on_kafka, monkeypatch, capsys, tmp_path):

@@ -17,7 +17,7 @@ def test_each_public_function_has_an_example_that_runs(name):
 
 
 def test_the_manual_names_the_whole_api_and_its_examples_run():
-    pages = [ROOT / "docs" / name for name in ("clustering.md", "groups.md")]
+    pages = [ROOT / "docs/reference" / name for name in ("clustering.md", "groups.md")]
     manual = "".join(page.read_text() for page in pages)
     assert [name for name in clustering.__all__ if f"`{name}" not in manual] == []
     for page in pages:

@@ -1,4 +1,7 @@
-"""Which captions name a person, so that an erasure takes those and no others. docs/operations/privacy.md gives the rule."""
+"""Which captions name a person, so that an erasure takes those and no others.
+
+docs/operations/privacy.md gives the rule.
+"""
 
 import re
 import unicodedata

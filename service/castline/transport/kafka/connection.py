@@ -109,7 +109,8 @@ class Connection:
             return f"Kafka at {self.hosts} ended the transaction, as it does when another clusterer takes over"
         if isinstance(error, DENIED):
             user = f"user {self.user!r}" if self.user else "this client"
-            return f"Kafka at {self.hosts} denies {user} a right: {error}; grant its role's ACLs from docs/operations/kafka.md"
+            remedy = "grant its role's ACLs from docs/operations/kafka.md"
+            return f"Kafka at {self.hosts} denies {user} a right: {error}; {remedy}"
         return f"Kafka at {self.hosts}: {error}; see the brokers' logs"
 
     @property
