@@ -3,9 +3,9 @@
 import uuid
 from collections.abc import Callable, Collection, Iterable
 from itertools import zip_longest
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from castline.archive.queries import casts, correction_tracks, printed, trail
 from castline.archive.queries.misnamed import Misnamed, misnamed, names_of
@@ -16,6 +16,7 @@ from castline.messages.corrections import CORRECTION, NO_PERSON, PersonName
 from castline.messages.shots import Name
 
 ERASED_AT_ONCE, ERASED_BYTES_AT_ONCE = 5000, 2**20
+MAX_EXPECTED = 1000
 
 T = TypeVar("T")
 Chosen = Annotated[list[Name], Field(min_length=1, max_length=correction_tracks.MAX_APPEARANCES)]
@@ -24,12 +25,23 @@ Chosen = Annotated[list[Name], Field(min_length=1, max_length=correction_tracks.
 class Signed(BaseModel, extra="forbid"):
     id: Name = Field(default_factory=lambda: uuid.uuid4().hex, description="Choose it yourself to retry safely.")
     by: Name | None = Field(default=None, description="For the trail. A token's name takes its place.")
+    expect: dict[Name, Annotated[str, Field(max_length=200)]] = Field(
+        default={},
+        max_length=MAX_EXPECTED,
+        description="The `version` of each id, as you last saw it. If one has changed, the answer is `stale`.",
+    )
 
 
 class NameRequest(Signed):
     action: Literal["name"]
     person: Name
     name: PersonName | None = Field(description="Null takes the name away.")
+
+
+class RejectNameRequest(Signed):
+    action: Literal["reject_name"]
+    person: Name
+    name: PersonName = Field(description="It is not suggested for them again, however it is spelt.")
 
 
 class MergeRequest(Signed):
@@ -49,12 +61,26 @@ class MoveRequest(Signed):
     action: Literal["split", "not_this_person"]
     person: Name
     appearances: Chosen
+    to: Name | None = Field(default=None, description="With `not_this_person`, who gets them. Else whoever they fit.")
+
+    @model_validator(mode="after")
+    def _splits_to_someone_new(self) -> Self:
+        if self.to and self.action == "split":
+            raise ValueError("a `split` makes a new person; to choose who gets the appearances, use `not_this_person`")
+        return self
 
 
 class NotAFaceRequest(Signed):
     action: Literal["not_a_face"]
     person: Name
     appearances: Chosen | None = Field(default=None, description="Without this field, the whole person.")
+    not_a_face: bool = Field(default=True, description="False makes the whole person a face again.")
+
+    @model_validator(mode="after")
+    def _restores_a_whole_person(self) -> Self:
+        if self.appearances and not self.not_a_face:
+            raise ValueError("only a whole person can be made a face again; leave `appearances` out, or move them")
+        return self
 
 
 class HideRequest(Signed):
@@ -81,6 +107,7 @@ class UndoRequest(Signed):
 
 Request = (
     NameRequest
+    | RejectNameRequest
     | MergeRequest
     | DistinctRequest
     | MoveRequest
@@ -97,7 +124,9 @@ def corrections_for(reading: Reading, request: Request, by: str) -> list[Correct
     """The last of them has the request's id."""
     fields: dict[str, Any] = request.model_dump() | {"cast": reading.name, "by": by, "at": reading.now}
     # The engine forgets a merged id in time, and the archive never does.
-    for role in fields.keys() & {"person", "into", "other"}:
+    for role in fields.keys() & {"person", "into", "other", "to"}:
+        if fields[role] is None:
+            continue
         fields[role] = (person := casts.person(reading, fields[role])).id
         if person.former and request.action != "erase":
             raise NotFoundError(f"{person.id} has expired, or is from before a reset; they can only be erased")

@@ -19,6 +19,9 @@ Span = Annotated[tuple[float, float], _numbers(2)]
 Place = Annotated[tuple[float, float, float, float], _numbers(4)]
 TimedPlace = Annotated[tuple[float, float, float, float, float], _numbers(5)]
 Order = Literal["screen_time", "in_person"]
+Version = Annotated[
+    str, Field(description="For a correction's `expect`. It changes with who they are, and not when they merely air.")
+]
 
 
 def label_of(person: str) -> str:
@@ -95,6 +98,7 @@ class Person(BaseModel, frozen=True):
     on_air_as_still: bool = Field(default=False, description="They are on air, but only as a still.")
     identity: str | None = Field(default=None, description="Who they are across casts, once they are linked.")
     shared_name: bool = Field(default=False, description="The name is their identity's, and was not given here.")
+    version: Version = ""
 
     @property
     def time_in_person(self) -> float:
@@ -114,6 +118,10 @@ class Stream(BaseModel, frozen=True):
     heard_at: float = Field(description="The Unix time at which that shot was handled.")
     on_air: list[Person] = Field(description="Up to 12 listed people, the longest on air first.")
     picture: str | None = Field(default=None, description="The URL of a live feed's latest picture.")
+    on_air_total: int = Field(default=0, description="How many listed people are on air, those in `on_air` included.")
+    unlisted_on_air: int = Field(
+        default=0, description="How many others are on screen, apart from those who are hidden or not a face."
+    )
 
 
 class Cast(BaseModel, frozen=True):
@@ -226,6 +234,15 @@ class Sightings(Page, frozen=True):
     sightings: list[Sighting] = Field(description="The latest first.")
 
 
+class Then(BaseModel, frozen=True):
+    """Someone whom a correction was about, as they were just before it."""
+
+    label: str = Field(description="What they were called, unless that name was erased.")
+    thumbnail: str | None = Field(description="The URL, from the server's root, of a face of theirs, while it is kept.")
+    hidden: bool = Field(default=False, description="They are hidden today.")
+    not_a_face: bool = Field(default=False, description="They are marked as not a face today.")
+
+
 class TrailEntry(BaseModel, frozen=True):
     """A correction, and what became of it."""
 
@@ -238,12 +255,14 @@ class TrailEntry(BaseModel, frozen=True):
     others: list[str] = Field(description="Who gained the tracks, or is kept apart.")
     name: str | None = Field(description="The name that it gave, unless that was erased.")
     labels: dict[str, str] = Field(description="What those of these people who still exist are called now.")
-    on: bool | None = Field(description="Which way a `hide` or a `watch` went.")
+    on: bool | None = Field(description="Which way a `hide`, a `watch` or a `not_a_face` went.")
     undoes: str | None
     undone: bool
     refused: Refusal | None
     reason: str | None
     automatic: bool = Field(default=False, description="Castline accepted a sure name by itself.")
+    then: dict[str, Then] = Field(default={}, description="Each of its people by id, but for those who were erased.")
+    undoable: bool = Field(default=False, description="Whether to offer an undo. What came later may still refuse it.")
 
 
 class Trail(Page, frozen=True):

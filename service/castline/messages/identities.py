@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from castline.messages.api import Appearance, Page, Person, Range, Span
+from castline.messages.api import Appearance, Page, Person, Range, Span, Then, Version
 from castline.messages.updates import Refusal
 
 IdentityOrder = Literal["screen_time", "name"]
@@ -67,6 +67,7 @@ class Identity(BaseModel, frozen=True):
     thumbnail: str | None
     people: list[Member] = Field(description="The longest on screen first.")
     photos: list[GalleryPhoto]
+    version: Version = ""
 
     @property
     def label(self) -> str:
@@ -163,6 +164,9 @@ class DirectoryEntry(BaseModel, frozen=True):
     watched: bool | None = Field(default=None, description="What a `watch` asked for.")
     cast: str | None = None
     person: str | None = Field(default=None, description="The person of that cast who was linked or unlinked.")
+    name: str | None = Field(default=None, description="The name that it gave, unless that was erased.")
+    then: dict[str, Then] = Field(default={}, description="`identity` and `other` by id, unless they were erased.")
+    undoable: bool = Field(default=False, description="Whether to offer an undo. What came later may still refuse it.")
 
 
 class DirectoryTrail(Page, frozen=True):

@@ -1,5 +1,6 @@
 """Answers questions about a cast and its list of people."""
 
+from collections import Counter
 from typing import Any
 
 from castline.archive.queries import ranges
@@ -20,10 +21,13 @@ _ORDERS: dict[Order, str] = {
 def summary(reading: Reading) -> Cast:
     people = reading.people({each.person for each in reading.on_air})
     on_air: dict[int, list[Person]] = {}
+    unlisted: Counter[int] = Counter()
     for stream, key, since, as_still in sorted(reading.on_air, key=lambda each: each.since):
         if people[key].listed:
             in_this_stream = {"on_air_since": since / 1000, "on_air_as_still": as_still}
             on_air.setdefault(stream, []).append(people[key].model_copy(update=in_this_stream))
+        elif not (people[key].hidden or people[key].not_a_face):
+            unlisted[stream] += 1
     streams = [
         Stream(
             name=stream.name,
@@ -32,6 +36,8 @@ def summary(reading: Reading) -> Cast:
             ended=reading.ended_at(stream) is not None,
             heard_at=stream.heard_at,
             on_air=on_air.get(stream.key, [])[:MAX_ON_AIR],
+            on_air_total=len(on_air.get(stream.key, [])),
+            unlisted_on_air=unlisted[stream.key],
         )
         for stream in reading.streams()
         if stream.position is not None and stream.heard_at is not None
