@@ -17,8 +17,8 @@ from castline.simulator.network import Network
 from castline.simulator.studio import picture_of
 from castline.vision.worker import Seen
 
-HEAD_START = 900
-"""Seconds of broadcast that play at once, so that the page opens on something to report."""
+HEAD_START = 2700
+"""Seconds of broadcast, over all channels, that play at once, so that the page opens on something to report."""
 CATCH_UP_SECONDS = 20
 """So much of the head start goes in one batch."""
 
@@ -26,7 +26,7 @@ CATCH_UP_SECONDS = 20
 async def play(intake: Intake, media: Media, report: Report, *, seed: int, channels: int, speed: float) -> None:
     """For ever. At a `speed` of 1 the channels keep to the wall clock."""
     now, began, scheduled_until = asyncio.get_running_loop().time, time.time(), 0.0
-    network, on_air_at = Network(seed, channels, start=round(began - HEAD_START)), now()
+    network, on_air_at = Network(seed, channels, start=round(began - HEAD_START / channels)), now()
     await intake.submit(await asyncio.to_thread(list, network.gallery()))
     with closing(_illustrated(network, media, report)) as shots, ThreadPoolExecutor(1, "castline-demo") as thread:
         batches = (list(each) for _, each in groupby(shots, lambda shot: _batch_of(shot, began)))

@@ -20,7 +20,7 @@ JOBS = "Economist", "Correspondent", "Historian", "Nurse", "Farmer"
 PROGRAMME_SECONDS, BREAK_SECONDS = 300, 30
 """Each programme ends in an advert break."""
 TAGGED = 0.3
-WATCHED = "lead-1"
+WATCHED = "lead-4"
 PHOTO_SHOTS = 600
 """The gallery's photos come from so many shots of a channel that is never shown."""
 
