@@ -1,47 +1,16 @@
-// Who is at the page, and the corrections that they send.
+// The corrections that an analyst sends.
 // @ts-nocheck
 
 import { castApi, request } from "./api.js";
-import { askText, confirmed, toast } from "./dialogs.js";
-import { button, setText } from "./dom.js";
+import { confirmed, toast } from "./dialogs.js";
+import { button } from "./dom.js";
+import { castsOfToken, signature } from "./session.js";
 import { isFromBeforeReset } from "./text.js";
+import { wakeUp } from "./wake.js";
+
+export { castsOfToken, signature, wakeUp };
 
 export const PENDING = "Saved, but not complete yet. Castline will finish it by itself.";
-
-const badge = document.getElementById("analyst");
-let session = null;
-
-export const wakeUp = () => dispatchEvent(new Event("castline:wake"));
-
-export async function refreshSession() {
-  session = await request("GET", "/v1/session");
-  document.body.dataset.role = session.role;
-  document.body.dataset.casts = session.casts ? "some" : "all";
-  badge.hidden = false;
-  setText(badge, session.tokens ? `Sign out ${session.name}` : localStorage.analyst || "Your name");
-}
-
-export function endSession() {
-  session = null;
-  badge.hidden = true;
-}
-
-export const hasSession = () => session !== null;
-
-/** @returns {string[] | null} The only casts that the token is for, or null for all. */
-export const castsOfToken = () => session?.casts ?? null;
-
-export const signature = () => localStorage.analyst || null;
-
-badge.onclick = async () => {
-  if (session.tokens) await request("DELETE", "/v1/session");
-  else {
-    const name = await askText("Sign your corrections", "Your name, for the trail", localStorage.analyst ?? "");
-    if (name !== null) localStorage.analyst = name;
-  }
-  endSession();
-  wakeUp();
-};
 
 /** Shows what went wrong, if anything does, and then resolves to null. */
 export function attempt(work) {

@@ -1,9 +1,10 @@
 // Keeps the page current. The gateway does the folding: an update only tells the page to look again.
 // @ts-nocheck
 
+import { carryAlongLinks } from "./address.js";
 import { keepAlertsIn } from "./alerts/bar.js";
-import { endSession, hasSession, refreshSession } from "./analyst.js";
 import { Follower, castApi, request } from "./api.js";
+import { revealCutText } from "./cut-text.js";
 import { forgetCasts, orNull, recentCasts } from "./directory/api.js";
 import { h, notice, redraw, setText } from "./dom.js";
 import { alertsPage } from "./pages/alerts.js";
@@ -20,6 +21,7 @@ import { searchPage } from "./pages/search.js";
 import { signInPage } from "./pages/sign-in.js";
 import { trailPage } from "./pages/trail.js";
 import { currentRoute, link, siteLink } from "./routes.js";
+import { beginSession, endSession, hasSession } from "./session.js";
 import { setPlaceInTitle } from "./title.js";
 
 const LEAST_PAUSE_MS = 300;
@@ -80,7 +82,7 @@ async function start() {
 
 async function refresh() {
   if (!hasSession()) forgetPages();
-  if (!hasSession() || !location.hash) await Promise.all([refreshSession(), start()]);
+  if (!hasSession() || !location.hash) await Promise.all([beginSession(), start()]);
   if (currentRoute()?.tab === "watchlist") history.replaceState(null, "", siteLink("gallery")); // The released address.
   const route = currentRoute() ?? {};
   const isSitePage = Object.hasOwn(SITE_PAGES, route.page);
@@ -161,6 +163,8 @@ function showStatus(status) {
 
 for (const event of ["hashchange", "castline:wake", "visibilitychange"]) addEventListener(event, () => wake());
 
+carryAlongLinks();
+revealCutText();
 keepAlertsIn($("alerts"));
 
 for (;;) {

@@ -1,24 +1,34 @@
 // Addresses: #/ for the channels, then #/CAST, #/CAST/TAB and #/CAST/people/PERSON. The pages about all casts have no
-// slash after the #, so that no cast's name can clash with them: #PAGE, #PAGE?QUERY and #everyone/IDENTITY.
-// @ts-nocheck
+// slash after the #, so that no cast's name can clash with them: #PAGE and #everyone/IDENTITY. Any may end in ?QUERY.
 
+/** @typedef {{ page?: string, identity?: string, cast?: string, tab?: string, person?: string }} Route */
+
+/** @param {string[]} parts */
 export const link = (...parts) => `#/${parts.map(encodeURIComponent).join("/")}`;
 
+/** @type {(cast: string, id: string) => string} */
 export const personLink = (cast, id) => link(cast, "people", id);
 
+/** @param {string} page */
 export const siteLink = (page) => `#${page}`;
 
+/** @param {string} id */
 export const identityLink = (id) => `#everyone/${encodeURIComponent(id)}`;
 
-/** With no address at all, the page chooses where to start. */
-export function currentRoute() {
-  if (!location.hash) return null;
+/**
+ * An address that cannot be read is that of the channels.
+ * @param {string} address
+ * @returns {Route}
+ */
+export function routeOf(address) {
   try {
-    const [page, ...rest] = location.hash.slice(1).replace(/^(\w+)\?.*/, "$1").split("/").map(decodeURIComponent);
+    const [page, ...rest] = address.slice(1).split("?")[0].split("/").map(decodeURIComponent);
     if (page) return { page, identity: rest[0] };
     const [cast, tab = "people", person] = rest;
     return { cast, tab, person };
   } catch {
-    return { cast: "" };
+    return {};
   }
 }
+
+export const currentRoute = () => routeOf(location.hash);

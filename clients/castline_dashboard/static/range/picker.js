@@ -109,7 +109,10 @@ export class RangePicker {
   #settle(areBothDone) {
     const before = JSON.stringify(this.#choice);
     const makesSense = this.#read(areBothDone);
-    if (JSON.stringify(this.#choice) !== before) this.#onChange();
+    if (JSON.stringify(this.#choice) !== before) {
+      this.element.dispatchEvent(new Event("chosen"));
+      this.#onChange();
+    }
     return makesSense;
   }
 

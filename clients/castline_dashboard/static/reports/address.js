@@ -1,5 +1,6 @@
 // A report's question, as the page's address holds it: #reports?range=yesterday&zone=Europe/Paris&by=channel.
 
+import { queryOf, rangeAsQuery, rangeInAddress } from "../address.js";
 import { withQuery } from "../api.js";
 import { BROWSER_ZONE } from "../range/zones.js";
 import { siteLink } from "../routes.js";
@@ -14,14 +15,12 @@ export const LISTS = /** @type {const} */ (["by", "cast", "channel", "identity",
 
 /** @param {Partial<Question>} question */
 export function reportLink({ preset, from, to, zone = BROWSER_ZONE, ...lists }) {
-  const range = from || to ? { start: from || null, end: to || null } : { range: preset === "all" ? null : preset };
-  return withQuery(siteLink("reports"), { ...range, zone, ...lists });
+  return withQuery(siteLink("reports"), { ...rangeAsQuery({ preset, from, to }), zone, ...lists });
 }
 
 /** @returns {Question} */
 export function questionInAddress() {
-  const given = new URLSearchParams(location.hash.replace(/^[^?]*/, ""));
+  const given = queryOf();
   const lists = /** @type {Record<ListName, string[]>} */ (Object.fromEntries(LISTS.map((name) => [name, [...new Set(given.getAll(name))]])));
-  const [preset, from, to] = ["range", "start", "end"].map((name) => given.get(name) ?? "");
-  return { ...lists, by: lists.by.length ? lists.by : ["person"], preset, from, to, zone: given.get("zone") || BROWSER_ZONE };
+  return { ...lists, by: lists.by.length ? lists.by : ["person"], ...rangeInAddress(), zone: given.get("zone") || BROWSER_ZONE };
 }

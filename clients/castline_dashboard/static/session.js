@@ -1,0 +1,62 @@
+// Who is at the page, and their signing out.
+
+import { inWords, request } from "./api.js";
+import { isolated } from "./bidi.js";
+import { askText, toast } from "./dialogs.js";
+import { setText } from "./dom.js";
+import { wakeUp } from "./wake.js";
+
+/** @typedef {{ name: string, role: string, tokens: boolean, casts: string[] | null }} Session */
+
+const badge = /** @type {HTMLButtonElement} */ (document.getElementById("analyst"));
+const otherTabs = new BroadcastChannel("castline:signed-out");
+/** @type {Session | null} */
+let session = null;
+
+export const hasSession = () => session !== null;
+
+/** The only casts that the token is for, or null for all. */
+export const castsOfToken = () => session?.casts ?? null;
+
+/** @returns {string | null} The name that corrections are signed with, where there are no tokens. */
+export const signature = () => localStorage.analyst || null;
+
+export async function beginSession() {
+  session = /** @type {Session} */ (await request("GET", "/v1/session"));
+  document.body.dataset.role = session.role;
+  document.body.dataset.casts = session.casts ? "some" : "all";
+  showBadge();
+  wakeUp();
+}
+
+/** Loads the page afresh, so that nothing of the session is left: no face, dialog, clip, sound or answer on its way. */
+export function endSession() {
+  if (!session) return;
+  session = null;
+  document.body.hidden = true;
+  location.reload();
+}
+
+function showBadge() {
+  badge.hidden = false;
+  setText(badge, session?.tokens ? `Sign out ${isolated(session.name)}` : (signature() ?? "Your name"));
+}
+
+async function signOut() {
+  try {
+    await request("DELETE", "/v1/session");
+  } catch (error) {
+    return toast(`Signing out failed, so you are still signed in. ${inWords(error)}`, { kind: ".fault" });
+  }
+  otherTabs.postMessage(null);
+  endSession();
+}
+
+async function askName() {
+  const name = await askText("Sign your corrections", "Your name, for the trail", signature() ?? "");
+  if (name !== null) localStorage.analyst = name;
+  showBadge();
+}
+
+badge.onclick = () => (session?.tokens ? signOut() : askName());
+otherTabs.onmessage = endSession;
