@@ -14,6 +14,7 @@ MAX_CARRIED_TRACKS = 30_000
 MAX_ERASED_TRACKS = 30_000
 MAX_REMAINDERS = 200
 MAX_SAMPLES = 64
+MAX_ORIGINS = 1000
 MAX_PHOTOS = 20
 MAX_PHOTO_BYTES = 16 * 2**20
 KEPT_CORRECTIONS = 1000
@@ -22,6 +23,8 @@ AUTOMATIC = "Castline (automatic)"
 """Signs the names that Castline accepts by itself."""
 NO_PERSON = "p0"
 """An erasure of this id takes only a name, from a cast in which its bearer has not been."""
+STALE = "that view is out of date"
+"""Begins the reason of a correction that is refused for its `as_of`."""
 
 PersonName = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")
@@ -67,6 +70,14 @@ class Remainder(Model):
     faces: list[Sample] = Field(default=[], max_length=MAX_SAMPLES)
 
 
+class Origin(Model):
+    """Where an appearance was before a correction moved it. The trail keeps it, so that an undo can tell."""
+
+    appearance: Name
+    person: Name = Field(description="The id that it was assigned to.")
+    seq: int = Field(ge=0, lt=2**63, description="When it was assigned to that id.")
+
+
 class Kept(Span):
     """The other tags of a `tagged` update that an erasure blanks. They are published again, in a new one."""
 
@@ -81,6 +92,11 @@ class BaseCorrection(Model):
     id: Name = Field(description="Unique in the cast. A correction that is sent again changes nothing.")
     by: Name
     at: Seconds = Field(description="Unix time.")
+    as_of: int | None = Field(
+        default=None,
+        ge=0,
+        description="A `seq` of the cast. It is refused if one of its people was merged or corrected after that.",
+    )
 
     @property
     def cast_name(self) -> str:
@@ -116,6 +132,7 @@ class Carrying(BaseCorrection):
 
     tracks: list[Carried] = Field(default=[], max_length=MAX_CARRIED_TRACKS)
     remainders: list[Remainder] = Field(default=[], max_length=MAX_REMAINDERS)
+    origins: list[Origin] = Field(default=[], max_length=MAX_ORIGINS)
 
     def _embeddings(self) -> Iterator[list[float]]:
         yield from (track.embedding for track in self.tracks if track.embedding)
@@ -131,6 +148,13 @@ class Rename(OfPerson):
     def automatic(self) -> bool:
         """Then it is refused if the person has ever had a name, or the cast has ever had this one."""
         return self.by == AUTOMATIC
+
+
+class RejectName(OfPerson):
+    """A suggested name is not theirs. Only the trail keeps this."""
+
+    action: Literal["reject_name"] = "reject_name"
+    digest: Name = Field(description="Stands for the name, which stays out of the log.")
 
 
 class Merge(OfPerson):
@@ -156,12 +180,14 @@ class NotThisPerson(OfPerson, Carrying):
     """Each appearance goes to whoever else it fits, or to someone new."""
 
     action: Literal["not_this_person"] = "not_this_person"
+    to: Name | None = Field(default=None, description="This person gets them all.")
 
 
 class NotAFace(OfPerson, Carrying):
     """The tracks, or without any the whole person, are junk. What looks like them stays off the list too."""
 
     action: Literal["not_a_face"] = "not_a_face"
+    not_a_face: bool = Field(default=True, description="False makes the whole person a face again.")
 
 
 class Hide(OfPerson):
@@ -226,7 +252,7 @@ class Undo(Carrying):
 
 
 Correction = Annotated[
-    Rename | Merge | Distinct | Split | NotThisPerson | NotAFace | Hide | Watch | Enrol | Erase | Undo,
+    Rename | RejectName | Merge | Distinct | Split | NotThisPerson | NotAFace | Hide | Watch | Enrol | Erase | Undo,
     Field(discriminator="action"),
 ]
 CORRECTION: TypeAdapter[Correction] = TypeAdapter(Correction)

@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from castline.messages.corrections import Origin
+
 
 class BaseUpdate(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -198,11 +200,21 @@ class Corrected(BaseUpdate):
     at: float
     person: str | None = Field(description="Whom it was about.")
     others: list[str] = Field(description="Who gained the tracks, or is kept apart.")
-    on: bool | None = Field(description="Which way a `hide` or a `watch` went.")
+    on: bool | None = Field(description="Which way a `hide`, a `watch` or a `not_a_face` went.")
     undoes: str | None
     restores: str | None = Field(description="After an undone merge, the merged id, whose person `others` now holds.")
     refused: Refusal | None = Field(description="If set, nothing changed. `confirm` asks for `force`.")
     reason: str | None
+    digest: str | None = Field(default=None, description="That of a `reject_name`.")
+    unchanged: bool = Field(default=False, description="What it asked for was so already. It is no step of its own.")
+    repeats: str | None = Field(
+        default=None, description="If `unchanged`, the correction that had made it so. An undo of either undoes that."
+    )
+    lapsed: list[str] = Field(
+        default=[], description="The corrections that went with a person whom this undo removed. They no longer stand."
+    )
+    founded: list[str] = Field(default=[], description="Those of `others` whom a move brought into being.")
+    origins: list[Origin] = Field(default=[], description="Where the appearances that it moved had been.")
 
     @property
     def subject(self) -> str:

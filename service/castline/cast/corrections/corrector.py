@@ -25,12 +25,13 @@ from castline.messages import (
     Merge,
     NotAFace,
     NotThisPerson,
+    RejectName,
     Rename,
     Split,
     Undo,
     Watch,
 )
-from castline.messages.corrections import NO_PERSON
+from castline.messages.corrections import NO_PERSON, STALE
 
 
 class Corrector:
@@ -43,9 +44,12 @@ class Corrector:
         outcome, refusal = Outcome(), None
         undone = self._cast.corrections.get(correction.correction) if isinstance(correction, Undo) else None
         try:
+            self._check_freshness(correction)
             self._carry_out(correction, outcome)
         except RefusedError as error:
             refusal = error
+        if not (refusal or isinstance(correction, Distinct | RejectName)):
+            self._writer.outbox.corrected([outcome.person, *outcome.others])
         stands = not (refusal or isinstance(correction, Erase | Undo))
         past = outcome.as_past(self._cast.header.corrections + 1, correction.action, stands=stands)
         self._writer.notes.remember(correction.id, past)
@@ -58,12 +62,23 @@ class Corrector:
                 else None
             ),
             "others": [public_id(other) for other in outcome.others],
-            "on": getattr(correction, "hidden", getattr(correction, "watched", None)),
+            "on": getattr(
+                correction, "hidden", getattr(correction, "watched", getattr(correction, "not_a_face", None))
+            ),
+            "digest": getattr(correction, "digest", None),
             "restores": public_id(undone.person) if undone and undone.action == "merge" and not refusal else None,
             "undoes": correction.correction if isinstance(correction, Undo) else None,
             "refused": refusal and refusal.kind,
             "reason": refusal and str(refusal),
         }
+
+    def _check_freshness(self, correction: Correction) -> None:
+        if correction.as_of is None:
+            return
+        for role in "person", "into", "other", "to":
+            person = self._cast.people.get(self._cast.resolve(private_id(getattr(correction, role, None) or "")))
+            if person and person.changed_at > correction.as_of:
+                raise RefusedError("impossible", f"{STALE}: {getattr(correction, role)} has changed; look again")
 
     def _carry_out(self, correction: Correction, outcome: Outcome) -> None:
         match correction:
@@ -79,6 +94,10 @@ class Corrector:
                 raise RefusedError("impossible", "they have had a name, or someone has had this one; accept it by hand")
             case Rename() | Hide() | Watch():
                 self._describe(outcome, **{field: getattr(correction, field) for field in DESCRIBES[correction.action]})
+            case RejectName():
+                pass
+            case NotAFace(not_a_face=False):
+                self._describe(outcome, not_a_face=False)
             case Merge():
                 self._merge(correction, outcome)
             case Distinct():
@@ -131,12 +150,15 @@ class Corrector:
             raise RefusedError("not_found", "the person has none of those appearances now; look at them again")
         if is_emptied(self._cast, source, correction.remainders):
             raise RefusedError("impossible", "those are all of the person's appearances; leave them at least one")
+        chosen = self._another(source, to) if (to := getattr(correction, "to", None)) else NOBODY
         separately = isinstance(correction, NotThisPerson)
         groups = [[bundle] for bundle in bundles] if separately else [bundles]
-        if not all(any(bundle.face is not None for bundle in group) for group in groups):
+        if not chosen and not all(any(bundle.face is not None for bundle in group) for group in groups):
             raise RefusedError("impossible", "those faces are no longer kept; split them off along with a later one")
 
         def choose(group: list[Bundle], ruled_out: set[int]) -> int:
+            if chosen:
+                return chosen
             face = group[0].face if separately else None
             fits = NOBODY if face is None else likeliest(cast, face, lambda person: person not in ruled_out)
             return fits or self._writer.found()

@@ -25,7 +25,7 @@ class Undoer:
             outcome.others = [self._unmerge(undo, past, person)]
         elif past.described_before:
             self._undescribe(past, person)
-        else:
+        elif past.action != "reject_name":
             outcome.others = self._move_back(undo, past, person)
         self._writer.notes.void(undo.correction)
 

@@ -109,6 +109,8 @@ class Person(Record, frozen=True):
     listed: bool = False
     crowds: list[CrowdSpan] = []
     portrayal: Portrayal | None = None
+    changed_at: int = 0
+    """The cast's `seq` when a merge or a correction last changed who they are."""
 
 
 class Successor(Record, frozen=True):
