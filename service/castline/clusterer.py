@@ -11,6 +11,7 @@ from castline.messages import Assigned, Enrolled, Erased, Face, Message, Shot, S
 from castline.messages.directory import Instruction
 from castline.messages.letters import Letter
 from castline.messages.schedule import SchedulePiece
+from castline.messages.sign_outs import SignOut
 from castline.settings import Settings
 
 MAX_CASTS = 10_000
@@ -34,7 +35,7 @@ class Batch:
     faces: list[Face] = field(default_factory=list)
     """New ones and erased ones, in order."""
     letters: list[Letter] = field(default_factory=list)
-    """For the directory and the schedule."""
+    """For the directory, the schedule and the list of sign-outs."""
     engines: dict[str, Engine] = field(default_factory=dict)
     """The engines that changed, by cast."""
     shots: int = 0
@@ -66,6 +67,8 @@ class Clusterer:
                     batch.letters += letters.of_instruction(message)
                 elif isinstance(message, SchedulePiece):
                     batch.letters.append(letters.of_schedule(message))
+                elif isinstance(message, SignOut):
+                    batch.letters.append(letters.of_sign_out(message))
                 else:
                     self._handle(self._engine(message.cast_name), message, batch)
             except MessageError as error:

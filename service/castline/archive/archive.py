@@ -11,7 +11,7 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-from castline.archive import frames, migrations, rows, schedule, sources, upkeep
+from castline.archive import frames, migrations, rows, schedule, sign_outs, sources, upkeep
 from castline.archive.database import Database, Session, scoped
 from castline.archive.directory import inbox
 from castline.archive.endings import Endings
@@ -31,6 +31,7 @@ from castline.messages.api import Cast, Order, People, Person, Selection
 from castline.messages.letters import Letter
 from castline.messages.media import Names
 from castline.messages.schedule import SCHEDULE
+from castline.messages.sign_outs import SIGN_OUTS
 from castline.settings import DAY
 
 LOG_PAGE = 2000
@@ -130,8 +131,9 @@ class Archive:
             sources.advance(session, step)
             fold(session, self.media, *dated, partial(sources.next_pack, session, step.source))
             mail = [(letter, next(moments)) for letter in letters]
-            inbox.post(session, [each for each in mail if each[0].cast != SCHEDULE])
+            inbox.post(session, [each for each in mail if each[0].cast not in (SCHEDULE, SIGN_OUTS)])
             schedule.take_in(session, (each for each in mail if each[0].cast == SCHEDULE))
+            sign_outs.take_in(session, (each for each in letters if each.cast == SIGN_OUTS))
             if self._thinning:
                 self._thinning.after(session, (each.cast for each in (*updates, *faces)))
             if any(type(update) is Erased or getattr(update, "action", "") == "erase" for update in updates):
@@ -167,6 +169,7 @@ class Archive:
             (kept.log_days, upkeep.age_log),
             (kept.record_days, upkeep.age_record),
             (kept.record_days, schedule.age),
+            (0, sign_outs.age),
         ]
         found = False
         for days, chore in chores:

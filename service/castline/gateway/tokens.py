@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from castline.errors import CastlineError
 from castline.toml_tables import casts_of, is_name, keyed, read_tables
 
 MIN_SECRET, MAX_SECRET = 16, 512
+SESSION_SECONDS = 30 * 86_400
 
 Role = Literal["read", "write"]
 
@@ -49,22 +51,29 @@ class Tokens:
         return matches[0] if matches else None
 
     def by_ticket(self, text: str, now: float) -> Caller | None:
-        until, given = text.partition(".")[0], text.encode()
-        matches = [caller for key, caller in self._callers if hmac.compare_digest(_signed(key, until).encode(), given)]
-        return matches[0] if matches and now < int(until) else None
+        claim, given = text.rpartition(".")[0], text.encode()
+        matches = [caller for key, caller in self._callers if hmac.compare_digest(_signed(key, claim).encode(), given)]
+        return matches[0] if matches and now < end_of(text) else None
 
 
 def ticket(secret: str, until: int) -> str:
-    """Stands in for a secret until a Unix time. Every gateway that has the token honours it, with no shared state."""
-    return _signed(_key(secret), str(until))
+    """Stands in for a secret until a Unix time. Every gateway that has the token honours it, with no shared state.
+
+    Each is unique, so that one can be signed out alone. Those that earlier releases made lack the random part.
+    """
+    return _signed(_key(secret), f"{until}.{secrets.token_hex(16)}")
+
+
+def end_of(ticket: str) -> int:
+    return int(ticket.partition(".")[0])
 
 
 def _key(secret: str) -> bytes:
     return hashlib.sha256(secret.encode(errors="replace")).digest()
 
 
-def _signed(key: bytes, until: str) -> str:
-    return f"{until}.{hmac.digest(key, until.encode(), 'sha256').hex()}"
+def _signed(key: bytes, claim: str) -> str:
+    return f"{claim}.{hmac.digest(key, claim.encode(), 'sha256').hex()}"
 
 
 def _token(table: dict[str, Any]) -> tuple[str, Caller]:

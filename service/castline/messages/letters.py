@@ -1,5 +1,5 @@
 """What travels from the clusterers to the directory: casts' bulletins, and analysts' instructions.
-A schedule's pieces travel likewise, and end in the archive.
+A schedule's pieces and sign-outs travel likewise, and end in the archive.
 
 Letters go beside the faces, so that they keep their order and can be erased.
 """
@@ -13,6 +13,7 @@ from castline.errors import MessageError
 from castline.messages.directory import DIRECTORY, INSTRUCTION, AnyInstruction, EraseIdentity
 from castline.messages.portraits import Departure, FromCast
 from castline.messages.schedule import SCHEDULE, SchedulePiece
+from castline.messages.sign_outs import SIGN_OUTS, SignOut
 
 VERSION = 1
 MAX_LETTER_BYTES = 900_000
@@ -42,6 +43,10 @@ def of_bulletin(bulletin: FromCast) -> Letter:
 
 def of_schedule(piece: SchedulePiece) -> Letter:
     return Letter(SCHEDULE, f"{piece.id} {piece.number}", piece.to_json().encode())
+
+
+def of_sign_out(sign_out: SignOut) -> Letter:
+    return Letter(SIGN_OUTS, sign_out.digest, sign_out.to_json().encode())
 
 
 def of_instruction(instruction: AnyInstruction) -> Iterator[Letter]:

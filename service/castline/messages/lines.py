@@ -13,16 +13,23 @@ from castline.messages.corrections import CORRECTION, Correction
 from castline.messages.directory import INSTRUCTION, AnyInstruction
 from castline.messages.schedule import SchedulePiece
 from castline.messages.shots import CUES, MAX_SECONDS, Shot
+from castline.messages.sign_outs import SignOut
 
 Message = Shot | Correction
 """What a cast takes."""
-Submission = Message | AnyInstruction | SchedulePiece
+Submission = Message | AnyInstruction | SchedulePiece | SignOut
 """What the log of shots takes."""
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
 MAX_MESSAGE_BYTES = 8 * 2**20
 TOO_LARGE = f"the message is over {MAX_MESSAGE_BYTES >> 20} MiB; send the shot in shorter pieces"
+_OTHER_KINDS: dict[str, Callable[[bytes], Submission]] = {
+    "correction": CORRECTION.validate_json,
+    "directory": INSTRUCTION.validate_json,
+    "schedule": SchedulePiece.model_validate_json,
+    "sign_out": SignOut.model_validate_json,
+}
 _REMEDIES = {
     "json_invalid": "write one JSON object a line, in UTF-8",
     "model_type": "write one JSON object a line",
@@ -97,11 +104,9 @@ def _shot_or_correction(line: bytes) -> Submission:
         return Shot.model_validate_json(line)
     except ValidationError as error:
         kind = next((fault["input"] for fault in error.errors() if fault["loc"] == ("type",)), None)
-        if kind not in ("correction", "directory", "schedule"):
+        if not isinstance(kind, str) or kind not in _OTHER_KINDS:
             raise
-    if kind == "schedule":
-        return SchedulePiece.model_validate_json(line)
-    return CORRECTION.validate_json(line) if kind == "correction" else INSTRUCTION.validate_json(line)
+    return _OTHER_KINDS[kind](line)
 
 
 def _explain(problem: ErrorDetails) -> str:

@@ -101,7 +101,7 @@ async def gateway(
         probed = [part for part in parts if not (keeping.database and isinstance(part, Archiver))]
         async with (
             Sender.connected(topics) as sender,
-            dashboard(sender, archive, probed, door, photos=photos, catch_up=lag.catch_up),
+            dashboard(sender, archive, probed, door, photos=photos, catch_up=lag.catch_up, is_whole=lag.ready),
             accepting(archive, sender, accept_names),
         ):
             await together(*(part.run() for part in parts))

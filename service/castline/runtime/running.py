@@ -47,6 +47,7 @@ async def dashboard(
     *,
     photos: Callable[[], PhotoReader] | None = None,
     catch_up: CatchUp | None = None,
+    is_whole: Callable[[], bool] | None = None,
     simulated: bool = False,
 ) -> AsyncIterator[None]:
     from castline.gateway import create_app, serving
@@ -59,6 +60,7 @@ async def dashboard(
         photos=photos,
         clips=cut_clip,
         catch_up=catch_up,
+        is_whole=is_whole,
         simulated=simulated,
     )
     # A long report makes enough objects for several full collections, each of which would walk all that start-up made.

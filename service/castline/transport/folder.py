@@ -60,7 +60,7 @@ _FORMAT_4 = """
     PRAGMA user_version = 4;
     COMMIT;
 """
-# From this format on, a schedule may wait among the letters, and advert breaks in the updates.
+# From this format on, a schedule or a sign-out may wait among the letters, and advert breaks in the updates.
 _FORMAT_5 = """
     BEGIN;
     ALTER TABLE faces ADD COLUMN caption BLOB;

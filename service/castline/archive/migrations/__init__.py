@@ -8,7 +8,7 @@ import sqlalchemy
 from castline.archive.database import Database, Session
 from castline.errors import CastlineError
 
-VERSION = 5
+VERSION = 6
 _LOCK = 0x6361_7374
 _ONE_AT_A_TIME = threading.Lock()
 """Alembic keeps its context in module globals."""

@@ -1,6 +1,7 @@
 """Decides who is calling, and what they may do."""
 
 import time
+from collections.abc import Awaitable, Callable
 from typing import Annotated
 from urllib.parse import unquote
 
@@ -8,6 +9,7 @@ from fastapi import Depends, HTTPException, Request, Security
 from fastapi.security import APIKeyCookie, HTTPBearer
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from castline.errors import CastlineError
 from castline.gateway.tokens import ANYONE, Caller, Tokens
 from castline.gateway.web.parameters import refuse_repeats
 from castline.gateway.web.problems import problem
@@ -24,13 +26,18 @@ MAX_SIGN_IN_BYTES = 4096
 _BEARER = HTTPBearer(scheme_name="token", description="Needed if the gateway was given tokens.", auto_error=False)
 _SESSION = APIKeyCookie(name=COOKIE, scheme_name="session", description="From POST /v1/session.", auto_error=False)
 
+HasEnded = Callable[[], bool]
+"""Whether the caller's session has ended by now."""
+Watch = Callable[[str, Caller], Awaitable[HasEnded]]
+
 
 class Gate:
     """Turns strangers away from all of /v1, before a route is chosen or a body is read, and limits the bodies."""
 
-    def __init__(self, app: ASGIApp, tokens: Tokens | None) -> None:
+    def __init__(self, app: ASGIApp, tokens: Tokens | None, watch: Watch) -> None:
         self._app = app
         self._tokens = tokens
+        self._watch = watch
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self._app
@@ -41,22 +48,27 @@ class Gate:
             limit = MAX_SCHEDULE_BYTES if path == "/v1/schedule" else MAX_BODY_BYTES
             request, receive = Request(scope), _limited(scope, receive, limit)
             try:
-                request.state.caller = await _identified(request, self._tokens) if self._tokens else ANYONE
+                request.state.caller, request.state.has_ended = await self._identified(request)
             except HTTPException as refusal:
                 app = problem(refusal.status_code, refusal.detail, refusal.headers)
+            except CastlineError:  # Its words would name the database to someone who may have signed out.
+                app = problem(503, "this gateway cannot check sessions until it has read its archive; ask again later")
         await app(scope, receive, send)
 
-
-async def _identified(request: Request, tokens: Tokens) -> Caller:
-    if bearer := await _BEARER(request):
-        caller, otherwise = tokens.by_secret(bearer.credentials), UNKNOWN_TOKEN
-    elif ticket := await _SESSION(request):
-        caller, otherwise = tokens.by_ticket(ticket, time.time()), "the session has ended; sign in again"
-    else:
-        caller, otherwise = None, "this gateway needs a token; sign in, or send one as `Authorization: Bearer TOKEN`"
-    if caller is None:
-        raise HTTPException(401, otherwise, CHALLENGE)
-    return caller
+    async def _identified(self, request: Request) -> tuple[Caller, HasEnded]:
+        if self._tokens is None:
+            return ANYONE, lambda: False
+        refusal = "this gateway needs a token; sign in, or send one as `Authorization: Bearer TOKEN`"
+        if bearer := await _BEARER(request):
+            if caller := self._tokens.by_secret(bearer.credentials):
+                return caller, lambda: False
+            refusal = UNKNOWN_TOKEN
+        elif ticket := await _SESSION(request):
+            caller = self._tokens.by_ticket(ticket, time.time())
+            if caller and not (has_ended := await self._watch(ticket, caller))():
+                return caller, has_ended
+            refusal = "the session has ended; sign in again"
+        raise HTTPException(401, refusal, CHALLENGE)
 
 
 def _limited(scope: Scope, receive: Receive, limit: int) -> Receive:

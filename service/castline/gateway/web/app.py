@@ -36,6 +36,7 @@ from castline.gateway.web.reports import report_routes
 from castline.gateway.web.schedule import schedule_routes
 from castline.gateway.web.search import search_routes
 from castline.gateway.web.session import session_routes
+from castline.gateway.web.sign_outs import IsWhole, SignOuts
 
 
 def create_app(
@@ -48,12 +49,15 @@ def create_app(
     photos: Callable[[], PhotoReader] | None = None,
     clips: Cut | None = None,
     catch_up: CatchUp | None = None,
+    is_whole: IsWhole | None = None,
 ) -> FastAPI:
     """The HTTP API and the page. The probes ask all that is `probed`, and `simulated` marks the people as made up.
 
     Without `tokens`, whoever reaches the app may read and write. Without `photos`, faces come only as embeddings.
-    Without `clips`, no video is served. An archive that may lag behind the intake needs `catch_up`.
+    Without `clips`, no video is served. An archive that may lag behind the intake needs `catch_up` and `is_whole`.
     """
+    feed, desk = Feed(archive), Desk(archive, intake, catch_up)
+    sign_outs = SignOuts(desk, feed.wake_all, is_whole)
     app = FastAPI(
         title="Castline",
         summary="Who is on air, since when and for how long.",
@@ -63,8 +67,8 @@ def create_app(
         redirect_slashes=False,
         responses=DOCUMENTED,
         generate_unique_id_function=lambda route: route.name,
+        lifespan=(lambda _: sign_outs.following()) if tokens else None,
     )
-    feed, desk = Feed(archive), Desk(archive, intake, catch_up)
     directory_desk, embedder, replica = DirectoryDesk(desk), Embedder(photos), Replica(archive)
     app.state.hang_up = feed.hang_up
     for routes in (
@@ -86,11 +90,11 @@ def create_app(
         alert_routes(archive, desk),
     ):
         app.include_router(routes, prefix="/v1", dependencies=[Depends(reader)])
-    app.include_router(session_routes(tokens), prefix="/v1")
+    app.include_router(session_routes(tokens, sign_outs), prefix="/v1")
     app.include_router(operation_routes(probed, StreamAges(archive)))
     _add_page(app)
     handle_errors(app)
-    app.add_middleware(Gate, tokens=tokens)
+    app.add_middleware(Gate, tokens=tokens, watch=sign_outs.watch)
     app.add_middleware(RouteBeforeDecoding)
     app.add_middleware(Guard, any_host=tokens is not None)
     return app

@@ -6,12 +6,13 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Header, HTTPException, Query
+from fastapi import APIRouter, Header, HTTPException, Query, Request
 from fastapi.responses import StreamingResponse
 from prometheus_client import Gauge
 
 from castline.archive import Archive, Cursor
 from castline.errors import AwayError
+from castline.gateway.web.access import HasEnded
 from castline.gateway.web.names import PathName
 
 HEARTBEAT_SECONDS = 10
@@ -40,7 +41,12 @@ class Feed:
         while self._alarms:
             self._alarms.pop().set()
 
-    async def events(self, cast: str, cursor: Cursor) -> AsyncIterator[str]:
+    def wake_all(self) -> None:
+        """Have each stream see whether its session has ended."""
+        for alarm in self._alarms:
+            alarm.set()
+
+    async def events(self, cast: str, cursor: Cursor, has_ended: HasEnded) -> AsyncIterator[str]:
         loop, alarm = asyncio.get_running_loop(), asyncio.Event()
 
         def wake(changed: set[str]) -> None:
@@ -55,6 +61,8 @@ class Feed:
                 while alarm in self._alarms:
                     alarm.clear()
                     head, updates = await asyncio.to_thread(self._archive.backlog, cast, cursor)
+                    if has_ended():
+                        return
                     if updates is None:
                         yield _resync(head, cursor)
                         return
@@ -85,6 +93,7 @@ def feed_routes(archive: Archive, feed: Feed) -> APIRouter:
     @router.get("/casts/{cast}/events", response_class=EventStream)
     def follow_cast(
         cast: PathName,
+        request: Request,
         after: Annotated[int | None, Query(ge=0, lt=2**63, description="A snapshot's `seq`; by default, now.")] = None,
         epoch: Annotated[str | None, Query(description="That snapshot's `epoch`.")] = None,
         last_event_id: Annotated[str | None, Header(pattern=r"^(.*:)?[0-9]{1,18}$")] = None,
@@ -97,7 +106,8 @@ def feed_routes(archive: Archive, feed: Feed) -> APIRouter:
             epoch, _, seq = last_event_id.rpartition(":")
             after = int(seq)
         cursor = Cursor(epoch or head.epoch, head.seq if after is None else after)
-        events = feed.events(cast, cursor) if cursor.epoch == head.epoch else [_resync(head, cursor)]
+        is_current = cursor.epoch == head.epoch
+        events = feed.events(cast, cursor, request.state.has_ended) if is_current else [_resync(head, cursor)]
         return EventStream(events, headers={"X-Accel-Buffering": "no"})
 
     return router

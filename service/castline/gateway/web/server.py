@@ -34,12 +34,13 @@ async def serving(app: FastAPI, host: str, port: int) -> AsyncIterator[str]:
     )
     server = _Server(config)
     with _listen(host, port) as listener:
-        running = asyncio.create_task(server.serve([listener]))
-        try:
-            yield _url(listener)
-        finally:
-            server.should_exit = True
-            await _drain(app, server, running)
+        async with app.router.lifespan_context(app):
+            running = asyncio.create_task(server.serve([listener]))
+            try:
+                yield _url(listener)
+            finally:
+                server.should_exit = True
+                await _drain(app, server, running)
 
 
 async def _drain(app: FastAPI, server: _Server, running: asyncio.Task[None]) -> None:

@@ -5,10 +5,9 @@ import time
 from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 
-from castline.gateway.tokens import ANYONE, Caller, Role, Tokens, ticket
+from castline.gateway.tokens import ANYONE, SESSION_SECONDS, Caller, Role, Tokens, ticket
 from castline.gateway.web.access import CHALLENGE, COOKIE, UNKNOWN_TOKEN, Reader
-
-SESSION_SECONDS = 30 * 86_400
+from castline.gateway.web.sign_outs import SignOuts
 
 
 class SignIn(BaseModel):
@@ -22,7 +21,7 @@ class Session(BaseModel):
     tokens: bool = Field(description="Whether this gateway asks for tokens.")
 
 
-def session_routes(tokens: Tokens | None) -> APIRouter:
+def session_routes(tokens: Tokens | None, sign_outs: SignOuts) -> APIRouter:
     router = APIRouter(prefix="/session", tags=["access"])
 
     def session_of(caller: Caller) -> Session:
@@ -54,8 +53,11 @@ def session_routes(tokens: Tokens | None) -> APIRouter:
         return session_of(caller)
 
     @router.delete("", status_code=204)
-    async def sign_out(response: Response) -> None:
-        """Take the cookie from this browser."""
+    async def sign_out(request: Request, response: Response) -> None:
+        """End the cookie and every copy of it, on all gateways. After an error, the session may go on."""
+        cookie = request.cookies.get(COOKIE, "")
+        if tokens and (caller := tokens.by_ticket(cookie, time.time())):
+            await sign_outs.end(cookie, caller)
         response.delete_cookie(COOKIE, httponly=True, samesite="strict")
 
     return router
