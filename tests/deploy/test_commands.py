@@ -37,7 +37,7 @@ def parse(monkeypatch):
 
 def test_every_variable_that_is_named_exists():
     files = [DEPLOY / "Dockerfile", *DEPLOY.glob("*.yaml"), *K8S.rglob("*.yaml")]
-    files += [ROOT / "docs/operations/deployment.md", ROOT / "docs/operations/runbook.md"]
+    files += [ROOT / f"docs/operations/{page}.md" for page in ("deployment", "runbook", "upgrading")]
     named = {variable for file in files for variable in re.findall(r"CASTLINE_\w+", file.read_text())}
     assert "CASTLINE_KAFKA" in named
     assert named - settings_of(*COMMANDS.values()) == set()
