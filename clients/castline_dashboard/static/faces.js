@@ -1,6 +1,7 @@
 // The ways in which a person is drawn: a face, a chip, a strip of airtime and a card.
 // @ts-nocheck
 
+import { named } from "./bidi.js";
 import { h, redraw, setText } from "./dom.js";
 import { personLink } from "./routes.js";
 import { counted, isOnAirInPerson, isOnlyAStill, lastSeen, nameOf, timesOf } from "./text.js";
@@ -21,16 +22,28 @@ export function face(url = null) {
   return element;
 }
 
+/** @typedef {{ hidden?: boolean, not_a_face?: boolean }} Marks */
+
+/** @param {Marks} person */
+const markOf = (person) => (person.not_a_face ? "Not a face" : person.hidden ? "Hidden" : "");
+
+/**
+ * Says that someone is left out of the list and of reports. It is empty for everyone else.
+ * @param {Marks} person
+ */
+export const mark = (person) => h("span.mark", markOf(person));
+
 /** @returns {HTMLElement & { fill(person: object, detail?: string): void }} */
 export function chip(cast, person, detail = lastSeen(person)) {
-  const [portrait, name, seen] = [face(), h("span.name"), h("span.seen")];
-  const element = h("a.chip", { href: personLink(cast, person.id) }, portrait, h("span.words", name, seen));
+  const [portrait, name, seen, marked] = [face(), named("", "span.name"), h("span.seen"), mark(person)];
+  const element = h("a.chip", { href: personLink(cast, person.id) }, portrait, h("span.words", name, seen, marked));
   element.fill = (now, text = lastSeen(now)) => {
     portrait.show(now.thumbnail);
     element.classList.toggle("on-air", isOnAirInPerson(now));
     element.classList.toggle("still", now.on_air_as_still);
     element.classList.toggle("watched", now.watched);
-    setText(name, nameOf(now));
+    name.show(nameOf(now));
+    setText(marked, markOf(now));
     setText(seen, text);
   };
   element.fill(person, detail);
@@ -61,7 +74,8 @@ export function strip() {
 
 /** The word on someone's card and page, if there is one. */
 export function presenceOf(person) {
-  if (person.former) return "Former";
+  if (person.former) return ["Former", markOf(person)].filter(Boolean).join(" · ");
+  if (markOf(person)) return markOf(person);
   if (isOnlyAStill(person)) return "Only a still";
   if (person.on_air) return person.on_air_as_still ? "On as a still" : "On air";
   return "";
@@ -69,7 +83,7 @@ export function presenceOf(person) {
 
 export function card(cast, { id }) {
   const [portrait, airtime, tally] = [face(), strip(), h("span.tally")];
-  const [name, time, appearances, seen] = ["h3.name", "span.time", "p.appearances", "p.seen"].map((part) => h(part));
+  const [name, time, appearances, seen] = [named("", "h3.name"), h("span.time"), h("p.appearances"), h("p.seen")];
   const [unit, stillTime] = [h("span.unit"), h("p.still-time")];
   const facts = h("div.facts", name, " ", h("p.screen-time", time, " ", unit), airtime, " ", appearances, " ", seen, " ", stillTime);
   const element = h("li.card", { "data-person": id }, h("a", { href: personLink(cast, id) }, portrait, tally, " ", facts));
@@ -78,9 +92,9 @@ export function card(cast, { id }) {
     element.classList.toggle("on-air", isOnAirInPerson(person));
     element.classList.toggle("still", isOnlyAStill(person));
     name.classList.toggle("unnamed", !person.name);
-    tally.classList.toggle("off", !isOnAirInPerson(person));
+    tally.classList.toggle("off", !isOnAirInPerson(person) || markOf(person) !== "");
     setText(tally, presenceOf(person));
-    setText(name, nameOf(person));
+    name.show(nameOf(person));
     const [main, besides] = timesOf(person);
     setText(time, main[0]);
     setText(unit, main[1]);

@@ -1,10 +1,11 @@
-// A list that is updated in place, and keeps its order while the pointer or the focus is in it.
+// Lists that are updated in place, so that nothing moves from under the pointer or the focus.
 // @ts-nocheck
 
 const SLIDE = { duration: 450, easing: "cubic-bezier(0.2, 0, 0, 1)" };
 const MAX_SLIDING = 200;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
+/** It keeps its order while the pointer or the focus is in it. */
 export class LiveList {
   #list;
   #make;
@@ -12,6 +13,7 @@ export class LiveList {
   #items = new Map();
   #keys = [];
   #isLetGo = false;
+  slides = true;
 
   /** `make(value)` gives an element whose `fill(value)` writes a value into it. */
   constructor(list, make, keyOf = (value) => value.id) {
@@ -55,7 +57,7 @@ export class LiveList {
     const items = this.#keys.map((key) => this.#items.get(key));
     const inOrder = items.length === this.#items.size && items.every((item, at) => item === this.#list.children[at]);
     if (inOrder || (this.#held && !this.#isLetGo)) return;
-    const sliding = stillness.matches || items.length > MAX_SLIDING ? [] : items;
+    const sliding = !this.slides || stillness.matches || items.length > MAX_SLIDING ? [] : items;
     const before = sliding.map(placeOf);
     for (const gone of this.#list.querySelectorAll(":scope > .gone")) gone.remove();
     this.#items = new Map(this.#keys.map((key, at) => [key, items[at]]));
@@ -68,6 +70,29 @@ export class LiveList {
       const [across, down] = [before[at][0] - left, before[at][1] - top];
       if (across || down) items[at].animate({ translate: [`${across}px ${down}px`, "0 0"] }, SLIDE);
     });
+  }
+}
+
+/** New rows come in at the top at once. If the pointer is on a row's `.actions`, the page scrolls so that they stay under it. */
+export class LiveLog extends LiveList {
+  #rows;
+  slides = false;
+
+  constructor(rows, make, keyOf = (value) => value.id) {
+    super(rows, make, keyOf);
+    this.#rows = rows;
+  }
+
+  show(values) {
+    const aimedAt = matchMedia("(hover: hover)").matches ? this.#rows.querySelector(".actions:hover")?.parentElement : null;
+    const before = aimedAt?.getBoundingClientRect().top;
+    this.letGo();
+    super.show(values);
+    const shift = aimedAt?.isConnected ? aimedAt.getBoundingClientRect().top - before : 0;
+    if (!shift) return;
+    const page = this.#rows.parentElement;
+    page.style.minHeight = `${innerHeight + shift - page.getBoundingClientRect().top}px`; // A short page has no room to scroll.
+    scrollBy(0, shift);
   }
 }
 

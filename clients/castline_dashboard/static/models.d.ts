@@ -9,6 +9,8 @@ export interface Person {
   name: string | null;
   listed: boolean;
   hidden: boolean;
+  not_a_face: boolean;
+  watched: boolean;
   former: boolean;
   screen_time: number;
   on_air: boolean;
@@ -16,6 +18,7 @@ export interface Person {
   thumbnail: string | null;
   identity: string | null;
   shared_name: boolean;
+  version: string;
 }
 
 export interface Stream {
@@ -25,17 +28,48 @@ export interface Stream {
   ended: boolean;
   heard_at: number;
   picture: string | null;
+  on_air: Person[];
+  on_air_total: number;
+  unlisted_on_air: number;
 }
 
 export interface Cast {
   name: string;
+  people: number;
   streams: Stream[];
+}
+
+export interface Then {
+  label: string;
+  thumbnail: string | null;
+  hidden: boolean;
+  not_a_face: boolean;
 }
 
 export interface TrailEntry {
   id: string;
+  seq: number;
+  action: string;
+  by: string;
+  at: number;
   person: string | null;
   others: string[];
+  name: string | null;
+  labels: Record<string, string>;
+  then: Record<string, Then>;
+  on: boolean | null;
+  undoes: string | null;
+  undone: boolean;
+  undoable: boolean;
+  refused: string | null;
+  reason: string | null;
+  automatic: boolean;
+}
+
+export interface Duplicate {
+  person: Person;
+  into: Person;
+  similarity: number;
 }
 
 export interface Member {
@@ -63,6 +97,7 @@ export interface Identity {
   thumbnail: string | null;
   people: Member[];
   photos: GalleryPhoto[];
+  version: string;
 }
 
 export interface Identities {
@@ -175,7 +210,11 @@ export interface DirectoryEntry {
   labels: Record<string, string>;
   changed: boolean;
   undone: boolean;
+  undoable: boolean;
   refused: string | null;
+  reason: string | null;
+  name: string | null;
+  then: Record<string, Then>;
   watched: boolean | null;
   cast: string | null;
   person: string | null;

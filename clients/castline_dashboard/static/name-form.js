@@ -1,22 +1,48 @@
 // The field in which a person or an identity is named.
 
+import { isolated, named } from "./bidi.js";
 import { h } from "./dom.js";
 
-/** @param {(name: string | null, done: string) => unknown} save */
+/**
+ * @param {string} label What they are called so far.
+ * @param {string | null} name
+ */
+export const namingWords = (label, name) => ({
+  question: name ? `Give ${isolated(label)} the name ${isolated(name)}?` : `Remove the name of ${isolated(label)}?`,
+  verb: name ? "Save name" : "Remove name",
+  done: () => (name ? ["Named ", named(name), "."] : "Name removed."),
+});
+
+/**
+ * @template {{ name: string | null }} Named
+ * @param {(seen: Named, name: string | null) => Promise<unknown>} save It is given them as they were when the typing began.
+ */
 export function nameForm(save) {
-  const input = h("input", { placeholder: "Give a name", "aria-label": "Name", maxLength: 200 });
+  const input = h("input", { placeholder: "Give a name", "aria-label": "Name", maxLength: 200, dir: "auto" });
   const form = h("form.inline.write", input, h("button.primary", "Save name"));
-  form.onsubmit = (event) => {
+  /** @type {Named} */
+  let latest;
+  /** @type {Named | null} */
+  let whenTypingBegan = null;
+  /** @type {string | null | undefined} */
+  let saved;
+  input.oninput = () => void (whenTypingBegan = input.value === input.defaultValue ? null : (whenTypingBegan ?? latest));
+  form.onsubmit = async (event) => {
     event.preventDefault();
     const name = input.value.trim() || null;
-    save(name, name ? `Named ${name}.` : "Name removed.");
+    // The name that they have can be saved once, which confirms an automatic or a shared one.
+    if (name === latest.name && (name === saved || name === null)) return;
+    if (!(await save(whenTypingBegan ?? latest, name))) return;
+    saved = name;
+    if (name === (input.value.trim() || null)) whenTypingBegan = null;
   };
-  /**
-   * Typing is overwritten only when the name itself changes.
-   * @param {{ name: string | null }} named
-   */
-  const fill = ({ name }) => {
-    if (input.defaultValue !== (name ?? "")) input.value = input.defaultValue = name ?? "";
+  /** @param {Named} now */
+  const fill = (now) => {
+    latest = now;
+    if (input.defaultValue === (now.name ?? "")) return;
+    const typed = input.value;
+    input.defaultValue = now.name ?? "";
+    input.value = whenTypingBegan ? typed : input.defaultValue;
   };
   return Object.assign(form, { fill });
 }

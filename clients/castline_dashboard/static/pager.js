@@ -1,7 +1,7 @@
 // Moves through a long list a page at a time, so that its last page costs no more than its first.
 
-import { wakeUp } from "./analyst.js";
 import { button, h, setText } from "./dom.js";
+import { wakeUp } from "./wake.js";
 
 export class Pager {
   #size;

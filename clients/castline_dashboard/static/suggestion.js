@@ -1,30 +1,58 @@
 // A name that is suggested for a person, and what bears it out.
 
-import { correct } from "./analyst.js";
-import { button, h } from "./dom.js";
+import { isolated, named } from "./bidi.js";
+import { correct } from "./corrections/cast.js";
+import { button, h, redraw, setText } from "./dom.js";
 import { face } from "./faces.js";
+import { naming, who } from "./person/actions.js";
 import { counted, moment, percent } from "./text.js";
 
-/** @import { Suggestion } from "./models" */
+/** @import { Action } from "./corrections/cast.js" */
+/** @import { Person, Suggestion } from "./models" */
+
+/** @type {(name: string) => (person: Person) => Action} */
+const rejecting = (name) => (person) => ({
+  correction: { action: "reject_name", person: person.id, name },
+  question: `Reject the name ${isolated(name)} for ${who(person)}?`,
+  verb: "Reject",
+  done: () => ["Rejected. ", named(name), " will not be suggested for them again."],
+});
 
 /**
  * @param {string} cast
- * @param {Suggestion} suggestion
+ * @param {() => void} [onAnswer]
  */
-export function suggestedName(cast, { person, name, role, source, confidence, mentions, captions }) {
-  const accept = () => correct(cast, { action: "name", person: person.id, name }, `Named ${name}.`);
-  const why = source === "screen" ? "read from the picture" : `named in ${mentions} of ${counted(captions, "captioned shot")}`;
-  const words = [h("strong", { dir: "auto" }, name), " ", role && h("span.role", { dir: "auto" }, role), " "];
-  const replacing = person.name ? ", in place of the name that was accepted automatically" : "";
-  const sureness = h("span.seen", `${percent(Math.min(confidence, 0.99))} sure: ${why}${replacing}`);
-  return h("p.suggestion", h("span.words", words, sureness), button("Accept", accept, ".primary.write"));
+export function suggestedName(cast, onAnswer) {
+  const [name, role, sureness] = [named("", "strong"), named("", "span.role"), h("span.seen")];
+  /** @type {Suggestion} */
+  let shown;
+  /** @param {typeof rejecting} plan */
+  const answer = (plan) => correct(cast, [shown.person], plan(shown.name)).then(onAnswer);
+  const actions = h("span.actions.write", button("Reject", () => answer(rejecting)), button("Accept", () => answer(naming), ".primary"));
+  /** @param {Suggestion} suggestion */
+  const fill = (suggestion) => {
+    const { person, source, confidence, mentions, captions } = (shown = suggestion);
+    const why = source === "screen" ? "read from the picture" : `named in ${mentions} of ${counted(captions, "captioned shot")}`;
+    const replacing = person.name ? ", in place of the name that was accepted automatically" : "";
+    name.show(shown.name);
+    role.show(shown.role ?? "");
+    setText(sureness, `${percent(Math.min(confidence, 0.99))} sure: ${why}${replacing}`);
+  };
+  return Object.assign(h("p.suggestion", h("span.words", name, " ", role, " ", sureness), actions), { fill });
+}
+
+export function evidenceFor() {
+  const element = h("div.evidence");
+  /** @param {Suggestion} suggestion */
+  const fill = (suggestion) => redraw(element, suggestion.evidence.map(({ start, frame }) => [start, frame]), () => frameOrFaces(suggestion));
+  return Object.assign(element, { fill });
 }
 
 /**
  * The frame in which the name was printed. For a name from subtitles, or once the frame is gone, the faces.
  * @param {Suggestion} suggestion
  */
-export function evidenceFor({ source, evidence, name }) {
+function frameOrFaces({ source, evidence, name }) {
   const faces = h("span.proofs", evidence.map(({ thumbnail, start }) => h("span.proof", face(thumbnail), moment(start))));
   const printed = source === "screen" ? evidence.findLast((each) => each.frame) : undefined;
   if (!printed) return faces;

@@ -1,5 +1,6 @@
 // Cards of identities, with a search and pages.
 
+import { keepInAddress } from "../address.js";
 import { h, notice } from "../dom.js";
 import { LiveList } from "../list.js";
 import { Pager } from "../pager.js";
@@ -22,11 +23,13 @@ export function identityList(selection, whenEmpty, link) {
   const search = h("input", { type: "search", placeholder: "Search by name", "aria-label": "Search by name", maxLength: 200 });
   const watched = h("input", { type: "checkbox" });
   search.oninput = watched.onchange = pager.startOver;
+  const followAddress = keepInAddress({ q: search, watched }, pager.startOver);
   const toolbar = h("div.toolbar", search, h("label.check", watched, "Only watched"), h("div.downloads", link));
   return {
     element: h("div", toolbar, grid, pager.element, empty),
     /** Resolves to how many there are, or to null while a filter hides some. */
     async refresh() {
+      followAddress();
       const filters = { q: search.value.trim() || null, watched: watched.checked || null };
       const isFiltered = Boolean(filters.q || filters.watched);
       /** @type {Identities} */

@@ -1,8 +1,8 @@
 // Enrols through one cast's watchlist, which is all that a token for some casts may write to.
 
-import { signature } from "../analyst.js";
 import { castApi } from "../api.js";
 import { asFace } from "../photos.js";
+import { signature } from "../session.js";
 import { nameOf } from "../text.js";
 import { askAbout } from "./questions.js";
 

@@ -1,16 +1,19 @@
 // The form in which one person is enrolled.
 
-import { attempt, confirmSent, wakeUp } from "../analyst.js";
+import { attempt } from "../analyst.js";
+import { isolated } from "../bidi.js";
+import { confirmSent } from "../corrections/cast.js";
 import { h } from "../dom.js";
 import { photoInput } from "../photos.js";
 import { identityLink, personLink } from "../routes.js";
+import { wakeUp } from "../wake.js";
 import { enrolInCast } from "./enrol-in-cast.js";
 import { enrolAsking, isTaken } from "./enrol.js";
 import { announce, faultList } from "./outcome.js";
 
 /** @param {string[] | null} casts The only ones that the token is for, or null for all. */
 export function enrolPanel(casts) {
-  const name = h("input", { required: true, maxLength: 200, pattern: ".*\\S.*" });
+  const name = h("input", { required: true, maxLength: 200, pattern: ".*\\S.*", dir: "auto" });
   const [photos, submit] = [photoInput({ multiple: true, required: true }), h("button.primary", casts ? "Enrol and watch" : "Enrol")];
   const [watch, cast] = [h("input", { type: "checkbox" }), h("select", casts?.map((each) => new Option(each, each)))];
   const report = h("div.report", { "aria-live": "polite" });
@@ -21,8 +24,8 @@ export function enrolPanel(casts) {
   /** @param {File[]} files */
   async function inGallery(files) {
     const outcome = await enrolAsking({ name: name.value.trim(), watch: watch.checked }, files);
-    announce(outcome, `Enrolled ${outcome.name}.`);
-    if (isTaken(outcome) && outcome.identity) report.append(h("a", { href: identityLink(outcome.identity) }, `Open ${outcome.name}`));
+    announce(outcome, `Enrolled ${isolated(outcome.name)}.`);
+    if (isTaken(outcome) && outcome.identity) report.append(h("a", { href: identityLink(outcome.identity) }, `Open ${isolated(outcome.name)}`));
     report.append(faultList(outcome.faults));
     return isTaken(outcome);
   }

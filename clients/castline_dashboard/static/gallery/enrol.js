@@ -1,12 +1,12 @@
 // Puts one person in the gallery, from any number of photos.
 
-import { signature } from "../analyst.js";
 import { directoryPost, getIdentity } from "../directory/api.js";
 import { labelOf, pictureOf } from "../directory/views.js";
 import { MAX_PHOTO_BYTES, asFace } from "../photos.js";
-import { askAbout, isSameName } from "./questions.js";
+import { signature } from "../session.js";
+import { askAbout, askToAdd, isSameName } from "./questions.js";
 
-/** @import { Enrolment } from "../models" */
+/** @import { Enrolment, Identity, SearchedFace } from "../models" */
 /** @typedef {{ name: string, watch?: boolean, identity?: string, force?: boolean }} Entry */
 /** @typedef {{ name: string, reason: string }} Fault A photo or a row that was left out. */
 /** @typedef {{ identity: string, reason: string, photos: File[] }} Query It is about the first photo. The others wait for its answer. */
@@ -35,7 +35,7 @@ export async function sendEntries(entries) {
   try {
     return (await directoryPost("gallery", { entries, by: signature() })).entries;
   } catch (error) {
-    if (!(error instanceof Error && "code" in error && error.code === "invalid")) throw error;
+    if (!isInvalid(error)) throw error;
     if (entries.length === 1) return [refused(entries[0].name, error.message)];
     const answers = [];
     for (const entry of entries) answers.push(...(await sendEntries([entry])));
@@ -89,6 +89,47 @@ export async function decide(entry, { identity, reason, photos: [photo, ...waiti
   const first = await enrol({ ...named, ...(answer === "same" ? { identity: known.id } : { force: true }) }, [photo]);
   return joined(first, await enrolAsking(named, waiting));
 }
+
+/**
+ * The gallery believes an entry that names its identity, so each face is looked up first, and a doubt is put to the analyst.
+ * @param {Identity} identity
+ * @param {File[]} files
+ */
+export async function addPhotos(identity, files) {
+  const entry = { name: labelOf(identity), identity: identity.id };
+  let outcome = nothingYet(entry.name);
+  for (const photo of files) {
+    const matches = await matchesOf(photo);
+    const [hasFace, other] = [identity.people.length + identity.photos.length > 0, matches?.find(({ name }) => name)];
+    const disagrees = matches && !matches.some(({ id }) => id === identity.id) && (hasFace || other);
+    const isWanted = !disagrees || (await askToAdd(photo, identity, other));
+    const faults = [{ name: pathOf(photo), reason: "the face does not match them" }];
+    outcome = joined(outcome, isWanted ? await enrol(entry, [photo]) : { ...nothingYet(entry.name), result: "confirm", faults });
+  }
+  return outcome;
+}
+
+/**
+ * Null unless the photo has one face. Enrolling it will then say what is wrong with it.
+ * @param {File} photo
+ */
+async function matchesOf(photo) {
+  if (photo.size > MAX_PHOTO_BYTES) return null;
+  try {
+    /** @type {{ faces: SearchedFace[] }} */
+    const { faces } = await directoryPost("search", await asFace(photo));
+    return faces.length === 1 ? faces[0].matches.map(({ identity }) => identity) : null;
+  } catch (error) {
+    if (isInvalid(error)) return null;
+    throw error;
+  }
+}
+
+/**
+ * @param {unknown} error
+ * @returns {error is Error}
+ */
+const isInvalid = (error) => error instanceof Error && "code" in error && error.code === "invalid";
 
 /** @param {Pick<Outcome, "result">} outcome */
 export const isTaken = ({ result }) => result !== "confirm" && result !== "refused";

@@ -1,8 +1,12 @@
 // Imports a folder of photos, an unpacked export, or a spreadsheet's attributes.
 
-import { attempt, signature, wakeUp } from "../analyst.js";
+import { attempt } from "../analyst.js";
+import { isolated } from "../bidi.js";
+import { once } from "../corrections/once.js";
 import { directoryPost } from "../directory/api.js";
 import { button, h, setText } from "../dom.js";
+import { signature } from "../session.js";
+import { wakeUp } from "../wake.js";
 import { decide, enrol, isTaken, pathOf, sendEntries } from "./enrol.js";
 import { ATTRIBUTES, EMBEDDINGS, enrolLines, nameOfFolder } from "./exported.js";
 import { announce, faultRow } from "./outcome.js";
@@ -65,7 +69,7 @@ export function importPanel() {
     /** @type {Results} */
     const results = [];
     for (const [at, [name, photos]] of [...people].entries()) {
-      setText(progress, `Importing ${at + 1} of ${people.size}: ${name}`);
+      setText(progress, `Importing ${at + 1} of ${people.size}: ${isolated(name)}`);
       const entry = { name, watch: watched };
       const outcome = await enrol(entry, photos);
       faults.append(...outcome.faults.map(faultRow), ...outcome.queries.map((query) => questionRow(entry, query)));
@@ -134,7 +138,7 @@ function questionRow(entry, query) {
   const ask = async () => {
     const decided = await attempt(decide(entry, query));
     if (!decided || decided.result === "confirm") return;
-    announce(decided, `Enrolled ${decided.name}.`);
+    announce(decided, `Enrolled ${isolated(decided.name)}.`);
     row.replaceWith(...decided.faults.map(faultRow));
   };
   row.append(button("Decide…", ask));
@@ -151,7 +155,7 @@ function lineRow(place, entry, { result, reason, bad_faces }) {
   const row = faultRow({ name: entry ? `${place}, ${entry.name}` : place, reason: bad_faces[0] ?? reason ?? "" });
   if (!entry || result !== "confirm") return row;
   const force = async () => {
-    const [answer] = (await attempt(sendEntries([{ ...entry, force: true }]))) ?? [];
+    const [answer] = (await once(place, () => attempt(sendEntries([{ ...entry, force: true }])))) ?? [];
     if (answer) row.replaceWith(...(isTaken(answer) ? [] : [lineRow(place, entry, answer)]));
     wakeUp();
   };

@@ -1,9 +1,11 @@
 // Tells what became of an enrolment.
 
-import { PENDING, wakeUp } from "../analyst.js";
+import { isolated, named } from "../bidi.js";
+import { PENDING } from "../corrections/carry-out.js";
+import { undoButton } from "../corrections/directory.js";
 import { toast } from "../dialogs.js";
-import { undoButton } from "../directory/corrections.js";
 import { h } from "../dom.js";
+import { wakeUp } from "../wake.js";
 
 /** @import { Fault, Outcome } from "./enrol.js" */
 
@@ -13,14 +15,14 @@ import { h } from "../dom.js";
  */
 export function announce({ name, result, corrections }, done) {
   if (result === "changed") toast(done, { action: undoButton(...corrections) });
-  else if (result === "unchanged") toast(`${name} is in the gallery with all of that already.`);
+  else if (result === "unchanged") toast(`${isolated(name)} is in the gallery with all of that already.`);
   else if (result === "pending") toast(PENDING);
-  else if (result === "refused") toast(`No photo of ${name} could be used.`, { kind: ".fault" });
+  else if (result === "refused") toast(`No photo of ${isolated(name)} could be used.`, { kind: ".fault" });
   wakeUp();
 }
 
 /** @param {Fault} fault */
-export const faultRow = ({ name, reason }) => h("li", h("span", h("strong", name), ": ", reason));
+export const faultRow = ({ name, reason }) => h("li", h("span", named(name, "strong"), ": ", reason));
 
 /** @param {Fault[]} faults */
 export const faultList = (faults) => h("ul.faults", faults.map(faultRow));

@@ -1,6 +1,8 @@
 // When an identity was on: a timeline with a row for each channel, and the appearances, for one time range.
 
+import { keepInAddress, queryOf } from "../address.js";
 import { appearanceTile } from "../appearance-tile.js";
+import { named } from "../bidi.js";
 import { directoryGet, identityRoute } from "../directory/api.js";
 import { channelName } from "../directory/views.js";
 import { h, redraw, section, setText } from "../dom.js";
@@ -30,7 +32,8 @@ export function airtimePart(id) {
   const pager = new Pager(PAGE, tiles);
   const picker = new RangePicker(pager.startOver);
   const [rows, from, to] = [h("ul.timeline"), h("span"), h("span")];
-  const channel = h("select", { "aria-label": "Channel", onchange: pager.startOver });
+  const channel = h("select", { "aria-label": "Channel", onchange: pager.startOver }, new Option("", queryOf().get("channel") ?? ""));
+  const followAddress = keepInAddress({ range: picker, channel }, pager.startOver);
   const legend = h("span.legend", h("span.key.in-person", "In person"), h("span.key.still", "As a still"));
   const channels = new LiveList(rows, (/** @type {Channel} */ first) => channelRow(id, first), keyOf);
   const timeline = section("Timeline", h("div.toolbar", picker.element), rows, h("p.scale.muted.of-channels", from, legend, to));
@@ -38,10 +41,10 @@ export function airtimePart(id) {
 
   /** @param {Channel[]} offered */
   function offerChannels(offered) {
-    const [chosen, keys] = [channel.value, offered.map(keyOf)];
+    const [chosen, keys] = [channel.value, offered.map(channelName)];
     redraw(channel, keys.toSorted(), () => [
       new Option("All channels", ""),
-      ...offered.map((each, at) => new Option(channelName(each), keys[at], false, keys[at] === chosen)),
+      ...keys.map((key) => new Option(key, key, false, key === chosen)),
     ]);
   }
 
@@ -50,11 +53,13 @@ export function airtimePart(id) {
     timeline.hidden = appearances.hidden = identity.last_seen === null;
     if (identity.last_seen === null) return;
     picker.follow(identity.last_seen);
+    followAddress();
     const { start, end } = picker.range;
     /** @type {IdentityTimeline} */
     const drawn = await directoryGet(identityRoute(id, "timeline"), { start, end });
     offerChannels(drawn.channels);
-    filters = { start, end, ...JSON.parse(channel.value || "{}") };
+    const chosen = drawn.channels.find((each) => channelName(each) === channel.value);
+    filters = { start, end, cast: chosen?.cast, stream: chosen?.stream };
     /** @type {CastAppearances} */
     const page = await pager.load((paging) => directoryGet(identityRoute(id, "appearances"), { ...filters, ...paging }));
     channels.show(drawn.channels.map((each) => ({ ...each, start: drawn.start, end: drawn.end })));
@@ -76,7 +81,7 @@ function channelRow(identity, channel) {
   const reel = identityReel(identity, { cast: channel.cast, stream: channel.stream });
   const airtime = playableStrip(channel, (time, slack) => showTime(reel, time, slack));
   const [total, name] = [h("span.muted"), channelName(channel)];
-  const element = h("li", h("a.name", { href: link(channel.cast), title: name }, name), airtime, " ", total);
+  const element = h("li", Object.assign(named(name, "a.name"), { href: link(channel.cast) }), airtime, " ", total);
   /** @param {Channel & { start: number, end: number }} now */
   const fill = ({ start, end, spans, stills, screen_time }) => {
     airtime.show({ start, end, people: { them: spans }, stills: { them: stills }, gaps: [] }, "them");

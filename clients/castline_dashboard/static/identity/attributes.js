@@ -1,7 +1,8 @@
 // An identity's free attributes, such as party or role.
 
+import { isolated, named } from "../bidi.js";
+import { correctDirectory } from "../corrections/directory.js";
 import { ask } from "../dialogs.js";
-import { correctDirectory } from "../directory/corrections.js";
 import { labelOf } from "../directory/views.js";
 import { button, h } from "../dom.js";
 
@@ -9,7 +10,7 @@ import { button, h } from "../dom.js";
 
 /** @param {Identity} identity */
 export const attributeList = ({ attributes }) =>
-  Object.entries(attributes).map(([name, value]) => h("div", h("dt", name), h("dd", value)));
+  Object.entries(attributes).map(([name, value]) => h("div", named(name, "dt"), named(value, "dd")));
 
 /** @param {Identity} identity */
 export async function editAttributes(identity) {
@@ -23,12 +24,18 @@ export async function editAttributes(identity) {
     added[0].focus();
   };
   const content = [h("p.muted", "Empty a value to take the attribute away."), rows, h("p", button("Add another", addRow))];
-  if (!(await ask(`Attributes of ${labelOf(identity)}`, content, h("button.primary", { value: "yes" }, "Save")))) return;
+  if (!(await ask(`Attributes of ${isolated(labelOf(identity))}`, content, h("button.primary", { value: "yes" }, "Save")))) return;
   const after = new Map(fields.map(([name, value]) => [name.value.trim(), value.value.trim()]));
   // Only the changes are sent, so that what a colleague has changed meanwhile stays.
   const changed = [...new Set([...before.keys(), ...after.keys()])].filter((name) => name && (before.get(name) ?? "") !== (after.get(name) ?? ""));
   const attributes = Object.fromEntries(changed.map((name) => [name, after.get(name) || null]));
-  if (changed.length) await correctDirectory({ action: "attributes", identity: identity.id, attributes }, "Attributes saved.");
+  if (!changed.length) return;
+  await correctDirectory([identity], (now) => ({
+    correction: { action: "attributes", identity: now.id, attributes },
+    question: `Save these attributes for ${isolated(labelOf(now))}?`,
+    verb: "Save",
+    done: "Attributes saved.",
+  }));
 }
 
 /**
@@ -38,7 +45,7 @@ export async function editAttributes(identity) {
 function fieldsOf(name, value) {
   const nameField = h("input", { value: name, maxLength: 100, placeholder: "Attribute, such as Role", "aria-label": "Attribute" });
   // A field of one line would drop the line breaks of a spreadsheet's cell.
-  const valueField = h(value.includes("\n") ? "textarea" : "input", { value, maxLength: 1000, placeholder: "Value", "aria-label": "Value" });
+  const valueField = h(value.includes("\n") ? "textarea" : "input", { value, maxLength: 1000, placeholder: "Value", "aria-label": "Value", dir: "auto" });
   valueField.oninput = () => (nameField.required = valueField.value.trim() !== "");
   return [nameField, valueField];
 }

@@ -1,29 +1,46 @@
 // Links another identity, or a person of one cast, to an identity.
 
 import { castApi } from "../api.js";
-import { choose, personChoice } from "../dialogs.js";
+import { isolated } from "../bidi.js";
+import { correctDirectory, correctLink } from "../corrections/directory.js";
+import { called } from "../corrections/figures.js";
+import { joiningQuestions } from "../corrections/joining.js";
 import { directoryGet, recentCasts } from "../directory/api.js";
-import { correctDirectory } from "../directory/corrections.js";
 import { castsOf, labelOf, pictureOf } from "../directory/views.js";
 import { h } from "../dom.js";
+import { OFFERED, choose, personChoice } from "../picker.js";
 
+/** @import { Someone } from "../corrections/figures.js" */
 /** @import { Identities, Identity, Person } from "../models" */
-
-const OFFERED = 24;
+/** @import { Choice } from "../picker.js" */
 
 /** @param {Identity} identity */
 export async function linkSomeone(identity) {
   const casts = await recentCasts().catch(() => []);
-  const places = casts.map(({ name }) => new Option(`People of ${name}`, name));
+  const places = casts.map(({ name }) => new Option(`People of ${isolated(name)}`, name));
   const among = h("select", { "aria-label": "Look among" }, new Option("Everyone", ""), places);
-  /** @param {string} q */
+  /** @type {(q: string) => Promise<Choice<Someone>[]>} */
   const search = (q) => (among.value ? peopleOf(among.value, q, identity.id) : identities(q, identity.id));
-  const chosen = await choose(`Who else is ${labelOf(identity)}?`, search, among);
+  const chosen = await choose(`Who else is ${isolated(labelOf(identity))}?`, search, { filter: among });
   if (!chosen) return;
-  const whom = among.value ? { cast: among.value, person: chosen } : { other: chosen };
-  const question = identity.name ? `Link these two, under the name ${identity.name}?` : undefined;
-  await correctDirectory({ action: "link", identity: identity.id, ...whom }, "Linked.", question);
+  if ("people" in chosen) await correctDirectory([identity, chosen], (to, other) => linking(to, other, { other: other.id }));
+  else await linkPerson(identity, among.value, chosen);
 }
+
+/** @type {(identity: Identity, cast: string, person: Person) => Promise<unknown>} */
+export const linkPerson = (identity, cast, person) => correctLink(identity, cast, person, (to, now) => linking(to, now, { cast, person: now.id }));
+
+/**
+ * @param {Identity} identity
+ * @param {Someone} joining
+ * @param {object} whom How the correction names the one who joins.
+ */
+const linking = (identity, joining, whom) => ({
+  correction: { action: "link", identity: identity.id, ...whom },
+  question: `Link ${isolated(called(joining))} to ${isolated(called(identity))}?`,
+  done: "Linked.",
+  ...joiningQuestions("Link", joining, identity),
+});
 
 /**
  * @param {string} q
@@ -34,7 +51,7 @@ async function identities(q, except) {
   const page = await directoryGet("identities", { q, limit: OFFERED });
   return page.identities
     .filter(({ id }) => id !== except)
-    .map((each) => ({ id: each.id, name: labelOf(each), picture: pictureOf(each), detail: castsOf(each).join(", ") }));
+    .map((each) => ({ value: each, name: labelOf(each), picture: pictureOf(each), detail: castsOf(each).map(isolated).join(", ") }));
 }
 
 /**

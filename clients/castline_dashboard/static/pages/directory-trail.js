@@ -1,34 +1,34 @@
 // Who corrected the directory or the gallery, and when.
 
+import { named } from "../bidi.js";
+import { undoButton } from "../corrections/directory.js";
+import { asTheyWere, givenName, trailRow } from "../corrections/trail-row.js";
 import { directoryGet } from "../directory/api.js";
-import { canUndo, undoButton } from "../directory/corrections.js";
-import { h, notice, redraw } from "../dom.js";
-import { LiveList } from "../list.js";
+import { h, notice } from "../dom.js";
+import { LiveLog } from "../list.js";
 import { Pager } from "../pager.js";
 import { identityLink, personLink } from "../routes.js";
-import { moment } from "../text.js";
 
 /** @import { DirectoryEntry, DirectoryTrail } from "../models" */
-/** @typedef {HTMLElement | string} Words */
 
 const PAGE = 50;
 
-/** @type {Record<string, (who: Words, other: Words, entry: DirectoryEntry) => Words[]>} */
+/** @type {Record<string, (who: unknown, other: unknown, entry: DirectoryEntry) => unknown[]>} */
 const WORDING = {
-  enrol: (who) => ["enrolled ", who],
-  name: (who) => ["changed the name of ", who],
-  watch: (who, _, { watched }) => [watched ? "began watching " : "stopped watching ", who],
-  attributes: (who) => ["changed the attributes of ", who],
-  remove_photo: (who) => ["removed a photo of ", who],
-  link: (who, other, { refused }) => [refused ? "asked to link " : "linked ", other, " to ", who],
-  unlink: (who, other, { refused }) => [refused ? "asked to unlink " : "unlinked ", other, " from ", who],
-  erase: () => ["erased an identity"],
-  undo: (who) => ["undid a correction of ", who],
+  enrol: (who, other, entry) => [["enrolled", "enrol"], entry.refused ? ["someone", entry.other && " who may be ", entry.other && other] : who],
+  name: (who, _, { name }) => (name ? [["named", "name"], who, " ", givenName(name)] : [["changed or removed the name of", "change the name of"], who]),
+  watch: (who, _, { watched }) => [watched ? ["began watching", "watch"] : ["stopped watching", "stop watching"], who],
+  attributes: (who) => [["changed", "change"], "the attributes of ", who],
+  remove_photo: (who) => [["removed", "remove"], "a photo of ", who],
+  link: (who, other) => [["linked", "link"], other, " to ", who],
+  unlink: (who, other) => [["unlinked", "unlink"], other, " from ", who],
+  erase: () => [["erased", "erase"], "an identity"],
+  undo: (who, _, { identity }) => [["undid", "undo"], "a correction", identity && [" of ", who]],
 };
 
 export function directoryTrailPage() {
   const [rows, empty] = [h("ol.rows.trail"), notice()];
-  const list = new LiveList(rows, row);
+  const list = new LiveLog(rows, () => trailRow(describe));
   const pager = new Pager(PAGE, list);
   return {
     element: h("div", h("div.heading", h("h1", "Corrections")), rows, pager.element, empty),
@@ -41,44 +41,17 @@ export function directoryTrailPage() {
   };
 }
 
-function row() {
-  const element = h("li");
-  /** @param {DirectoryEntry} entry */
-  const fill = (entry) =>
-    redraw(element, entry, () => {
-      const outcome = outcomeOf(entry);
-      return [
-        h("time.muted", moment(entry.at)),
-        h("span.deed", h("strong", entry.by), " ", wordsFor(entry)),
-        outcome && h("span.muted", outcome),
-        canUndo(entry) && named(entry, entry.identity) && undoButton(entry.id),
-      ];
-    });
-  return Object.assign(element, { fill });
-}
-
-/**
- * @param {DirectoryEntry} entry
- * @param {string | null} id
- */
-const named = (entry, id) => (id && entry.labels[id] ? h("a", { href: identityLink(id) }, entry.labels[id]) : null);
-
 /** @param {DirectoryEntry} entry */
-function wordsFor(entry) {
-  const [who, other] = [named(entry, entry.identity), named(entry, entry.other)];
-  if (entry.action === "enrol" && entry.refused) return ["asked to enrol someone", ...(other ? [" who may be ", other] : [])];
-  const { cast, person } = entry;
-  const ofCast = cast && person && h("a", { href: personLink(cast, person) }, `Person ${person.slice(1)} of ${cast}`);
-  // Once two are linked, both ids have one label.
-  const isOne = other?.textContent === who?.textContent;
-  const joined = ofCast || (!isOne && other) || "another identity";
-  return WORDING[entry.action]?.(who ?? "someone now gone", joined, entry) ?? [entry.action];
+function describe(entry) {
+  const { action, identity, other, cast, person, then, labels } = entry;
+  const mention = (/** @type {string | null} */ id) => (id ? asTheyWere(then[id], id in labels && identityLink(id)) : "someone");
+  const joined = cast && person ? personOfCast(cast, person) : mention(other);
+  return {
+    deed: WORDING[action]?.(mention(identity), joined, entry) ?? [[action, action], mention(identity)],
+    notes: [!entry.changed && !entry.refused && h("span.muted", "Changed nothing")],
+    undo: undoButton(entry.id),
+  };
 }
 
-/** @param {DirectoryEntry} entry */
-function outcomeOf({ refused, undone, changed }) {
-  if (refused === "confirm") return "Not done without confirming";
-  if (refused) return "Refused";
-  if (undone) return "Undone";
-  return changed ? "" : "Changed nothing";
-}
+/** @type {(cast: string, person: string) => HTMLElement} */
+const personOfCast = (cast, person) => h("a", { href: personLink(cast, person) }, `Person ${person.slice(1)} of `, named(cast));

@@ -1,10 +1,10 @@
 // Everyone who has a name, whether or not they have aired or are watched, and the ways to add to them.
 
-import { castsOfToken } from "../analyst.js";
 import { identityList } from "../directory/identity-list.js";
 import { h, setText } from "../dom.js";
 import { enrolPanel } from "../gallery/enrol-panel.js";
 import { importPanel } from "../gallery/import-panel.js";
+import { castsOfToken } from "../session.js";
 import { counted } from "../text.js";
 
 export function galleryPage() {

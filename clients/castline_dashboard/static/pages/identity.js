@@ -1,7 +1,9 @@
 // One human across channels: who they are, where and when they were on, and the ways to correct that.
 
+import { carried } from "../address.js";
+import { isolated, named } from "../bidi.js";
+import { correctDirectory } from "../corrections/directory.js";
 import { getIdentity } from "../directory/api.js";
-import { correctDirectory } from "../directory/corrections.js";
 import { castsOf, isOnInPerson, labelOf, pictureOf, presenceOf, whenSeen } from "../directory/views.js";
 import { button, h, redraw, setText } from "../dom.js";
 import { eraseIdentity } from "../erase.js";
@@ -11,30 +13,31 @@ import { attributeList, editAttributes } from "../identity/attributes.js";
 import { linkSomeone } from "../identity/link-dialog.js";
 import { doubtsPart, membersPart } from "../identity/links.js";
 import { photosPart } from "../identity/photos.js";
-import { nameForm } from "../name-form.js";
+import { nameForm, namingWords } from "../name-form.js";
 import { identityLink, siteLink } from "../routes.js";
 import { counted, duration } from "../text.js";
 import { setPlaceInTitle } from "../title.js";
 
+/** @import { Action } from "../corrections/directory.js" */
 /** @import { Identity } from "../models" */
 
 /** @param {string} id */
 export function identityPage(id) {
-  const [portrait, title, state, facts] = [face(), h("h1"), h("span.tally"), h("p.muted")];
+  const [portrait, title, state, facts] = [face(), named("", "h1"), h("span.tally"), h("p.muted")];
   const [attributes, actions] = [h("dl.attributes"), h("div.actions.write.all-casts")];
-  const name = nameForm((given, done) => correctDirectory({ action: "name", identity: id, name: given }, done));
+  const name = nameForm((/** @type {Identity} */ seen, given) => correctDirectory([seen], naming(given)));
   name.classList.add("all-casts");
-  const [airtime, members, doubts, photos] = [airtimePart(id), membersPart(id), doubtsPart(id), photosPart()];
+  const [airtime, members, doubts, photos] = [airtimePart(id), membersPart(), doubtsPart(id), photosPart()];
   const about = h("div.about", h("div.title", title, state), facts, attributes, name, actions);
   const parts = [airtime.timeline, doubts.element, members.element, photos.element, airtime.appearances];
   return {
     element: h("div", h("section.profile", portrait, about), parts),
     async refresh() {
       const identity = await getIdentity(id);
-      if (identity.id !== id) return location.replace(identityLink(identity.id));
+      if (identity.id !== id) return location.replace(carried(identityLink(identity.id)));
       await Promise.all([airtime.refresh(identity), doubts.refresh(identity)]);
       portrait.show(pictureOf(identity));
-      setText(title, labelOf(identity));
+      title.show(labelOf(identity));
       setPlaceInTitle(labelOf(identity));
       title.classList.toggle("watched", identity.watched);
       setText(state, presenceOf(identity) || (identity.watched ? "Watched" : ""));
@@ -42,7 +45,7 @@ export function identityPage(id) {
       setText(facts, [...totalsOf(identity), whenSeen(identity)].join(" · "));
       redraw(attributes, identity.attributes, () => attributeList(identity));
       name.fill(identity);
-      redraw(actions, [identity.name, identity.watched, identity.attributes], () => actionsFor(identity));
+      redraw(actions, [identity.version, identity.name, identity.watched, identity.attributes], () => actionsFor(identity));
       members.fill(identity);
       photos.fill(identity);
     },
@@ -56,15 +59,20 @@ function totalsOf(identity) {
   return [`${duration(identity.screen_time)} on screen`, `${counted(identity.appearances, "appearance")} on ${channels}`];
 }
 
+/** @type {(name: string | null) => (identity: Identity) => Action} */
+const naming = (name) => (identity) => ({ correction: { action: "name", identity: identity.id, name }, ...namingWords(labelOf(identity), name) });
+
 /** @param {Identity} identity */
 function actionsFor(identity) {
   const watched = !identity.watched;
-  const done = watched ? "Watched on every channel." : "No longer watched.";
+  const [verb, done] = watched ? ["Watch", "Watched on every channel."] : ["Stop watching", "No longer watched."];
+  /** @param {Identity} now */
+  const watching = (now) => ({ correction: { action: "watch", identity: now.id, watched }, question: `${verb} ${isolated(labelOf(now))}?`, verb, done });
   const erase = async () => {
     if (await eraseIdentity(identity)) location.replace(siteLink("everyone"));
   };
   return [
-    button(watched ? "Watch" : "Stop watching", () => correctDirectory({ action: "watch", identity: identity.id, watched }, done)),
+    button(verb, () => correctDirectory([identity], watching)),
     button("Attributes…", () => editAttributes(identity)),
     button("Link someone…", () => linkSomeone(identity)),
     button("Erase…", erase, ".danger"),

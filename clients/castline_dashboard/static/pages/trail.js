@@ -1,63 +1,70 @@
-// Who corrected what, and when.
-// @ts-nocheck
+// Who corrected what in a cast, and when.
 
-import { canUndo, undoButton, wakeUp } from "../analyst.js";
-import { MAX_PAGE, castApi } from "../api.js";
-import { button, h, notice, redraw } from "../dom.js";
-import { LiveList } from "../list.js";
+import { castApi } from "../api.js";
+import { undoButton } from "../corrections/cast.js";
+import { asTheyWere, givenName, trailRow } from "../corrections/trail-row.js";
+import { h, notice } from "../dom.js";
+import { LiveLog } from "../list.js";
+import { Pager } from "../pager.js";
 import { personLink } from "../routes.js";
-import { isFromBeforeReset, moment } from "../text.js";
+import { isFromBeforeReset } from "../text.js";
 
+/** @import { TrailEntry } from "../models" */
+/** @typedef {TrailEntry & { undid?: string }} Row */
+
+const PAGE = 100;
+
+/** @type {Record<string, (who: unknown, others: unknown[], row: Row) => unknown[]>} */
 const WORDING = {
-  name: (who, _, { name }) => (name ? ["named ", who, ` “${name}”`] : ["changed or removed the name of ", who]),
-  merge: (who, others) => ["merged ", who, " into ", others],
-  distinct: (who, others) => ["told ", who, " apart from ", others],
-  split: (who, others) => ["split ", others, " off from ", who],
-  not_this_person: (who, others) => ["moved appearances from ", who, " to ", others],
-  not_a_face: (who, others) => [others.length ? "marked appearances of " : "marked ", who, " as not a face"],
-  hide: (who, _, { on }) => (on ? ["hid ", who] : ["showed ", who, " again"]),
-  watch: (who, _, { on }) => [on ? "began watching " : "stopped watching ", who],
-  enrol: (who, _, { name }) => ["enrolled ", who, name && ` as “${name}”`],
-  erase: () => ["erased a person"],
-  undo: (who, _, { undid }) => [undid ? `undid the “${undid.replaceAll("_", " ")}” of ` : "undid a correction of ", who],
+  name: (who, _, { name, refused }) =>
+    name || refused ? [["named", "name"], who, name && [" ", givenName(name)]] : [["changed or removed the name of"], who],
+  reject_name: (who, _, { name }) => [["rejected", "reject"], name ? ["the name ", givenName(name)] : "a suggested name", " for ", who],
+  merge: (who, others) => [["merged", "merge"], who, others.length > 0 && " into ", others],
+  distinct: (who, others) => [["told", "tell"], who, " apart", others.length > 0 && " from ", others],
+  split: (who, others) => [["split", "split"], others.length ? others : "appearances", " off from ", who],
+  not_this_person: (who, others) => [["moved", "move"], "appearances from ", who, others.length > 0 && " to ", others],
+  not_a_face: (who, others, { on }) =>
+    on === false ? [["made", "make"], who, " a face again"] : [["marked", "mark"], others.length > 0 && "appearances of ", who, " as not a face"],
+  hide: (who, _, { on }) => (on === false ? [["showed", "show"], who, " again"] : [["hid", "hide"], who]),
+  watch: (who, _, { on }) => [on === false ? ["stopped watching", "stop watching"] : ["began watching", "watch"], who],
+  enrol: (who, _, { name }) => [["enrolled", "enrol"], who, name && [" as ", givenName(name)]],
+  erase: () => [["erased", "erase"], "a person"],
+  undo: (who, _, { undid, person }) => [["undid", "undo"], undid ? `the “${undid.replaceAll("_", " ")}”` : "a correction", person && [" of ", who]],
 };
 
+/** @param {string} cast */
 export function trailPage(cast) {
   const [rows, empty] = [h("ol.rows.trail"), notice()];
-  const list = new LiveList(rows, () => row(cast), ({ seq, id, person }) => `${seq} ${person} ${id}`); // A reset restarts seq.
-  let limit = 100;
-  const more = button("Show more", () => {
-    limit = Math.min(2 * limit, MAX_PAGE);
-    wakeUp();
-  });
+  const keyOf = (/** @type {Row} */ { seq, id, person }) => `${seq} ${person} ${id}`; // A reset restarts seq.
+  const list = new LiveLog(rows, () => trailRow((/** @type {Row} */ row) => describe(cast, row)), keyOf);
+  const pager = new Pager(PAGE, list);
   return {
-    element: h("div", h("div.heading", h("h1", "Corrections")), rows, h("p.more", more), empty),
+    element: h("div", h("div.heading", h("h1", "Corrections")), rows, pager.element, empty),
     async refresh() {
-      const page = await castApi(cast).get("corrections", { limit });
+      /** @type {{ total: number, corrections: TrailEntry[] }} */
+      const page = await pager.load((paging) => castApi(cast).get("corrections", paging));
       const actions = new Map(page.corrections.map(({ id, action }) => [id, action]));
-      const carriedOut = page.corrections.filter((entry) => !entry.refused);
-      list.show(carriedOut.map((entry) => ({ ...entry, undid: actions.get(entry.undoes) })));
-      more.hidden = page.next_offset === null || limit === MAX_PAGE;
-      empty.show(!page.total && "No corrections yet", "Open a person to name, merge or split them.");
+      const answered = page.corrections.filter((entry) => entry.refused !== "confirm"); // That was only a question to the analyst.
+      list.show(answered.map((entry) => ({ ...entry, undid: actions.get(entry.undoes ?? "") })));
+      empty.show(!answered.length && "No corrections yet", "Open a person to name, merge or split them.");
     },
   };
 }
 
-function row(cast) {
-  const element = h("li");
-  element.fill = (entry) =>
-    redraw(element, entry, () => {
-      const named = (id) => (entry.labels[id] ? h("a", { href: personLink(cast, id) }, entry.labels[id]) : "someone now gone");
-      const others = entry.others.flatMap((id, at) => [at > 0 && ", ", named(id)]);
-      const words = WORDING[entry.action]?.(named(entry.person), others, entry) ?? [entry.action];
-      return [
-        h("time.muted", moment(entry.at)),
-        h("span.deed", h("strong", entry.by), " ", words.flat()),
-        entry.automatic && h("span.automatic", { title: "Castline was sure of this name, and accepted it by itself." }, "Automatic"),
-        entry.undone && h("span.muted", "Undone"),
-        isFromBeforeReset(entry.person) && h("span.muted", "Before a reset"),
-        canUndo(entry) && entry.labels[entry.person] && undoButton(cast, entry),
-      ];
-    });
-  return element;
+/**
+ * @param {string} cast
+ * @param {Row} row
+ */
+function describe(cast, row) {
+  const mention = (/** @type {string} */ id) => asTheyWere(row.then[id], id in row.labels && personLink(cast, id));
+  const others = row.others.flatMap((id, at) => [at > 0 && ", ", mention(id)]);
+  const who = row.person ? mention(row.person) : "someone";
+  return {
+    deed: WORDING[row.action]?.(who, others, row) ?? [[row.action, row.action], who],
+    notes: [
+      row.automatic && h("span.automatic", { title: "Castline was sure of this name, and accepted it by itself." }, "Automatic"),
+      isFromBeforeReset(row.person) && h("span.muted", "Before a reset"),
+    ],
+    undo: undoButton(cast, row),
+  };
 }

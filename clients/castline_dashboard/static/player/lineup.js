@@ -1,5 +1,6 @@
 // The player's own timeline: a row for each person who is on in the clip.
 
+import { named } from "../bidi.js";
 import { h, redraw } from "../dom.js";
 import { personLink } from "../routes.js";
 import { moment, nameOf } from "../text.js";
@@ -26,7 +27,7 @@ export function lineup(seek) {
       const airtime = playableStrip(stretch, seek);
       airtime.show({ start, end, people: { [id]: spans }, stills: {}, gaps: [] }, id);
       airtime.title = "Go to this time";
-      return h(id === subject ? "li.subject" : "li", h("a.name", { href: personLink(cast, id), title: name }, name), airtime);
+      return h(id === subject ? "li.subject" : "li", Object.assign(named(name, "a.name"), { href: personLink(cast, id) }), airtime);
     };
     const scale = () => h("p.scale.muted", h("span", moment(start)), h("span", moment(end)));
     redraw(element, [stretch, rows, subject], () => rows.length > 0 && [h("ul", rows.map(drawn)), scale()]);

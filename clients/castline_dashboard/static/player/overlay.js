@@ -66,7 +66,7 @@ export class Overlay {
     const elements = /** @type {HTMLCollectionOf<HTMLElement>} */ (this.#area.children);
     while (elements.length > visible.length) this.#area.lastElementChild?.remove();
     visible.forEach(({ person, boxes }, at) => {
-      const box = elements[at] ?? this.#area.appendChild(h("div.box", h("span")));
+      const box = elements[at] ?? this.#area.appendChild(h("div.box", h("span", { dir: "auto" })));
       const [left, top, width, height] = placeAt(boxes, now);
       for (const [side, share] of Object.entries({ left, top, width, height })) box.style.setProperty(side, `${100 * share}%`);
       box.classList.toggle("subject", person.id === this.#subject);

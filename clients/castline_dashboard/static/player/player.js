@@ -1,6 +1,7 @@
 // The panel that shows a moment. It lies beside the pages, so that they stay in use and their refresh leaves it alone.
 
 import { castApi, inWords } from "../api.js";
+import { named } from "../bidi.js";
 import { toast } from "../dialogs.js";
 import { channelName } from "../directory/views.js";
 import { button, h, setText } from "../dom.js";
@@ -37,7 +38,7 @@ let choices = 0; // A slow answer must not overrule a later click.
 
 const screen = new Screen(draw, drawPlayhead);
 const people = lineup((time) => showing && screen.seek(time - showing.stretch.start));
-const [name, facts] = [h("a"), h("p.muted")];
+const [name, facts] = [Object.assign(named("", "a"), { href: "" }), h("p.muted")];
 const previous = button("Previous", () => showing?.previous && showAppearance(showing.reel, showing.previous));
 const next = button("Next", () => showing?.next && showAppearance(showing.reel, showing.next));
 const playOn = button("Play on", showSequel);
@@ -169,7 +170,7 @@ function draw() {
   const [stretch, subject] = [playedStretch(showing), person?.id ?? appearance.person];
   const isTheirs = stretch.start < appearance.end && appearance.start < showing.stretch.end;
   name.href = personLink(appearance.cast, subject);
-  setText(name, person ? nameOf(person) : "…");
+  name.show(person ? nameOf(person) : "…");
   setText(facts, [channelName(appearance), ...(isTheirs ? factsOf(appearance) : [`from ${moment(stretch.start)}`])].join(" · "));
   offer(previous, Boolean(showing.previous));
   offer(next, Boolean(showing.next));

@@ -1,0 +1,57 @@
+// What a merge or a link asks first: it shows both faces, and says what would be lost.
+
+import { named } from "../bidi.js";
+import { ask } from "../dialogs.js";
+import { h } from "../dom.js";
+import { isSameName } from "../gallery/questions.js";
+import { called, figureOf, isIdentity, sideBySide } from "./figures.js";
+
+/** @import { Someone } from "./figures.js" */
+
+/**
+ * The questions of an action that makes one of two. With nothing to lose and no objection, it asks none.
+ * @param {"Merge" | "Link"} verb
+ * @param {Someone} joining
+ * @param {Someone} staying
+ */
+export function joiningQuestions(verb, joining, staying) {
+  const losses = [lostName(joining, staying), changeInReports(joining, staying)].filter(Boolean);
+  /** @param {string} [objection] */
+  const insist = (objection) => {
+    const faces = sideBySide(figureOf(joining, verb === "Merge" ? "Is merged" : "Is linked"), figureOf(staying, "Stays"));
+    const content = [faces, objection && h("p", objection), ...losses.map((words) => h("p.caution", words))];
+    return ask(`${verb} these two?`, content, h("button.danger", { value: "yes" }, `${verb} anyway`));
+  };
+  // The gateway objects to two names that were given here, so that one question does for all.
+  const willBeQuestioned = haveOtherNames(joining, staying) && [joining, staying].every((each) => isIdentity(each) || !each.shared_name);
+  return { verb, insist, confirm: async () => (!losses.length || willBeQuestioned || (await insist()) ? {} : null) };
+}
+
+/** @type {(one: Someone, other: Someone) => boolean} */
+const haveOtherNames = (one, other) => one.name !== null && other.name !== null && !isSameName(one.name, other.name);
+
+/**
+ * @param {Someone} joining
+ * @param {Someone} staying
+ */
+function lostName(joining, staying) {
+  if (!haveOtherNames(joining, staying)) return null;
+  // In a cast, a name that was given there outweighs one that is shared from an identity.
+  const isOutweighed = !isIdentity(joining) && !isIdentity(staying) && staying.shared_name && !joining.shared_name;
+  const [lost, kept] = (isOutweighed ? [staying, joining] : [joining, staying]).map((each) => named(called(each)));
+  return ["The name ", lost, " is lost. Both will be called ", kept, "."];
+}
+
+/** @param {Someone} someone */
+const whyLeftOut = (someone) => !isIdentity(someone) && (someone.not_a_face ? "marked as not a face" : someone.hidden && "hidden");
+
+/**
+ * @param {Someone} joining
+ * @param {Someone} staying
+ */
+function changeInReports(joining, staying) {
+  const [before, after] = [joining, staying].map(whyLeftOut);
+  const [who, whom] = [joining, staying].map((each) => named(called(each)));
+  if (after && !before) return [whom, ` is ${after}, so the appearances of `, who, " will leave the list and all reports."];
+  return before && !after && !isIdentity(staying) ? [who, ` is ${before}. Their appearances will count in reports again.`] : null;
+}
