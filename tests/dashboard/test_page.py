@@ -54,7 +54,7 @@ async def test_people_appear_while_video_arrives(page):
         await expect(page.get_by_text("Simulated")).to_be_hidden()
 
         clock.now += 60
-        await expect(page.get_by_text("The video has ended or stalled")).to_be_visible()
+        await expect(page.get_by_text("No video since")).to_be_visible()
         await expect(page.locator(".tally:visible")).to_have_count(0)
         script.expire("p1").expire("p2").play(archive)
         await expect(page.get_by_text("No faces found")).to_be_visible()

@@ -2,15 +2,13 @@
 
 import { withQuery } from "./api.js";
 import { RangePicker } from "./range/picker.js";
-import { routeOf } from "./routes.js";
+import { BROWSER_ZONE, isZone, wallTime } from "./range/zones.js";
+import { currentRoute, placeOf, routeOf } from "./routes.js";
 
 /**
  * @import { Choice } from "./range/picker.js"
  * @typedef {HTMLInputElement | HTMLSelectElement | RangePicker} Control
  */
-
-/** @param {string} address */
-const placeOf = (address) => address.split("?")[0];
 
 /** @param {string} address */
 export const queryOf = (address = location.hash) => new URLSearchParams(address.replace(/^[^?]*/, ""));
@@ -44,7 +42,7 @@ const amended = (address, values) => withQuery(placeOf(address), { ...Object.fro
 export function keepInAddress(controls, onFollowed) {
   const ties = Object.entries(controls).map(([name, control]) => tie(name, control));
   let address = location.hash;
-  const isHere = () => placeOf(location.hash) === placeOf(address);
+  const isHere = () => JSON.stringify(currentRoute()) === JSON.stringify(routeOf(address));
   function write() {
     if (!isHere()) return; // A field may be done only because the analyst has gone to another page.
     address = amended(address, Object.assign({}, ...ties.map((each) => each.asQuery())));
@@ -75,29 +73,41 @@ function tie(name, control) {
   }
   const read = () => {
     const given = queryOf().get(name) ?? "";
-    if (control instanceof HTMLSelectElement) control.selectedIndex = Math.max(0, [...control.options].findIndex(({ value }) => value === given));
-    else control.value = [...given].slice(0, control.maxLength < 0 ? undefined : control.maxLength).join("");
+    if (control instanceof HTMLInputElement) control.value = control.maxLength < 0 ? given : given.slice(0, control.maxLength);
+    else if (control.length) control.selectedIndex = Math.max(0, [...control.options].findIndex(({ value }) => value === given));
+    else control.add(new Option(given, given)); // Its page has yet to learn what there is to choose from.
   };
   return { element: control, event: control instanceof HTMLSelectElement ? "change" : "input", read, asQuery: () => ({ [name]: control.value || null }) };
 }
 
 /**
- * A link with what it takes along from here: everything within a cast, and otherwise the range, to someone's page.
+ * A link with what it takes along from here: everything within a cast or within Everyone, and else the range, if it is
+ * to someone's page.
  * @param {string} link
  */
 export function carried(link) {
-  const [here, there] = [routeOf(location.hash), routeOf(link)];
-  if (there.cast && there.cast === here.cast) return withQuery(placeOf(link), Object.fromEntries(queryOf()));
-  if (!there.person && !there.identity) return link;
-  return amended(link, { ...rangeAsQuery(rangeInAddress()), zone: queryOf().get("zone") });
+  const [here, there] = [currentRoute(), routeOf(link)];
+  const isWithin = there.cast ? there.cast === here.cast : there.page === "everyone" && here.page === "everyone";
+  if (isWithin) return withQuery(placeOf(link), Object.fromEntries(queryOf()));
+  return there.person || there.identity ? amended(link, rangeAsQuery(rangeInBrowserZone())) : link;
 }
 
-/** Links are drawn before the filters are set, so each is completed when it is about to be used. */
+/** Only a report has a time zone of its own. */
+function rangeInBrowserZone() {
+  const [picker, zone] = [new RangePicker(() => {}), queryOf().get("zone") ?? BROWSER_ZONE];
+  picker.choice = rangeInAddress();
+  if (zone === BROWSER_ZONE || !isZone(zone) || !picker.dependsOnZone) return picker.choice;
+  picker.zone = zone;
+  const [from, to] = [picker.range.start, picker.range.end].map((time) => (time === null ? "" : wallTime(time, BROWSER_ZONE)));
+  return { from, to };
+}
+
+/** Links are drawn before the filters are set, so each is completed when it is about to be used. An alert's is not. */
 export function carryAlongLinks() {
   /** @param {Event} event */
   const complete = ({ target }) => {
-    const anchor = target instanceof Element ? target.closest("a") : null;
-    if (anchor?.getAttribute("href")?.startsWith("#") && anchor.hash) anchor.href = carried(anchor.hash);
+    const anchor = target instanceof Element ? target.closest(":is(main, nav, .player) a[href^='#']") : null;
+    if (anchor instanceof HTMLAnchorElement && anchor.hash) anchor.href = carried(anchor.hash);
   };
   for (const event of ["click", "auxclick", "contextmenu"]) addEventListener(event, complete, { capture: true });
 }

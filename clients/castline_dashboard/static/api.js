@@ -1,12 +1,21 @@
 // The gateway's HTTP API, as far as the page uses it.
 // @ts-nocheck
 
+import { withNamesIsolated } from "./bidi.js";
+
 const TIMEOUT_MS = 30_000;
+const NO_ANSWER = "Castline did not answer.";
 export const MAX_PAGE = 5000;
+
+let [unanswered, silentSince] = [0, 0];
+
+/** How long questions have been waiting without an answer to any of them. */
+export const silenceMs = () => (unanswered ? performance.now() - silentSince : 0);
 
 export class ApiError extends Error {
   constructor({ code, message }) {
-    super(`${message[0].toUpperCase()}${message.slice(1)}.`);
+    super(withNamesIsolated(message.replace(/^./u, (first) => first.toUpperCase()).replace(/(?<![.?])$/, ".")));
+    /** @type {string} */
     this.code = code;
   }
 }
@@ -20,30 +29,45 @@ export function withQuery(path, query = {}) {
 /** A CSV file is sent as it is, and any other body as JSON. */
 export async function request(method, path, body) {
   const isFile = body instanceof Blob;
-  const response = await fetch(path, {
-    method,
-    body: isFile ? body : JSON.stringify(body),
-    headers: { "Content-Type": isFile ? "text/csv" : "application/json" },
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  });
-  const answer = response.status === 204 ? null : await response.json();
-  if (!response.ok) throw new ApiError(answer.error);
-  return answer;
+  if (!unanswered++) silentSince = performance.now();
+  try {
+    const response = await fetchAnswer(path, {
+      method,
+      body: isFile ? body : JSON.stringify(body),
+      headers: { "Content-Type": isFile ? "text/csv" : "application/json" },
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    return response.status === 204 ? null : await response.json().catch(noAnswer);
+  } finally {
+    unanswered--;
+  }
 }
 
 /**
  * For what may take longer than a request is given, such as a clip or a report.
  * @param {string} url
  * @param {RequestInit} [options]
+ * @returns {Promise<Response>}
  */
 export async function fetchAnswer(url, options) {
-  const response = await fetch(url, options);
-  if (!response.ok) throw new ApiError((await response.json()).error);
-  return response;
+  const response = await fetch(url, options).catch(noAnswer);
+  silentSince = performance.now();
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({}));
+  if (error?.message) throw new ApiError(error);
+  // Only a proxy, or the HTTP server under the gateway, refuses in another form.
+  if (response.status >= 500) noAnswer(new Error(`HTTP ${response.status}`));
+  const cause = [400, 413, 414, 431].includes(response.status) ? "as too large" : `with HTTP status ${response.status}`;
+  throw new ApiError({ code: "invalid", message: `the request was refused ${cause} before it reached Castline` });
+}
+
+/** Keeps the browser's own words, such as "Failed to fetch", from the page. */
+function noAnswer(cause) {
+  throw cause.name === "AbortError" ? cause : new Error(NO_ANSWER, { cause });
 }
 
 /** @param {unknown} error */
-export const inWords = (error) => (error instanceof ApiError ? error.message : "Castline did not answer.");
+export const inWords = (error) => (error instanceof ApiError ? error.message : NO_ANSWER);
 
 export function castApi(cast) {
   const url = (route, query) => withQuery(`/v1/casts/${encodeURIComponent(cast)}${route && "/"}${route}`, query);

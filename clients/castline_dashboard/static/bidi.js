@@ -3,6 +3,7 @@
 import { h, setText } from "./dom.js";
 
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}\u200f]/u;
+const RIGHT_TO_LEFT_WORDS = new RegExp(`${RIGHT_TO_LEFT.source}(?:[ -]?${RIGHT_TO_LEFT.source})*`, "gu");
 const DIRECTION_CONTROLS = /[\u202a-\u202e\u2066-\u2069]/g;
 
 /**
@@ -15,7 +16,13 @@ export function isolated(text) {
 }
 
 /**
- * The same as an element, whose `show(text)` changes the text. Where its style cuts it short, cut-text.js shows the rest.
+ * For a sentence from the service, in which the names are not marked.
+ * @param {string} sentence
+ */
+export const withNamesIsolated = (sentence) => sentence.replace(RIGHT_TO_LEFT_WORDS, isolated);
+
+/**
+ * An isolating element, whose `show(text)` changes the text. Where its style cuts it short, cut-text.js shows the rest.
  * @param {string} [text]
  * @param {string} [selector] Such as "h3.name", for an element that holds nothing else.
  * @returns {HTMLElement & { show(text: string): void }}

@@ -1,5 +1,6 @@
 // Photos that the user chooses: reading them for the API, and drawing them.
 
+import { ApiError } from "./api.js";
 import { h } from "./dom.js";
 
 /** @import { SearchedFace } from "./models" */
@@ -18,7 +19,7 @@ export const photoInput = (options) => h("input", { type: "file", accept: "image
 export function asFace(file) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onerror = () => reject(Object.assign(new Error(`${file.name} cannot be read.`), { code: "invalid" }));
+    reader.onerror = () => reject(new ApiError({ code: "invalid", message: `the file ${file.name} cannot be read` }));
     reader.onload = () => resolve({ photo: String(reader.result).split(",")[1] ?? "" });
     reader.readAsDataURL(file);
   });

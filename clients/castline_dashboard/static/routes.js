@@ -15,6 +15,9 @@ export const siteLink = (page) => `#${page}`;
 /** @param {string} id */
 export const identityLink = (id) => `#everyone/${encodeURIComponent(id)}`;
 
+/** @param {string} address */
+export const placeOf = (address) => address.split("?")[0];
+
 /**
  * An address that cannot be read is that of the channels.
  * @param {string} address
@@ -22,8 +25,8 @@ export const identityLink = (id) => `#everyone/${encodeURIComponent(id)}`;
  */
 export function routeOf(address) {
   try {
-    const [page, ...rest] = address.slice(1).split("?")[0].split("/").map(decodeURIComponent);
-    if (page) return { page, identity: rest[0] };
+    const [page, ...rest] = placeOf(address).slice(1).split("/").map(decodeURIComponent);
+    if (page) return { page, identity: page === "everyone" ? rest[0] : undefined };
     const [cast, tab = "people", person] = rest;
     return { cast, tab, person };
   } catch {

@@ -35,8 +35,8 @@ export function moment(seconds, timeZone) {
   if (!isUnixTime(seconds)) return duration(seconds);
   const date = new Date(seconds * 1000);
   const today = date.toLocaleDateString([], { timeZone }) === new Date().toLocaleDateString([], { timeZone });
-  const parts = { timeZone, hourCycle: "h23", hour: "2-digit", minute: "2-digit" };
-  return date.toLocaleString([], today ? { ...parts, second: "2-digit" } : { ...parts, month: "short", day: "numeric" });
+  const parts = { timeZone, hourCycle: "h23", hour: "2-digit", minute: "2-digit", second: "2-digit" };
+  return date.toLocaleString([], today ? parts : { ...parts, month: "short", day: "numeric" });
 }
 
 const timeInPerson = (person) => person.screen_time - person.still_time;

@@ -1,5 +1,7 @@
 // The tab's title: how many alerts are unread, and where the page is.
 
+import { isolated } from "./bidi.js";
+
 let place = "";
 let unread = 0;
 
@@ -9,7 +11,7 @@ function show() {
 
 /** @param {string} name */
 export function setPlaceInTitle(name) {
-  place = name;
+  place = isolated(name);
   show();
 }
 

@@ -2,11 +2,13 @@
 
 import { attempt } from "../analyst.js";
 import { MAX_PAGE } from "../api.js";
+import { isolated } from "../bidi.js";
 import { directoryGet } from "../directory/api.js";
 import { channelName, labelOf } from "../directory/views.js";
 import { button, h, setText } from "../dom.js";
 import { LiveList } from "../list.js";
 import { siteLink } from "../routes.js";
+import { endSession } from "../session.js";
 import { counted } from "../text.js";
 import { setUnreadInTitle } from "../title.js";
 import { acknowledge, alertCard, isUrgent } from "./card.js";
@@ -31,7 +33,7 @@ export async function keepAlertsIn(bar) {
     const woken = new Promise((done) => (wake = () => done(null)));
     await directoryGet("alerts", { unread: true, limit: FETCHED }).then(show, (error) => {
       // Any other failure leaves the alerts up: they are still unread, for all that is known.
-      if (error.code === "unauthorized") show({ alerts: [], total: 0, unread: 0 });
+      if (error.code === "unauthorized") endSession();
     });
     await Promise.race([woken, new Promise((done) => setTimeout(done, PAUSE_MS))]);
   }
@@ -59,7 +61,7 @@ function alertBar(bar) {
     const fresh = urgent.filter(({ id }) => !rung.has(id));
     if (!fresh.length) return;
     for (const { id } of fresh) rung.add(id);
-    setText(spoken, fresh.map((alert) => `${labelOf({ id: alert.identity, name: alert.name })} came on ${channelName(alert)}.`).join(" "));
+    setText(spoken, fresh.map((alert) => `${isolated(labelOf({ id: alert.identity, name: alert.name }))} came on ${channelName(alert)}.`).join(" "));
     chime();
   }
 

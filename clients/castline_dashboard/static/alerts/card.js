@@ -1,6 +1,7 @@
 // One alert, as the bar and the list of all alerts show it.
 
-import { attempt, signature, wakeUp } from "../analyst.js";
+import { attempt } from "../analyst.js";
+import { isolated, named } from "../bidi.js";
 import { directoryPost } from "../directory/api.js";
 import { channelName, labelOf } from "../directory/views.js";
 import { button, h, redraw, setText } from "../dom.js";
@@ -8,7 +9,9 @@ import { face } from "../faces.js";
 import { showTime } from "../player/player.js";
 import { personReel } from "../player/reel.js";
 import { identityLink } from "../routes.js";
+import { signature } from "../session.js";
 import { howSure, moment } from "../text.js";
+import { wakeUp } from "../wake.js";
 
 /** @import { Alert } from "../models" */
 
@@ -33,7 +36,7 @@ function showMoment({ cast, stream, person, start }) {
 
 /** @param {Alert} first */
 export function alertCard(first) {
-  const [picture, name, where, when] = [face(), h("span.name"), h("span.seen"), h("span.seen")];
+  const [picture, name, where, when] = [face(), named("", "span.name"), h("span.seen"), h("span.seen")];
   const [opener, link] = [h("button.opener", { type: "button", title: "Show this moment" }, picture), h("a.words", name, " ", where, " ", when)];
   const chip = h("div.chip", opener, link);
   const [marks, reader] = [h("span.marks"), h("span.muted.reader")];
@@ -50,7 +53,7 @@ export function alertCard(first) {
     opener.disabled = alert.person === null;
     opener.ariaLabel = `Show ${label} on ${channelName(alert)}`;
     opener.onclick = () => showMoment(alert);
-    setText(name, label);
+    name.show(label);
     setText(where, channelName(alert));
     setText(when, `${moment(alert.start)} · ${howSure(alert.confidence)}`);
     redraw(marks, [alert.late, alert.still, alert.retracted], () => [
@@ -58,7 +61,7 @@ export function alertCard(first) {
       alert.still && h("span.mark", { title: "It was a photograph, a poster or a graphic of them." }, "Still"),
       alert.retracted && h("span.mark", { title: "The face has since been given to someone else." }, "Retracted"),
     ]);
-    setText(reader, readAt === null ? "" : `Acknowledged by ${alert.acknowledged_by}, ${moment(readAt)}`);
+    setText(reader, readAt === null ? "" : `Acknowledged by ${isolated(alert.acknowledged_by ?? "")}, ${moment(readAt)}`);
     read.hidden = readAt !== null;
     read.ariaLabel = `Acknowledge ${label} on ${channelName(alert)}`;
   };

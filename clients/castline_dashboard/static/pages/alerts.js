@@ -1,5 +1,6 @@
 // Every alert, read or not, the latest first.
 
+import { keepInAddress } from "../address.js";
 import { alertCard } from "../alerts/card.js";
 import { chime, isMuted, setMuted } from "../alerts/chime.js";
 import { directoryGet } from "../directory/api.js";
@@ -16,6 +17,7 @@ export function alertsPage() {
   const list = new LiveList(rows, alertCard);
   const pager = new Pager(PAGE, list);
   const unread = h("input", { type: "checkbox", onchange: pager.startOver });
+  const followAddress = keepInAddress({ unread }, pager.startOver);
   const sound = h("input", { type: "checkbox", checked: !isMuted() });
   sound.onchange = () => {
     setMuted(!sound.checked);
@@ -25,6 +27,7 @@ export function alertsPage() {
   return {
     element: h("div", h("div.heading", h("h1", "Alerts")), toolbar, rows, pager.element, empty),
     async refresh() {
+      followAddress();
       /** @type {Alerts} */
       const page = await pager.load((paging) => directoryGet("alerts", { unread: unread.checked || null, ...paging }));
       list.show(page.alerts);

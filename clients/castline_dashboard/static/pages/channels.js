@@ -1,48 +1,51 @@
 // The overview: every stream, with its latest picture and who is on air in it.
-// @ts-nocheck
 
-import { request } from "../api.js";
+import { request, withQuery } from "../api.js";
+import { isolated, named } from "../bidi.js";
 import { h, notice, setText } from "../dom.js";
-import { chip } from "../faces.js";
 import { latestPicture } from "../latest-picture.js";
 import { LiveList } from "../list.js";
+import { onAirRow, stateOf } from "../on-air.js";
 import { link } from "../routes.js";
-import { counted, isUnixTime, moment, onAirIn } from "../text.js";
+import { counted, moment } from "../text.js";
+
+/**
+ * @import { Cast, Stream } from "../models"
+ * @typedef {Stream & { cast: Cast }} Channel
+ */
 
 export function channelsPage() {
-  const [grid, tally, empty] = [h("ul.channels"), h("p.muted"), notice()];
-  const tiles = new LiveList(grid, tile, ({ cast, name }) => JSON.stringify([cast.name, name]));
+  const [grid, tally, empty] = [h("ul.channels"), h("p.muted.live-count"), notice()];
+  const tiles = new LiveList(grid, tile, (/** @type {Channel} */ { cast, name }) => JSON.stringify([cast.name, name]));
   return {
     element: h("div", h("div.heading", h("h1", "Channels"), tally), grid, empty),
+    /** Resolves to the streams. */
     async refresh() {
+      /** @type {{ casts: Cast[] }} */
       const { casts } = await request("GET", "/v1/casts");
       const streams = casts.flatMap((cast) => cast.streams.map((stream) => ({ ...stream, cast })));
-      const live = streams.filter((stream) => stream.live).length;
       tiles.show(streams);
-      setText(tally, streams.length ? `${live} of ${streams.length} live` : "");
+      setText(tally, streams.length ? `${streams.filter((stream) => stream.live).length} of ${streams.length} live` : "");
       empty.show(!streams.length && "Waiting for video", "Run castline watch on a video, or send shots to /v1/shots.");
-      return live > 0;
+      return streams;
     },
   };
 }
 
-function tile({ cast, name }) {
-  const [state, people, nobody, footer] = [h("span.state"), h("div.chips"), h("p.nobody"), h("p.seen")];
-  const chips = new LiveList(people, (person) => chip(cast.name, person));
-  const title = h("h2", h("a", { href: link(cast.name) }, name));
-  const picture = latestPicture();
-  const element = h("li.channel", h("header", title, state), picture, people, nobody, footer);
-  element.fill = (stream) => {
-    // A file ends, and that is no fault. A feed has no end, unless it is taken off the list.
-    const stopped = isUnixTime(stream.position) && !stream.ended ? "Stalled" : "Stopped";
-    element.dataset.state = stream.live ? "live" : stopped.toLowerCase();
-    setText(state, stream.live ? "Live" : stopped);
-    picture.fill(stream);
-    chips.show(onAirIn([stream]));
-    people.hidden = !(nobody.hidden = stream.on_air.length > 0);
-    setText(nobody, stream.live ? "Nobody on screen" : `No video since ${moment(stream.heard_at)}`);
-    const shared = stream.cast.name === name ? "" : ` in ${stream.cast.name}`;
-    setText(footer, `${counted(stream.cast.people, "person", "people")}${shared} · ${moment(stream.position)}`);
+/** @param {Channel} first */
+function tile(first) {
+  const [opener, state, footer] = [h("a", named(first.name, "span.name")), h("span.state"), h("p.seen")];
+  const [picture, people] = [latestPicture(), onAirRow(first.cast.name)];
+  const element = h("li.channel", h("header", h("h2", opener), state), picture, people, footer);
+  /** @param {Channel} channel */
+  const fill = (channel) => {
+    const { cast, name, position } = channel;
+    opener.href = withQuery(link(cast.name), { stream: cast.streams.length > 1 ? name : null });
+    element.dataset.state = stateOf(channel).toLowerCase();
+    setText(state, stateOf(channel));
+    picture.fill(channel);
+    people.fill([channel]);
+    setText(footer, `${counted(cast.people, "person", "people")}${cast.name === name ? "" : ` in ${isolated(cast.name)}`} · ${moment(position)}`);
   };
-  return element;
+  return Object.assign(element, { fill });
 }

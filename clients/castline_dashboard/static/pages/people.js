@@ -1,19 +1,22 @@
 // A cast: who is on air, then a card for each person, by time in person.
 // @ts-nocheck
 
-import { wakeUp } from "../analyst.js";
+import { keepInAddress } from "../address.js";
 import { MAX_PAGE, castApi } from "../api.js";
+import { isolated, named } from "../bidi.js";
 import { button, h, notice, redraw, setText } from "../dom.js";
 import { downloadLink, rangeInName } from "../download.js";
-import { card, chip } from "../faces.js";
+import { card } from "../faces.js";
 import { LiveList } from "../list.js";
+import { onAirRow } from "../on-air.js";
 import { RangePicker } from "../range/picker.js";
 import { reportLink } from "../reports/address.js";
-import { moment, onAirIn } from "../text.js";
+import { moment } from "../text.js";
+import { wakeUp } from "../wake.js";
 
 const PAGE = 60;
 const MAX_TIMELINES = 200;
-const SHOWN = { Listed: {}, "With passers-by": { unlisted: true }, "Hidden and junk": { hidden: true } };
+const SHOWN = { "": "Listed", unlisted: "With passers-by", hidden: "Hidden and junk" };
 const FILES = [["CSV", "report.csv", "csv"], ["JSON", "report", "json"], ["Captions", "captions.vtt", "vtt"]];
 
 export function peoplePage(name) {
@@ -25,8 +28,8 @@ export function peoplePage(name) {
     limit = PAGE;
     wakeUp();
   };
-  const search = h("input", { type: "search", placeholder: "Search by name", "aria-label": "Search by name" });
-  const whom = h("select", { "aria-label": "Show" }, Object.keys(SHOWN).map((each) => new Option(each)));
+  const search = h("input", { type: "search", placeholder: "Search by name", "aria-label": "Search by name", maxLength: 200 });
+  const whom = h("select", { "aria-label": "Show" }, Object.entries(SHOWN).map(([flag, label]) => new Option(label, flag)));
   const former = h("input", { type: "checkbox" });
   let formerChosen = false;
   former.onchange = () => {
@@ -36,11 +39,14 @@ export function peoplePage(name) {
   const stream = h("select", { "aria-label": "Stream", hidden: true });
   search.oninput = whom.onchange = stream.onchange = startOver;
   const picker = new RangePicker(() => {
-    if (!formerChosen) former.checked = Object.values(picker.range).some((time) => time !== null);
+    if (!formerChosen) former.checked = isRanged();
     startOver();
   });
+  const isRanged = () => Object.values(picker.range).some((time) => time !== null);
+  const followAddress = keepInAddress({ q: search, show: whom, range: picker, stream, former });
+  formerChosen = former.checked !== isRanged();
   const where = () => ({ ...picker.range, stream: stream.value || null });
-  const filters = () => ({ ...where(), ...SHOWN[whom.value], q: search.value.trim() || null });
+  const filters = () => ({ ...where(), ...(whom.value && { [whom.value]: true }), q: search.value.trim() || null });
   const query = () => ({ ...filters(), former: former.checked }); // Always given, since a list and a report differ in its default.
   const [csv, json, captions] = FILES.map(([label, route, suffix]) =>
     downloadLink(label, picker, () => ({ url: api.url(route, query()), name: `${name} ${rangeInName(picker)}.${suffix}` })),
@@ -72,12 +78,13 @@ export function peoplePage(name) {
   }
 
   return {
-    kept: true,
     element: h("div", summary, toolbar, head, grid, h("p.more", shown, more), empty),
     async refresh(cast) {
-      summary.fill(cast);
+      followAddress();
       offerStreams(stream, cast.streams);
-      picker.follow(Math.max(0, ...cast.streams.filter((each) => [each.name, ""].includes(stream.value)).map((each) => each.position)));
+      const streams = cast.streams.filter((each) => [each.name, ""].includes(stream.value));
+      summary.fill(cast, streams);
+      picker.follow(Math.max(0, ...streams.map((each) => each.position)));
       captions.hidden = cast.streams.length > 1 && !stream.value;
       const asked = where();
       const page = await api.get("people", { ...query(), order: "in_person", limit });
@@ -110,20 +117,17 @@ function offerStreams(select, streams) {
 }
 
 function castSummary(name) {
-  const [count, label, figure, people, nobody] = [h("dd"), h("dt"), h("dd"), h("div.chips"), h("p.nobody")];
-  const chips = new LiveList(people, (person) => chip(name, person));
+  const [count, label, figure, where, people] = [h("dd"), h("dt"), h("dd"), h("h2.seen"), onAirRow(name)];
   const figures = h("dl.figures", h("div", h("dt", "People"), count), h("div", label, figure));
-  const now = h("section.now", { "aria-label": "On air now" }, h("h2", "On air now"), people, nobody);
-  const element = h("section.summary", h("div.overview", h("h1", name), figures), now);
-  element.fill = ({ streams, people: listed }) => {
+  const now = h("section.now", { "aria-label": "On air now" }, where, people);
+  const element = h("section.summary", h("div.overview", named(name, "h1"), figures), now);
+  element.fill = (cast, streams) => {
     const live = streams.filter((stream) => stream.live).length;
-    const onAir = onAirIn(streams);
-    setText(count, listed.toLocaleString("en"));
+    setText(count, cast.people.toLocaleString("en"));
     setText(label, streams.length === 1 ? "Stream time" : "Live streams");
     setText(figure, streams.length === 1 ? moment(streams[0].position) : `${live} of ${streams.length}`);
-    chips.show(onAir);
-    people.hidden = !(nobody.hidden = onAir.length > 0);
-    setText(nobody, live ? "Nobody on screen" : "The video has ended or stalled");
+    setText(where, streams.length < cast.streams.length ? `On air now in ${isolated(streams[0].name)}` : "On air now");
+    people.fill(streams);
   };
   return element;
 }

@@ -1,6 +1,5 @@
 // Airtime across channels, as a client would be handed it. The address holds the whole question.
 
-import { wakeUp } from "../analyst.js";
 import { ApiError, inWords, withQuery } from "../api.js";
 import { recentCasts } from "../directory/api.js";
 import { h, notice } from "../dom.js";
@@ -14,6 +13,7 @@ import { schedulePanel } from "../reports/schedule-panel.js";
 import { summary } from "../reports/summary.js";
 import { table } from "../reports/table.js";
 import { currentRoute } from "../routes.js";
+import { wakeUp } from "../wake.js";
 
 /**
  * @import { AirtimeChoices, AirtimeReport } from "../models"
@@ -25,7 +25,7 @@ const FILES = {
   Appearances: { CSV: "airtime/appearances.csv", Parquet: "airtime/appearances.parquet", "Timeline (OTIO)": "airtime/appearances.otio" },
 };
 
-const isHere = () => currentRoute()?.page === "reports";
+const isHere = () => currentRoute().page === "reports";
 
 export function reportsPage() {
   /** @type {[Asker<AirtimeReport>, Asker<AirtimeChoices>]} */

@@ -1,5 +1,6 @@
 // Search by photo, with a result for each face in it.
 
+import { inWords } from "../api.js";
 import { directoryPost, getIdentity, orNull } from "../directory/api.js";
 import { identityChip } from "../directory/views.js";
 import { h, redraw, setText } from "../dom.js";
@@ -34,7 +35,7 @@ export function searchPage() {
       results.replaceChildren(...shown.map(({ element }) => element));
       say(faces.length ? `${counted(faces.length, "face")} in the photo.` : "No face was found in the photo.");
     } catch (error) {
-      if (number === searches) say(error instanceof Error && "code" in error ? error.message : "Castline did not answer.", true);
+      if (number === searches) say(inWords(error), true);
     }
   }
 

@@ -91,6 +91,11 @@ export class RangePicker {
     return PRESETS[preset].range(isUnixTime(this.#latest) || PRESETS[preset].needsDates ? Date.now() / 1000 : this.#latest, this.zone);
   }
 
+  get dependsOnZone() {
+    const { preset, from, to } = this.#choice;
+    return preset === CUSTOM ? isDate(from || to) : Boolean(PRESETS[preset].needsDates);
+  }
+
   /** Takes the fields as done, as a download must. Returns whether `range` is now what they say, and if not shows why. */
   finish() {
     for (const field of this.#fields) field.isDone = true;
@@ -110,8 +115,8 @@ export class RangePicker {
     const before = JSON.stringify(this.#choice);
     const makesSense = this.#read(areBothDone);
     if (JSON.stringify(this.#choice) !== before) {
-      this.element.dispatchEvent(new Event("chosen"));
       this.#onChange();
+      this.element.dispatchEvent(new Event("chosen"));
     }
     return makesSense;
   }

@@ -2,6 +2,7 @@
 
 import { inWords, withQuery } from "../api.js";
 import { appearanceTile } from "../appearance-tile.js";
+import { isolated, named } from "../bidi.js";
 import { button, h, setText } from "../dom.js";
 import { LiveList } from "../list.js";
 import { Pager } from "../pager.js";
@@ -39,8 +40,8 @@ export function behindPart() {
 
   /** @param {CountedAppearance & ShownAppearance} first */
   function tile(first) {
-    const who = h("a.seen", { href: personLink(first.cast, first.person), title: first.name, dir: "auto" }, first.name);
-    const where = [first.channel, first.programme].map((text) => text && h("span.seen", { title: text, dir: "auto" }, text));
+    const who = Object.assign(named(first.name, "a.seen"), { href: personLink(first.cast, first.person) });
+    const where = [first.channel, first.programme].map((text) => text && named(text, "span.seen"));
     return appearanceTile(first, () => async () => latestFirst, who, ...where.filter((each) => each instanceof HTMLElement));
   }
 
@@ -68,7 +69,7 @@ export function behindPart() {
      */
     open({ title: words, rows, seconds, isPatchwork }, report) {
       /** @type {(label: string, query: string, time: number) => HTMLOptionElement} */
-      const option = (label, query, time) => h("option", { value: query, "data-airtime": spelled(time) }, `${label}: ${spelled(time)}`);
+      const option = (label, query, time) => h("option", { value: query, "data-airtime": spelled(time) }, `${isolated(label)}: ${spelled(time)}`);
       const whole = rows.length === report.rows.length ? withQuery("", report.query).slice(1) : !isPatchwork && unionOf(rows);
       const parts = rows.length > 1 ? rows.toSorted((a, b) => b.seconds - a.seconds).slice(0, MOST_PARTS) : [];
       part.replaceChildren(...parts.map((row) => option(titleOf(row, report.query.by), row.behind, row.seconds)));

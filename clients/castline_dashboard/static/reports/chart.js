@@ -1,5 +1,6 @@
 // A report's chart: bars by rank, or columns over time. Every part of it is a button that opens its appearances.
 
+import { isolated, named } from "../bidi.js";
 import { h, redraw, setText } from "../dom.js";
 import { MOST_COLUMNS, inOrderOfTime, stacked } from "./stacks.js";
 import { headingOf, spelled } from "./wording.js";
@@ -23,8 +24,8 @@ export function chart(open) {
 
   /** @type {(figure: Figure, kind: string, ...content: unknown[]) => HTMLButtonElement} */
   function figureButton(figure, kind, ...content) {
-    const words = `${figure.title}: ${spelled(figure.seconds)}`;
-    const tell = () => setText(readout, `\u2068${figure.title}\u2069: ${spelled(figure.seconds)}`);
+    const words = `${isolated(figure.title)}: ${spelled(figure.seconds)}`;
+    const tell = () => setText(readout, words);
     return h(`button.${kind}`, { type: "button", tabIndex: -1, "aria-label": words, onclick: () => open(figure), onpointerenter: tell, onfocus: tell }, ...content);
   }
 
@@ -39,7 +40,7 @@ export function chart(open) {
     /** @param {Stack} stack */
     const bar = (stack) => {
       const track = h("div.track", partsOf(stack, stacks[0].seconds), figureButton(stack, "figure", spelled(stack.seconds)));
-      return h("li", { "data-stack": "" }, h("span.label", { title: stack.title, dir: "auto" }, stack.title), track);
+      return h("li", { "data-stack": "" }, named(stack.title, "span.label"), track);
     };
     return h("ol.bars", stacks.map(bar));
   }
@@ -66,7 +67,7 @@ export function chart(open) {
     if (!shown) return;
     const report = shown;
     const { axis, others, series, stacks, leftOut } = stacked(report);
-    plot.ariaLabel = `Airtime by ${[axis, ...others].map((grouping) => headingOf(grouping).toLowerCase()).join(" and ")}`;
+    plot.ariaLabel = `Airtime by ${[axis, ...others].map((grouping) => isolated(headingOf(grouping).toLowerCase())).join(" and ")}`;
     setText(title, plot.ariaLabel);
     const scrolled = plot.querySelector(".columns")?.scrollLeft;
     redraw(plot, [report.rows, report.start, report.end, plot.clientWidth], () => {
@@ -97,7 +98,7 @@ export function chart(open) {
 }
 
 /** @param {Series} series */
-const key = ({ label, colour }) => h("li", { title: label }, h(`span.swatch.${colour}`), h("bdi", label));
+const key = ({ label, colour }) => h("li", h(`span.swatch.${colour}`), named(label));
 
 /** @type {<E extends HTMLElement>(element: E, share: number) => E} */
 function sized(element, share) {

@@ -2,6 +2,7 @@
 
 import { inWords } from "../api.js";
 import { button, h, setText } from "../dom.js";
+import { searchable } from "../searchable.js";
 import { counted } from "../text.js";
 
 /** @typedef {{ value: string, label: string }} Offer */
@@ -12,10 +13,7 @@ const MOST_SHOWN = 100;
  * @param {Offer[]} offers
  * @param {string} text
  */
-export const matching = (offers, text) => offers.filter(({ label }) => plain(label).includes(plain(text)));
-
-/** @param {string} text */
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+export const matching = (offers, text) => offers.filter(({ label }) => searchable(label).includes(searchable(text)));
 
 export class MultiChoice {
   /** @type {Map<string, string>} The label of each value that is ticked. */

@@ -1,6 +1,7 @@
 // The form in which a schedule is uploaded, and what became of it.
 
 import { fetchAnswer, inWords, withQuery } from "../api.js";
+import { isolated, withNamesIsolated } from "../bidi.js";
 import { h, setText } from "../dom.js";
 import { counted, moment } from "../text.js";
 
@@ -34,7 +35,7 @@ export function schedulePanel(zoneOfReport, onTaken) {
       receipt.replaceChildren(...worded(await answer.json(), zone));
       onTaken();
     } catch (error) {
-      receipt.replaceChildren(h("p.fault", `${chosen.name}: ${inWords(error)}`));
+      receipt.replaceChildren(h("p.fault", `${isolated(chosen.name)}: ${inWords(error)}`));
     }
     submit.disabled = false;
     // A browser will not send a file that has changed since it was chosen.
@@ -58,9 +59,9 @@ function worded({ channels, left_out, left_out_total, notes, pending }, zone) {
   return [
     h("p", h("strong", taken), pending && " Reports will have them shortly."),
     h("ul.faults", { tabIndex: 0, "aria-label": "Taken" }, waitingLast.map((each) => takenLine(each, zone))),
-    ...notes.map((note) => h("p.note", note)),
+    ...notes.map((note) => h("p.note", withNamesIsolated(note))),
     h("p", h("strong", left_out_total ? `Left out ${counted(left_out_total, "entry", "entries")}.` : "Nothing was left out."), someOf),
-    h("ul.faults", { tabIndex: 0, "aria-label": "Left out", hidden: !left_out_total }, left_out.map(({ line, reason }) => h("li", h("span", h("strong", `Line ${line}`), `: ${reason}`)))),
+    h("ul.faults", { tabIndex: 0, "aria-label": "Left out", hidden: !left_out_total }, left_out.map(({ line, reason }) => h("li", h("span", h("strong", `Line ${line}`), `: ${withNamesIsolated(reason)}`)))),
   ];
 }
 

@@ -1,5 +1,6 @@
 // What a report comes to, what it is of, and how much of its range was really watched.
 
+import { named, withNamesIsolated } from "../bidi.js";
 import { h, redraw } from "../dom.js";
 import { strip } from "../faces.js";
 import { counted, moment } from "../text.js";
@@ -29,7 +30,7 @@ export function summary(open) {
         h("div", h("dt", "Airtime"), h("dd", rows.length ? total : "None")),
         h(watched_share < WELL_WATCHED ? "div.watched.patchy" : "div.watched", h("dt", "Of the range watched"), h("dd", exactPercent(watched_share), meter)),
       ]);
-      redraw(statement, report.statement, () => report.statement.map((sentence) => h("p", sentence)));
+      redraw(statement, report.statement, () => report.statement.map((sentence) => h("p", withNamesIsolated(sentence))));
       coverage.hidden = !report.coverage.length;
       opener.textContent = `When ${report.coverage.length === 1 ? "the channel was" : `each of the ${counted(report.coverage.length, "channel")} was`} watched`;
       redraw(channels, [report.coverage, report.start, report.end, report.query.zone], () => watchedStrips(report));
@@ -44,7 +45,7 @@ function watchedStrips({ coverage, start, end, query: { zone } }) {
   const row = ({ channel, watched, gaps }) => {
     const drawn = strip();
     drawn.show({ start, end, gaps, people: {}, stills: {} }, "");
-    return h("li", h("span.name", { title: channel, dir: "auto" }, channel), drawn, " ", h("span.muted", exactPercent(watched / (end - start))));
+    return h("li", named(channel, "span.name"), drawn, " ", h("span.muted", exactPercent(watched / (end - start))));
   };
   const leastWatched = coverage.toSorted((a, b) => a.watched - b.watched).slice(0, MOST_CHANNELS);
   const note = h("p.muted", "Hatching marks a gap.", coverage.length > MOST_CHANNELS && ` These are the ${MOST_CHANNELS} least watched, and the XLSX file has them all.`);

@@ -1,5 +1,6 @@
 // How a report's groupings, rows and times are worded.
 
+import { isolated } from "../bidi.js";
 import { duration } from "../text.js";
 
 /** @import { AirtimeRow } from "../models" */
@@ -13,7 +14,7 @@ export const byAttribute = (key) => ATTRIBUTE + key;
 /** @param {string} grouping */
 export function headingOf(grouping) {
   const word = grouping.replace(ATTRIBUTE, "");
-  return grouping === word ? word[0].toUpperCase() + word.slice(1) : word;
+  return grouping === word ? word.charAt(0).toUpperCase() + word.slice(1) : word;
 }
 
 /**
@@ -40,7 +41,7 @@ export function labelOf(row, grouping) {
  * Each part is isolated, so that a right-to-left name does not reorder its neighbours.
  * @param {string[]} labels
  */
-export const joined = (labels) => labels.map((label) => (labels.length > 1 ? `\u2068${label}\u2069` : label)).join(" · ");
+export const joined = (labels) => labels.map((label) => (labels.length > 1 ? isolated(label) : label)).join(" · ");
 
 /**
  * @param {AirtimeRow} row
