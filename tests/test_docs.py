@@ -1,8 +1,6 @@
 import re
 
-from tests.shared import ROOT
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+from tests.manual.pages import INDEX, PAGES, README, WALKS, name_of
 
 
 def anchors(page):
@@ -20,5 +18,14 @@ def test_every_link_leads_somewhere():
     assert broken == []
 
 
-def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in PAGES[0].read_text()] == []
+def unlinked(pages, source):
+    links = {(source.parent / path).resolve() for path in re.findall(r"\]\(([^)#]+)\)", source.read_text())}
+    return [name_of(page) for page in pages if page not in {*links, source, README}]
+
+
+def test_the_index_lists_every_page():
+    assert unlinked(PAGES, INDEX) == []
+
+
+def test_the_readme_leads_to_every_guide_and_to_the_index():
+    assert unlinked([*WALKS, INDEX], README) == []

@@ -16,10 +16,7 @@ def test_each_public_function_has_an_example_that_runs(name):
     assert attempted > failed == 0
 
 
-def test_the_manual_names_the_whole_api_and_its_examples_run():
+def test_the_manual_names_the_whole_api():
     pages = [ROOT / "docs/reference" / name for name in ("clustering.md", "groups.md")]
     manual = "".join(page.read_text() for page in pages)
     assert [name for name in clustering.__all__ if f"`{name}" not in manual] == []
-    for page in pages:
-        failed, attempted = doctest.testfile(str(page), module_relative=False)
-        assert attempted > failed == 0
