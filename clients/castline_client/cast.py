@@ -26,6 +26,7 @@ from castline.messages.api import (
     TrailEntry,
 )
 from castline_client import feed
+from castline_client.expecting import Seen, expecting
 from castline_client.faces import Face, given
 from castline_client.http import ApiError, Http
 
@@ -99,36 +100,46 @@ class CastClient:
                     raise
                 time.sleep(feed.RETRY_SECONDS)
 
-    def name(self, person: str, name: str | None) -> TrailEntry:
-        return self._correct(action="name", person=person, name=name)
+    def name(self, person: str, name: str | None, *, expect: Seen = ()) -> TrailEntry:
+        return self._correct(expect, action="name", person=person, name=name)
 
-    def merge(self, person: str, into: str, *, force: bool = False) -> TrailEntry:
-        return self._correct(action="merge", person=person, into=into, force=force)
+    def reject_name(self, person: str, name: str, *, expect: Seen = ()) -> TrailEntry:
+        return self._correct(expect, action="reject_name", person=person, name=name)
 
-    def distinct(self, person: str, other: str) -> TrailEntry:
-        return self._correct(action="distinct", person=person, other=other)
+    def merge(self, person: str, into: str, *, force: bool = False, expect: Seen = ()) -> TrailEntry:
+        return self._correct(expect, action="merge", person=person, into=into, force=force)
 
-    def split(self, person: str, appearances: Sequence[str]) -> TrailEntry:
-        return self._correct(action="split", person=person, appearances=appearances)
+    def distinct(self, person: str, other: str, *, expect: Seen = ()) -> TrailEntry:
+        return self._correct(expect, action="distinct", person=person, other=other)
 
-    def not_this_person(self, person: str, appearances: Sequence[str]) -> TrailEntry:
-        return self._correct(action="not_this_person", person=person, appearances=appearances)
+    def split(self, person: str, appearances: Sequence[str], *, expect: Seen = ()) -> TrailEntry:
+        return self._correct(expect, action="split", person=person, appearances=appearances)
 
-    def not_a_face(self, person: str, appearances: Sequence[str] | None = None) -> TrailEntry:
-        """Without `appearances`, the whole person."""
-        return self._correct(action="not_a_face", person=person, appearances=appearances)
+    def not_this_person(
+        self, person: str, appearances: Sequence[str], *, to: str | None = None, expect: Seen = ()
+    ) -> TrailEntry:
+        """Without `to`, each appearance goes to whoever else it fits, or to someone new."""
+        chosen = {"to": to} if to else {}
+        return self._correct(expect, action="not_this_person", person=person, appearances=appearances, **chosen)
 
-    def hide(self, person: str, *, hidden: bool = True) -> TrailEntry:
-        return self._correct(action="hide", person=person, hidden=hidden)
+    def not_a_face(
+        self, person: str, appearances: Sequence[str] | None = None, *, not_a_face: bool = True, expect: Seen = ()
+    ) -> TrailEntry:
+        """Without `appearances`, the whole person. `not_a_face=False` makes them a face again."""
+        back = {} if not_a_face else {"not_a_face": False}
+        return self._correct(expect, action="not_a_face", person=person, appearances=appearances, **back)
 
-    def watch(self, person: str, *, watched: bool = True) -> TrailEntry:
-        return self._correct(action="watch", person=person, watched=watched)
+    def hide(self, person: str, *, hidden: bool = True, expect: Seen = ()) -> TrailEntry:
+        return self._correct(expect, action="hide", person=person, hidden=hidden)
 
-    def erase(self, person: str) -> TrailEntry:
-        return self._correct(action="erase", person=person)
+    def watch(self, person: str, *, watched: bool = True, expect: Seen = ()) -> TrailEntry:
+        return self._correct(expect, action="watch", person=person, watched=watched)
 
-    def undo(self, correction: str) -> TrailEntry:
-        return self._correct(action="undo", correction=correction)
+    def erase(self, person: str, *, expect: Seen = ()) -> TrailEntry:
+        return self._correct(expect, action="erase", person=person)
+
+    def undo(self, correction: str, *, expect: Seen = ()) -> TrailEntry:
+        return self._correct(expect, action="undo", correction=correction)
 
     def enrol(
         self,
@@ -141,10 +152,13 @@ class CastClient:
     ) -> TrailEntry:
         """If the face and the name plainly disagree, the error's code is `confirm`: give `force` or `person`."""
         answers = {key: value for key, value in {"force": force, "person": person}.items() if value}
-        return self._correct("watchlist", name=name, faces=list(map(given, faces)), model=model, **answers)
+        return self._post("watchlist", name=name, faces=list(map(given, faces)), model=model, **answers)
 
     def _get(self, answer: type[M], route: str, **query: Any) -> M:
         return answer.model_validate_json(self._http.get(f"{self._path}/{route}", **query).content)
 
-    def _correct(self, route: str = "corrections", **request: Any) -> TrailEntry:
+    def _correct(self, seen: Seen, **request: Any) -> TrailEntry:
+        return self._post("corrections", **request, **expecting(seen))
+
+    def _post(self, route: str, **request: Any) -> TrailEntry:
         return TrailEntry.model_validate_json(self._http.correct(f"{self._path}/{route}", request | {"by": self._by}))

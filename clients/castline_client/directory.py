@@ -27,6 +27,7 @@ from castline.messages.identities import (
     SearchedFace,
     SearchedFaces,
 )
+from castline_client.expecting import Seen, expecting
 from castline_client.faces import Face, given
 from castline_client.http import Http
 
@@ -77,32 +78,34 @@ class DirectoryClient:
         """Returns how many of them were unread."""
         return self._post(Acknowledged, "alerts/acknowledge", alerts=alerts, by=self._by).acknowledged if alerts else 0
 
-    def name(self, identity: str, name: str | None) -> DirectoryEntry:
-        return self._correct(action="name", identity=identity, name=name)
+    def name(self, identity: str, name: str | None, *, expect: Seen = ()) -> DirectoryEntry:
+        return self._correct(expect, action="name", identity=identity, name=name)
 
-    def watch(self, identity: str, *, watched: bool = True) -> DirectoryEntry:
-        return self._correct(action="watch", identity=identity, watched=watched)
+    def watch(self, identity: str, *, watched: bool = True, expect: Seen = ()) -> DirectoryEntry:
+        return self._correct(expect, action="watch", identity=identity, watched=watched)
 
-    def set_attributes(self, identity: str, attributes: Mapping[str, str | None]) -> DirectoryEntry:
-        return self._correct(action="attributes", identity=identity, attributes=dict(attributes))
+    def set_attributes(
+        self, identity: str, attributes: Mapping[str, str | None], *, expect: Seen = ()
+    ) -> DirectoryEntry:
+        return self._correct(expect, action="attributes", identity=identity, attributes=dict(attributes))
 
-    def link(self, identity: str, cast: str, person: str, *, force: bool = False) -> DirectoryEntry:
-        return self._correct(action="link", identity=identity, cast=cast, person=person, force=force)
+    def link(self, identity: str, cast: str, person: str, *, force: bool = False, expect: Seen = ()) -> DirectoryEntry:
+        return self._correct(expect, action="link", identity=identity, cast=cast, person=person, force=force)
 
-    def merge(self, identity: str, into: str, *, force: bool = False) -> DirectoryEntry:
-        return self._correct(action="link", identity=into, other=identity, force=force)
+    def merge(self, identity: str, into: str, *, force: bool = False, expect: Seen = ()) -> DirectoryEntry:
+        return self._correct(expect, action="link", identity=into, other=identity, force=force)
 
-    def unlink(self, identity: str, cast: str, person: str) -> DirectoryEntry:
-        return self._correct(action="unlink", identity=identity, cast=cast, person=person)
+    def unlink(self, identity: str, cast: str, person: str, *, expect: Seen = ()) -> DirectoryEntry:
+        return self._correct(expect, action="unlink", identity=identity, cast=cast, person=person)
 
-    def remove_photo(self, identity: str, photo: str) -> DirectoryEntry:
-        return self._correct(action="remove_photo", identity=identity, photo=photo)
+    def remove_photo(self, identity: str, photo: str, *, expect: Seen = ()) -> DirectoryEntry:
+        return self._correct(expect, action="remove_photo", identity=identity, photo=photo)
 
-    def erase(self, identity: str) -> DirectoryEntry:
-        return self._correct(action="erase", identity=identity)
+    def erase(self, identity: str, *, expect: Seen = ()) -> DirectoryEntry:
+        return self._correct(expect, action="erase", identity=identity)
 
-    def undo(self, correction: str) -> DirectoryEntry:
-        return self._correct(action="undo", correction=correction)
+    def undo(self, correction: str, *, expect: Seen = ()) -> DirectoryEntry:
+        return self._correct(expect, action="undo", correction=correction)
 
     def enrol(self, name: str, faces: Sequence[Face] = (), **options: Any) -> Enrolment:
         """Look at its `result`. The options are `model`, `attributes`, `watch`, `identity` and `force`."""
@@ -143,8 +146,9 @@ class DirectoryClient:
     def _post(self, answer: type[M], route: str, **request: Any) -> M:
         return answer.model_validate_json(self._http.request("POST", f"/v1/{route}", json=request).content)
 
-    def _correct(self, **request: Any) -> DirectoryEntry:
-        return DirectoryEntry.model_validate_json(self._http.correct("/v1/corrections", request | {"by": self._by}))
+    def _correct(self, seen: Seen, **request: Any) -> DirectoryEntry:
+        request |= {"by": self._by} | expecting(seen)
+        return DirectoryEntry.model_validate_json(self._http.correct("/v1/corrections", request))
 
 
 def _route(identity: str) -> str:

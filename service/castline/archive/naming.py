@@ -70,13 +70,21 @@ class _Pairs(NamedTuple):
     """Log odds that the person owns the name, about 0 after one caption of a lone face."""
 
 
-def guess_names(captions: Sequence[Caption], named: Mapping[str, str]) -> dict[str, Guess]:
-    """The confident guesses, by person. Nobody in `named` gets one, and none of its names is guessed for another."""
+def guess_names(
+    captions: Sequence[Caption], named: Mapping[str, str], rejected: Mapping[str, Collection[str]] = {}
+) -> dict[str, Guess]:
+    """The confident guesses, by person. Nobody in `named` gets one, and none of its names is guessed for another.
+
+    `rejected` has the tags that are known not to be a person's name.
+    """
     plain = cache(plain_name)
     carries, names = _table([caption.tags for caption in captions], plain)
     shows, people = _table([caption.people or ("",) for caption in captions], str)
     pairs = _candidates(carries, shows, names)
     column_of = {name: column for column, name in enumerate(names)}
+    if wrong := {(plain(tag), person) for person, tags in rejected.items() for tag in tags}:
+        both = zip(pairs.name.tolist(), pairs.person.tolist(), strict=True)
+        pairs = _only(pairs, np.array([(names[name], people[person]) not in wrong for name, person in both], bool))
     given = np.array([column_of.get(plain(named[person]), 0) if person in named else -1 for person in people])
     in_use = set(map(plain, named.values()))
     confidence = _settle(pairs, given, taken=np.array([name in in_use for name in names]))

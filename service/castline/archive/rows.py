@@ -57,6 +57,8 @@ class Person(Struct):
     screen_time: int = 0
     appearances: int = 0
     still_time: int = 0
+    changed: int = 0
+    """The `seq` of the latest update that changed who they are."""
 
     @property
     def is_on_the_list(self) -> bool:

@@ -81,7 +81,7 @@ def age_record(session: Session, before: float) -> bool:
 
 
 def _age_notes(session: Session, before: float) -> None:
-    for table in "coverage", "trail", "sightings", "late_spans", "alerts", "directory_trail":
+    for table in "coverage", "trail", "trail_names", "sightings", "late_spans", "alerts", "directory_trail":
         session.run(f"DELETE FROM {table} WHERE at < :at", at=before)
     spent = session.column(
         """SELECT people.key FROM names JOIN people ON people.name = names.key

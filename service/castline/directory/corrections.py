@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from castline.directory.gallery import Gallery
 from castline.directory.linking import Linker
-from castline.directory.outcome import Outcome, RefusedError
+from castline.directory.outcome import Glimpse, Outcome, RefusedError
 from castline.directory.records import Member, PastCorrection, Step, person_key
 from castline.directory.register import Register
 from castline.directory.state import Shelf
-from castline.directory.undo import undo
+from castline.directory.undo import identities_in, obstacle_to_undo, undo
 from castline.messages import plain_name
+from castline.messages.corrections import STALE
 from castline.messages.directory import (
     DirectoryCorrection,
     EnrolIdentity,
@@ -32,20 +33,48 @@ class Corrector:
 
     def handle(self, correction: DirectoryCorrection, at: float) -> Outcome:
         outcome, photos, takes_grounds = Outcome(), [], self._takes_grounds_away(correction)
+        before = self._glimpses(correction)
         # Only the correction's own steps are noted. The links that follow from it are the linker's to revise.
         with self._register.noting_steps() as steps:
             try:
+                self._check_freshness(correction)
                 photos = self._carry_out(correction, outcome, at)
             except RefusedError as refusal:
                 outcome.refused, outcome.reason = refusal.kind, str(refusal)
         is_final = isinstance(correction, EraseIdentity | RemovePhoto | UndoInstruction)
         outcome.changed = not outcome.refused and (is_final or bool(steps))
-        self._remember(correction.id, outcome.identity, [] if is_final else steps)
+        number = self._revise(outcome.identity, steps) if outcome.changed else 0
+        self._remember(correction.id, PastCorrection(outcome.identity, [] if is_final else steps, number))
+        known = (each for each in (outcome.identity, outcome.other) if each and self._now(each))
+        outcome.then = {each: before.get(each) or self._glimpse(each) for each in known}
         for photo in photos:
             self._linker.learn(photo)
         if outcome.changed:
             self._relink(correction, outcome, takes_grounds=takes_grounds)
         return outcome
+
+    def _check_freshness(self, correction: DirectoryCorrection) -> None:
+        for identity, revision in correction.as_of.items():
+            found = self._register.identities.find(identity)  # One that is being erased goes with its last person.
+            if found and (found.successor or found.revision != revision):
+                raise RefusedError("impossible", f"{STALE}: an identity has just been linked or corrected; look again")
+
+    def _glimpses(self, correction: DirectoryCorrection) -> dict[str, Glimpse]:
+        """Of the identities that it is about to change."""
+        ids = [getattr(correction, role, None) for role in ("identity", "other")]
+        if isinstance(correction, UndoInstruction) and (past := self._past.find(correction.correction)):
+            ids.append(past.identity)
+        found = {now: self._glimpse(now) for each in ids if each and (now := self._now(each))}
+        if isinstance(correction, Link) and (person := correction.person):
+            member = self._register.members.find(person_key(person.cast, person.life, person.person))
+            if member and member.identity not in found:
+                found[member.identity] = self._glimpse(member.identity)._replace(member=member.key)
+        return found
+
+    def _glimpse(self, identity: str) -> Glimpse:
+        found = self._register.identities[identity]
+        faces = (member.key for member in self._register.with_faces(identity))
+        return Glimpse(found.name, next(faces, None))
 
     def _takes_grounds_away(self, correction: DirectoryCorrection) -> bool:
         """Whether people may have been linked by a photo or a name that it removes."""
@@ -156,16 +185,25 @@ class Corrector:
     def _undo(self, correction: str, outcome: Outcome) -> None:
         if not (past := self._past.find(correction)):
             raise RefusedError("not_found", "there is no such correction; take an id from the trail")
-        if not past.steps:
-            raise RefusedError("impossible", "that correction changed nothing, is undone already, or is final")
+        if obstacle := obstacle_to_undo(self._register, self._past, past):
+            raise RefusedError("impossible", obstacle)
         outcome.identity = past.identity
         undo(self._register, past.steps)
         self._register.void([correction])
 
-    def _remember(self, correction: str, identity: str | None, steps: list[Step]) -> None:
+    def _revise(self, identity: str | None, steps: list[Step]) -> int:
+        """Give the identities that have changed a new revision, and return it."""
+        changed = identities_in(self._register, identity, steps)
+        number = 1 + max((each.revision for each in changed), default=0)
+        for each in changed:
+            self._register.identities.change(each.id, revision=number)
+        return number
+
+    def _remember(self, correction: str, past: PastCorrection) -> None:
         register = self._register
-        self._past.add(correction, PastCorrection(identity, steps))
-        for of_member, key in dict.fromkeys((step.of_member, step.key) for step in steps):
+        self._past.add(correction, past)
+        subject = [(False, past.identity or "")] if past.steps else []
+        for of_member, key in dict.fromkeys([*subject, *((step.of_member, step.key) for step in past.steps)]):
             if of_member:
                 register.change(key, corrections=[*register.members[key].corrections, correction])
             elif found := register.resolve(key):

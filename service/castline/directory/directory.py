@@ -9,6 +9,7 @@ from castline.directory.outcome import Outcome
 from castline.directory.records import Heard, Member
 from castline.directory.register import Register
 from castline.directory.state import Changes, Recall, State
+from castline.directory.undo import obstacle_to_undo
 from castline.likeness.evidence import Array
 from castline.messages.directory import DirectoryCorrection
 from castline.messages.portraits import Departure, FromCast, Portrait
@@ -68,6 +69,11 @@ class Directory:
             return None
         self._register.begin(correction.id)
         return self._corrector.handle(correction, at)
+
+    def can_undo(self, correction: str) -> bool:
+        """It needs no record to be loaded, and changes nothing."""
+        past = self._state.corrections.find(correction)
+        return past is not None and not obstacle_to_undo(self._register, self._state.corrections, past)
 
     def lapse(self, members: Iterable[str]) -> None:
         """The archive no longer keeps any face of these people."""

@@ -71,6 +71,8 @@ class Identity(Record, frozen=True):
     corrections: list[str] = []
     role: str | None = None
     """The line that was printed with its name. It follows from its members too."""
+    revision: int = 0
+    """The `number` of the latest correction that changed it."""
 
     @property
     def shown_attributes(self) -> dict[str, str]:
@@ -101,6 +103,8 @@ class PastCorrection(Record, frozen=True):
 
     identity: str | None = None
     steps: list[Step] = []
+    number: int = 0
+    """It is higher than that of each earlier correction of the same identities."""
 
 
 def person_key(cast: str, life: int, person: str) -> str:

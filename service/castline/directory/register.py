@@ -188,7 +188,8 @@ class Register:
             own_watch=min(watches, default=None),
             attributes=lost.attributes | kept.attributes,
         )
-        self.identities.change(heir, corrections=list(dict.fromkeys(kept.corrections + lost.corrections)))
+        corrections = list(dict.fromkeys(kept.corrections + lost.corrections))
+        self.identities.change(heir, corrections=corrections, revision=max(kept.revision, lost.revision))
         self.describe(identity, own_name=None, own_watch=None, attributes={}, successor=heir)
 
     def _set_members(self, identity: str, members: list[str]) -> None:

@@ -1,10 +1,81 @@
-"""Takes a correction back, step by step. Whatever has changed again since then stays as it is now."""
+"""Takes a correction back, step by step.
 
-from collections.abc import Sequence
+It is refused while a later correction builds on it. Whatever a cast or the linker has changed since stays as it is now.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from castline.directory.records import Step
+from castline.directory.records import Identity, PastCorrection, Step
 from castline.directory.register import Register
+from castline.directory.state import Shelf
+
+_SAID = "own_name", "own_watch", "name", "watched_since", "identity"
+"""The fields that hold what an analyst has said, besides the attributes."""
+_ALL = "*"
+
+_Aspect = tuple[str, str]
+"""The key of an identity or a member, and a field of it, an attribute, or all of it."""
+
+
+def obstacle_to_undo(register: Register, corrections: Shelf[PastCorrection], past: PastCorrection) -> str | None:
+    """Why it cannot be undone now, without undoing something else too."""
+    if not past.steps:
+        return "that correction changed nothing, is undone already, or is final"
+    members = filter(None, (register.members.find(step.key) for step in past.steps if step.of_member))
+    lists = [each.corrections for each in identities_in(register, past.identity, past.steps)]
+    lists += [each.corrections for each in members]
+    related = filter(None, map(corrections.find, dict.fromkeys(key for each in lists for key in each)))
+    reverted = set(_reverted_by_undo(past))
+    for other in related:
+        if other.number > past.number and any({each, (each[0], _ALL)} & reverted for each in _built_on_by(other)):
+            return "a later correction has changed the same thing, or builds on it; undo the later one first"
+        if _name_one_identity(register, past, other):
+            return "they have since been joined with an identity that was given the same name; rename them instead"
+    return None
+
+
+def identities_in(register: Register, identity: str | None, steps: Sequence[Step]) -> list[Identity]:
+    """Those that a correction was about, changed, or moved people between, as they are now."""
+    ids = [identity, *(step.key for step in steps if not step.of_member)]
+    ids += [each for step in steps if step.field == "identity" for each in (step.before, step.after)]
+    return list({found.id: found for found in filter(None, map(register.resolve, dict.fromkeys(ids)))}.values())
+
+
+def _changed_by(past: PastCorrection) -> Iterator[_Aspect]:
+    for step in past.steps:
+        if step.field == "attributes":
+            names = step.before | step.after
+            yield from ((step.key, f"={name}") for name in names if step.before.get(name) != step.after.get(name))
+        elif step.field in _SAID:
+            yield step.key, step.field
+
+
+def _reverted_by_undo(past: PastCorrection) -> Iterator[_Aspect]:
+    yield from _changed_by(past)
+    for step in past.steps:
+        if step.field == "identity":
+            yield step.key, _ALL
+            if step.after != past.identity:  # An unlink founded it, and the undo dissolves it.
+                yield step.after, _ALL
+
+
+def _built_on_by(past: PastCorrection) -> Iterator[_Aspect]:
+    """Whoever is linked into an identity, or enrolled in it, takes its name."""
+    yield from _changed_by(past)
+    yield from ((step.after, "own_name") for step in past.steps if step.field == "identity")
+
+
+def _name_one_identity(register: Register, past: PastCorrection, other: PastCorrection) -> bool:
+    """Whether they gave one name to two identities, which the linker has joined since."""
+    first, second = (
+        {step.after for step in each.steps if step.field == "own_name" and step.after}
+        if all(step.field != "successor" for step in each.steps)
+        else set()
+        for each in (past, other)
+    )
+    is_one = register.resolve(past.identity) is register.resolve(other.identity)
+    return past.identity != other.identity and is_one and bool(first & second)
 
 
 def undo(register: Register, steps: Sequence[Step]) -> None:

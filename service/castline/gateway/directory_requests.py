@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from castline.gateway.requests import Signed
+from castline.gateway.requests import Expecting
 from castline.messages.corrections import PersonName
 from castline.messages.directory import Attributes
 from castline.messages.shots import Name
@@ -17,7 +17,7 @@ class ChosenPerson(BaseModel, extra="forbid"):
     person: Name
 
 
-class OfIdentity(Signed):
+class OfIdentity(Expecting):
     identity: Name
 
 
@@ -66,7 +66,7 @@ class EraseIdentityRequest(OfIdentity):
     also: list[ChosenPerson] = Field(default=[], max_length=MAX_ALSO_ERASED, description="Look-alikes to erase too.")
 
 
-class UndoDirectoryRequest(Signed):
+class UndoDirectoryRequest(Expecting):
     action: Literal["undo"]
     correction: Name
 
@@ -82,3 +82,10 @@ DirectoryRequest = (
     | UndoDirectoryRequest
 )
 TaggedDirectoryRequest = Annotated[DirectoryRequest, Field(discriminator="action")]
+
+
+def people_in(request: DirectoryRequest) -> list[tuple[str, str]]:
+    """The casts and ids of the people whom it names."""
+    if isinstance(request, LinkRequest | UnlinkRequest) and request.cast and request.person:
+        return [(request.cast, request.person)]
+    return [(each.cast, each.person) for each in request.also] if isinstance(request, EraseIdentityRequest) else []

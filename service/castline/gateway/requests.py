@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field, model_validator
 
-from castline.archive.queries import casts, correction_tracks, printed, trail
+from castline.archive.queries import casts, correction_tracks, printed, rejections, trail
 from castline.archive.queries.misnamed import Misnamed, misnamed, names_of
 from castline.archive.queries.reading import Reading
 from castline.errors import NotFoundError
+from castline.gateway.expecting import check_people
 from castline.messages import Correction, Erase, Kept
 from castline.messages.corrections import CORRECTION, NO_PERSON, PersonName
 from castline.messages.shots import Name
@@ -25,6 +26,9 @@ Chosen = Annotated[list[Name], Field(min_length=1, max_length=correction_tracks.
 class Signed(BaseModel, extra="forbid"):
     id: Name = Field(default_factory=lambda: uuid.uuid4().hex, description="Choose it yourself to retry safely.")
     by: Name | None = Field(default=None, description="For the trail. A token's name takes its place.")
+
+
+class Expecting(Signed):
     expect: dict[Name, Annotated[str, Field(max_length=200)]] = Field(
         default={},
         max_length=MAX_EXPECTED,
@@ -32,32 +36,32 @@ class Signed(BaseModel, extra="forbid"):
     )
 
 
-class NameRequest(Signed):
+class NameRequest(Expecting):
     action: Literal["name"]
     person: Name
     name: PersonName | None = Field(description="Null takes the name away.")
 
 
-class RejectNameRequest(Signed):
+class RejectNameRequest(Expecting):
     action: Literal["reject_name"]
     person: Name
     name: PersonName = Field(description="It is not suggested for them again, however it is spelt.")
 
 
-class MergeRequest(Signed):
+class MergeRequest(Expecting):
     action: Literal["merge"]
     person: Name
     into: Name
     force: bool = Field(default=False, description="Confirms a merge that was refused with the code `confirm`.")
 
 
-class DistinctRequest(Signed):
+class DistinctRequest(Expecting):
     action: Literal["distinct"]
     person: Name
     other: Name
 
 
-class MoveRequest(Signed):
+class MoveRequest(Expecting):
     action: Literal["split", "not_this_person"]
     person: Name
     appearances: Chosen
@@ -70,7 +74,7 @@ class MoveRequest(Signed):
         return self
 
 
-class NotAFaceRequest(Signed):
+class NotAFaceRequest(Expecting):
     action: Literal["not_a_face"]
     person: Name
     appearances: Chosen | None = Field(default=None, description="Without this field, the whole person.")
@@ -83,24 +87,24 @@ class NotAFaceRequest(Signed):
         return self
 
 
-class HideRequest(Signed):
+class HideRequest(Expecting):
     action: Literal["hide"]
     person: Name
     hidden: bool = True
 
 
-class WatchRequest(Signed):
+class WatchRequest(Expecting):
     action: Literal["watch"]
     person: Name
     watched: bool = True
 
 
-class EraseRequest(Signed):
+class EraseRequest(Expecting):
     action: Literal["erase"]
     person: Name
 
 
-class UndoRequest(Signed):
+class UndoRequest(Expecting):
     action: Literal["undo"]
     correction: Name
 
@@ -120,24 +124,28 @@ Request = (
 TaggedRequest = Annotated[Request, Field(discriminator="action")]
 
 
-def corrections_for(reading: Reading, request: Request, by: str) -> list[Correction]:
-    """The last of them has the request's id."""
-    fields: dict[str, Any] = request.model_dump() | {"cast": reading.name, "by": by, "at": reading.now}
+def corrections_for(reading: Reading, request: Request, by: str, as_of: int | None = None) -> list[Correction]:
+    """The last of them has the request's id. `as_of` is the `seq` at which the caller has checked who is who."""
+    check_people(reading, request.expect)
+    fields: dict[str, Any] = request.model_dump(exclude_none=True) | {"cast": reading.name, "by": by, "at": reading.now}
+    fields["as_of"] = reading.head.seq if request.expect else as_of
     # The engine forgets a merged id in time, and the archive never does.
     for role in fields.keys() & {"person", "into", "other", "to"}:
-        if fields[role] is None:
-            continue
         fields[role] = (person := casts.person(reading, fields[role])).id
         if person.former and request.action != "erase":
             raise NotFoundError(f"{person.id} has expired, or is from before a reset; they can only be erased")
     match request:
         case NameRequest() if request.name:
             fields["role"] = printed.role_of(reading, reading.key_of(request.person), request.name)
+        case RejectNameRequest():
+            fields["digest"] = rejections.digest_of(fields.pop("name"))
         case MoveRequest() | NotAFaceRequest() if request.appearances:
             fields |= correction_tracks.chosen(reading, request.person, request.appearances)
         case UndoRequest():
             if (done := trail.entry(reading, request.correction)) is None:
                 raise NotFoundError(f"there is no correction {request.correction!r}; take an id from the trail")
+            done = trail.entry(reading, done.repeats or "") or done
+            fields["correction"] = done.id
             fields |= {} if done.refused or done.undone else correction_tracks.to_undo(reading, done)
         case EraseRequest():
             key = reading.key_of(fields["person"])

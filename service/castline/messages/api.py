@@ -263,6 +263,8 @@ class TrailEntry(BaseModel, frozen=True):
     automatic: bool = Field(default=False, description="Castline accepted a sure name by itself.")
     then: dict[str, Then] = Field(default={}, description="Each of its people by id, but for those who were erased.")
     undoable: bool = Field(default=False, description="Whether to offer an undo. What came later may still refuse it.")
+    unchanged: bool = Field(default=False, description="All was as it asked already, so the trail does not list it.")
+    repeats: str | None = Field(default=None, description="The correction that had made it so. They share one undo.")
 
 
 class Trail(Page, frozen=True):

@@ -34,6 +34,9 @@ class Instruction(Model):
     id: Name = Field(description="One that is sent again changes nothing.")
     by: Name
     at: Seconds = Field(description="Unix time.")
+    as_of: dict[Name, int] = Field(
+        default={}, description="The revisions of some identities. It is refused if one was merged or corrected since."
+    )
 
     @property
     def cast_name(self) -> str:

@@ -1,7 +1,8 @@
 """How people's names are written, on the screen and in subtitles alike."""
 
 import re
-import unicodedata
+
+from castline.messages.text import unaccented
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -13,13 +14,12 @@ PARTICLES = word_set(
     "ter van von y zu"
 )
 SUFFIXES = word_set("jr sr ii iii iv")
-_UNACCENTED = str.maketrans("\u0131łøđð", "ilodd", "'\u2019.")
+_UNPUNCTUATED = str.maketrans("", "", "'\u2019.")
 
 
 def folded(text: str) -> str:
     """Without case, accents, apostrophes and full stops, as the keys of the table of names are."""
-    letters = unicodedata.normalize("NFKD", text.casefold().translate(_UNACCENTED))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return unaccented(text.translate(_UNPUNCTUATED))
 
 
 def in_usual_case(words: list[str]) -> str:

@@ -11,7 +11,9 @@ _UNSPACED = re.compile(
     "[\u0e00-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]"
 )
 # These have no accent that Unicode could take off.
-_PLAIN_LETTERS = str.maketrans("øłđħ\u0131", "oldhi")
+_STROKED = str.maketrans("øłđð\u0131", "olddi")
+# Nor have these, which the table of names keeps as they are.
+_SPELT_OUT = str.maketrans({"æ": "ae", "œ": "oe", "þ": "th", "ħ": "h", "ŧ": "t", "ŋ": "n", "ə": "e"})
 
 Words = tuple[str, ...]
 
@@ -26,9 +28,19 @@ def spreadsheet_text(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
+def unaccented(text: str) -> str:
+    """In small letters, without accents or strokes."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(each for each in letters if not unicodedata.combining(each)).translate(_STROKED)
+
+
 def searchable(name: str) -> str:
-    """Like `plain_name`, but accents do not count either."""
-    return "".join(each for each in unicodedata.normalize("NFD", plain_name(name)) if not unicodedata.combining(each))
+    """Like `plain_name`, but as it is typed on an English keyboard. The archive stores this form.
+
+    >>> searchable("Đặng  Sæther-Weiß")
+    'dang saether-weiss'
+    """
+    return unaccented(plain_name(name)).translate(_SPELT_OUT)
 
 
 def is_unspaced(word: str) -> bool:
@@ -43,7 +55,7 @@ def written_words(text: str) -> list[str]:
 
 def words(text: str) -> Words:
     """The form in which a name is looked for in a text: letter case, accents and punctuation do not count."""
-    plain = (word if is_unspaced(word) else searchable(word).translate(_PLAIN_LETTERS) for word in written_words(text))
+    plain = (word if is_unspaced(word) else searchable(word) for word in written_words(text))
     return tuple(filter(None, plain)) or tuple(plain_name(text).split())  # A name may be all symbols.
 
 

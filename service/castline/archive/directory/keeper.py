@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from castline.archive import deliveries
+from castline.archive import deliveries, remembered
 from castline.archive.archive import Archive
 from castline.archive.database import Session
 from castline.archive.directory import adoption, alerts, inbox, lookout, projection, records
@@ -188,10 +188,12 @@ class Keeper:
             inbox.remove(session, work.letters)
             records.save(session, changes, self._revision + 1)
             alerts.follow(session, changes.identities, work.erased_members)
+            erased = projection.identities_of(session, work.erased_members)
             moved = projection.project(session, changes)
             Pictures(session, self._archive.media, now).keep_up(changes, work.photos)
             for correction, outcome in work.outcomes:
                 projection.add_to_trail(session, correction, outcome)
+            remembered.forget(session, erased + [key for key, each in changes.identities.items() if not each])
             looking = Lookout(session, self._rings_from)
             sightings, reached, has_more = looking.in_new_updates(self._looked)
             raised = self._raise(session, sightings + looking.in_the_past(*moved, work.latest_at), now)

@@ -4,12 +4,12 @@ import json
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from castline.archive import slots
+from castline.archive import remembered, slots
 from castline.archive.database import Session, scoped
 from castline.archive.fold import log
 from castline.archive.rows import NO_CAST, former_id
 from castline.directory import Changes, Identity, Member, Outcome
-from castline.messages.directory import DirectoryCorrection
+from castline.messages.directory import DirectoryCorrection, EraseIdentity
 
 
 class Moved(NamedTuple):
@@ -30,7 +30,25 @@ def add_to_trail(session: Session, correction: DirectoryCorrection, outcome: Out
     entry |= {"undoes": undoes, "watched": getattr(correction, "watched", None)}
     if whom := getattr(correction, "person", None):
         entry |= {"cast_name": whom.cast, "person": whom.person}
-    session.put("directory_trail", [entry | vars(outcome)])
+    entry |= {field: value for field, value in vars(outcome).items() if field != "then"}
+    if (outcome.changed or outcome.refused) and not isinstance(correction, EraseIdentity):
+        entry |= _names_of_the_time(session, correction, outcome)
+    session.put("directory_trail", [entry])
+
+
+def identities_of(session: Session, members: list[str]) -> list[str]:
+    return session.column("SELECT identity FROM members WHERE key IN :keys", keys=members) if members else []
+
+
+def _names_of_the_time(session: Session, correction: DirectoryCorrection, outcome: Outcome) -> dict[str, object]:
+    columns: dict[str, object] = {}
+    for role, identity in ("identity", outcome.identity), ("other", outcome.other):
+        if identity and (then := outcome.then.get(identity)):
+            columns[f"{role}_name"] = remembered.name(session, identity, then.name, correction.at)
+            columns[f"{role}_member"] = then.member
+    if outcome.changed and outcome.identity:
+        columns["name"] = remembered.name(session, outcome.identity, getattr(correction, "name", None), correction.at)
+    return columns
 
 
 def _write_members(session: Session, members: Mapping[str, Member | None]) -> set[int]:
@@ -101,6 +119,7 @@ def _write_identities(session: Session, identities: Mapping[str, Identity | None
             continue
         namer = "SELECT person FROM members WHERE key = :key"
         row["named_as"] = identity.named_as and session.value(namer, key=identity.named_as)
+        row["revision"] = identity.revision
         written.append(row | {"watched_since": identity.watched_since, "successor": identity.successor})
         if identity.watched_since not in (None, watched_since):
             watched.add(key)

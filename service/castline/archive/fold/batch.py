@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from castline.archive import faces
 from castline.archive.database import Session, milliseconds, scoped
-from castline.archive.fold import log
+from castline.archive.fold import log, trail
 from castline.archive.fold.breaks import Breaks
 from castline.archive.fold.people import People
 from castline.archive.fold.record import Record
@@ -24,6 +24,9 @@ from castline.messages import (
     Update,
     Watched,
 )
+
+_DENIALS = "distinct", "reject_name"
+"""These corrections say who someone is not, and leave who they are as it was."""
 
 
 class Batch:
@@ -68,7 +71,7 @@ class Batch:
                 self._streams.advance(cast, update, at)
                 self._breaks.note(cast, self._streams.get(cast, update.stream), update, at)
             case Merged():
-                self._merge(self._people.get(cast, update.person), self._people.get(cast, update.into))
+                self._merge(self._people.get(cast, update.person), self._people.get(cast, update.into), update.seq)
             case Listed() | Flagged() | Named():
                 self._describe(cast, update, at)
             case Expired() if person := self._people.find(cast, update.person):
@@ -99,8 +102,11 @@ class Batch:
         person = self._people.get(cast, update.person)
         self._record.assign(track, person.key, stream.key, scoped(cast.key, update.appearance), at)
 
-    def _merge(self, person: Person, into: Person) -> None:
+    def _merge(self, person: Person, into: Person, seq: int) -> None:
         if person is not into:
+            if person.listed:  # The engine joins unlisted scraps to people as they air, and that changes nobody.
+                into.changed = seq
+            trail.keep_faces(self._session, person, into)
             self._record.hand_over(person.key, into.key)
             self._people.merge(person, into)
             for table in "faces", "photos", "alerts":
@@ -112,11 +118,12 @@ class Batch:
         if person.id != update.person:  # A compacted log can hold what was said of someone before they were merged.
             return
         if isinstance(update, Named):
-            person.name = name
+            person.name, person.changed = name, update.seq
         elif isinstance(update, Listed):
             person.listed = update.listed
         else:
             person.hidden, person.not_a_face, person.watched = update.hidden, update.not_a_face, update.watched
+            person.changed = update.seq
 
     def _enrol(self, cast: Cast, update: Enrolled) -> None:
         key, person = scoped(cast.key, update.photo), update.person and self._people.get(cast, update.person).key
@@ -124,14 +131,16 @@ class Batch:
         faces.give(self._session, {key: (person or None, 1.0)})
 
     def _correct(self, cast: Cast, update: Corrected, at: float) -> None:
-        place = {"cast_key": cast.key, "life": cast.life, "seq": update.seq, "at": at}
-        entry = {"id": update.correction, "action": update.action, "json": update.to_json()}
-        self._session.put("trail", [place | entry | {"undoes": None if update.refused else update.undoes}])
+        trail.append(self._session, cast, update, at)
         if update.restores and (heir := self._people.find(cast, update.restores)):
             self._people.unmerge(update.restores, heir, self._people.get(cast, update.others[0]))
+        for each in () if update.refused or update.unchanged or update.action in _DENIALS else _people_in(update):
+            if person := self._people.find(cast, each):
+                person.changed = update.seq
         if (person_id := erased_by(update)) and (person := self._people.find(cast, person_id)):
             # They leave every answer now. Their appearances may be years', so those are deleted a few at a time.
             self._faceless[person.key] = True
+            trail.forget_rejections(self._session, person)
             self._people.remove(person)
             self._session.put("purges", [{"person": person.key}])
 

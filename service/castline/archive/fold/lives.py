@@ -36,6 +36,7 @@ def begin(session: Session, cast: Cast, started: Started, at: float) -> None:
         session.run(f"DELETE FROM late_spans WHERE stream IN ({streams})", cast=cast.key)
         for table in "tracks", "photos":
             session.run(f"DELETE FROM {table} WHERE {_OF_CAST}", **keys)
+        session.run("DELETE FROM rejections WHERE correction > :first AND correction < :beyond", **keys)
         # The new life's first faces may have come ahead of this update.
         older = "EXISTS (SELECT 1 FROM vectors WHERE vectors.key = faces.vector AND at < :at)"
         faces.drop(session, f"{_OF_CAST} AND (person IS NOT NULL OR {older})", at=at - SAME_COMMIT_SECONDS, **keys)

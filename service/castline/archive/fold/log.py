@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from castline.archive.database import Session
-from castline.archive.rows import Cast
+from castline.archive.rows import NO_CAST, Cast
 from castline.messages import Named, Tagged, Update, redacted
 from castline.messages.text import searchable
 
@@ -18,10 +18,10 @@ def append(session: Session, casts: Mapping[str, Cast], updates: Sequence[tuple[
 
 
 def add_name(session: Session, cast: Cast, named: Named, at: float) -> int | None:
-    if named.name is None:
-        return None
+    """A name that is taken away leaves an empty row, so that the rows tell what anyone was called at any time."""
     place = {"cast_key": cast.key, "life": cast.life, "seq": named.seq, "at": at}
-    return store_name(session, named.name, correction=named.correction, person_id=named.person, **place)
+    key = store_name(session, named.name or "", correction=named.correction, person_id=named.person, **place)
+    return key if named.name else None
 
 
 def store_name(session: Session, name: str, **origin: object) -> int:
@@ -44,7 +44,15 @@ def redact(session: Session, cast: int, life: int, seqs: Sequence[int], kept: Ma
     updates = session.rows(f"SELECT key, seq, json FROM updates WHERE {place}", **values)
     rows = ({"key": key, "json": _padded(blank(line, seq), line)} for key, seq, line in updates)
     session.run_each("UPDATE updates SET json = :json WHERE key = :key", rows)
+    blank_remembered(session, place, **values)
     blank_names(session, place, **values)
+
+
+def blank_remembered(session: Session, condition: str, **values: object) -> None:
+    """Blank the trails' copies of these names. `archive.remembered` makes them."""
+    if names := set(session.column(f"SELECT trim(plain) FROM names WHERE {condition}", **values)) - {""}:
+        copies = "cast_key = :no_cast AND at IS NOT NULL AND trim(plain) IN :names"
+        blank_names(session, copies, no_cast=NO_CAST, names=names)
 
 
 def blank_names(session: Session, condition: str, **values: object) -> None:

@@ -10,6 +10,7 @@ from castline.archive import slots
 from castline.archive.database import scoped
 from castline.archive.queries.network import Network
 from castline.archive.queries.reading import paging
+from castline.archive.queries.versions import version_of
 from castline.archive.rows import NO_CAST
 from castline.messages.identities import (
     CROP,
@@ -73,10 +74,10 @@ def ranked(network: Network, selection: IdentitySelection) -> list[str]:
 def described(network: Network, ids: Sequence[str]) -> dict[str, Identity]:
     """In the order of the ids. One that is gone is left out."""
     members, photos = _members(network, ids), _photos(network, ids)
-    found = {}
-    for key, name, attributes, watched_since in network.rows(
-        f"""SELECT id, names.name, (SELECT content FROM slots WHERE key = attributes), watched_since FROM {_NAMED}
-            WHERE id IN :ids AND coalesce(successor, '') = ''""",
+    found, corrected = {}, _corrected_people(network, ids)
+    for key, name, attributes, watched_since, revised in network.rows(
+        f"""SELECT id, names.name, (SELECT content FROM slots WHERE key = attributes), watched_since, revision
+            FROM {_NAMED} WHERE id IN :ids AND coalesce(successor, '') = ''""",
         ids=list(ids),
     ):
         own = sorted(members[key], key=lambda each: (-each.person.screen_time, each.cast, each.person.id))
@@ -97,8 +98,13 @@ def described(network: Network, ids: Sequence[str]) -> dict[str, Identity]:
             thumbnail=next(filter(None, pictures), None),
             people=own,
             photos=photos[key],
+            version=version_of(key, name, watched_since is None, network.is_whole and revised, sorted(corrected[key])),
         )
     return {key: found[key] for key in ids if key in found and (network.is_whole or found[key].people)}
+
+
+def revision(network: Network, identity: str) -> int:
+    return int(network.session.value("SELECT revision FROM identities WHERE id = :id", id=identity))
 
 
 def labels(network: Network, ids: Iterable[str | None]) -> dict[str, str]:
@@ -126,9 +132,18 @@ def pictures(network: Network, identity: str) -> list[str]:
     return network.column(query, id=identity, prefix=_PREFIX)
 
 
+def photo_url(network: Network, photo: str) -> str | None:
+    kept = network.column(f"SELECT id FROM gallery WHERE id = :id AND {_HAS_PICTURE}", id=photo, prefix=_PREFIX)
+    return _url_of(photo) if kept else None
+
+
 def shows_photo(network: Network, photo: str) -> bool:
     identity = network.find(network.session.value("SELECT identity FROM gallery WHERE id = :id", id=photo))
     return bool(identity and any(each.id == photo for each in _photos(network, [identity])[identity]))
+
+
+def _url_of(photo: str) -> str:
+    return f"/v1/gallery/photo?id={quote(photo, safe='')}"
 
 
 def _members(network: Network, ids: Sequence[str]) -> defaultdict[str, list[Member]]:
@@ -141,6 +156,23 @@ def _members(network: Network, ids: Sequence[str]) -> defaultdict[str, list[Memb
     return members
 
 
+def _corrected_people(network: Network, ids: Sequence[str]) -> defaultdict[str, list[tuple[str, int, bool]]]:
+    """Those whom a merge, a correction or a reset has changed in their cast, whether or not the directory has heard.
+
+    The others join and leave as they air.
+    """
+    people = defaultdict(list)
+    for key, cast, member, changed, is_from_before in network.rows(
+        """SELECT identity, members.cast_key, members.key, coalesce(changed, 0), strpos(people.id, '~') > 0
+           FROM members LEFT JOIN people ON people.key = person WHERE identity IN :ids AND person + 0 > 0
+           AND (people.key IS NULL OR changed > 0 OR strpos(people.id, '~') > 0)""",
+        ids=list(ids),
+    ):
+        if cast in network.casts:
+            people[key].append((member, changed, bool(is_from_before)))
+    return people
+
+
 def _photos(network: Network, ids: Sequence[str]) -> defaultdict[str, list[GalleryPhoto]]:
     photos = defaultdict(list)
     for key, photo, has_picture in network.rows(
@@ -149,6 +181,6 @@ def _photos(network: Network, ids: Sequence[str]) -> defaultdict[str, list[Galle
         prefix=_PREFIX,
     ):
         if network.is_whole or not photo.startswith(CROP):
-            url = f"/v1/gallery/photo?id={quote(photo, safe='')}" if has_picture else None
+            url = _url_of(photo) if has_picture else None
             photos[key].append(GalleryPhoto(id=photo, url=url, from_video=photo.startswith(CROP)))
     return photos

@@ -31,6 +31,9 @@ class Network:
             if cast.seq and (self.scope is None or cast.name in self.scope)
         }
 
+    def cast_named(self, name: str) -> Reading | None:
+        return next((each for each in self.casts.values() if each.name == name), None)
+
     def rows(self, query: str, **values: object) -> list[Any]:
         """`:casts` needs no value."""
         return self.session.rows(query, **values | ({"casts": list(self.casts)} if ":casts" in query else {}))

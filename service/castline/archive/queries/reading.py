@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from castline.archive.database import Session, milliseconds, scoped, unscoped
 from castline.archive.endings import Endings
+from castline.archive.queries.versions import version_of
 from castline.archive.rows import Appearance, Cast, Stream, columns
 from castline.archive.spans import united
 from castline.errors import NotFoundError
@@ -29,7 +30,8 @@ identity. A name that was just taken from them does not come back that way while
 
 _PEOPLE = f"""SELECT people.key, id, nullif(trim(names.name), ''), coalesce(names.key, 0) <> coalesce(people.name, 0),
     (SELECT identity FROM members WHERE person = people.key LIMIT 1), listed, hidden, not_a_face, watched, former,
-    screen_time, still_time, appearances,
+    screen_time, still_time, appearances, changed,
+    (SELECT identity FROM members WHERE person = people.key AND confirmed LIMIT 1),
     (SELECT start FROM appearances WHERE person = people.key AND start >= :start AND start < :stop {{narrowed}}
      ORDER BY start LIMIT 1),
     (SELECT stop FROM appearances WHERE person = people.key AND stop > :start AND stop <= :stop {{narrowed}}
@@ -87,6 +89,8 @@ class Reading:
         self.longest, self.listed, self.dimension = cast.longest, cast.listed, cast.dimension
         self.url = f"/v1/casts/{quote(cast.name, safe='')}"
         self.head = Cursor(cast.epoch, cast.seq)
+        self.began = cast.epoch, round(cast.started_at, 3)
+        """It tells the cast's lives apart even if they began with the same shot."""
         self._endings = endings
 
     def rows(self, query: str, **values: object) -> list[Any]:
@@ -192,7 +196,7 @@ class Reading:
         in_person = {each.person for each in self.on_air if not each.as_still}
         rows = self.rows(_PEOPLE.format(narrowed=window.narrowed), keys=keys, **window._asdict())
         for key, person, name, is_shared, identity, listed, hidden, not_a_face, watched, former, *figures in rows:
-            time, still_time, count, first, last, face = figures
+            time, still_time, count, changed, linked_to, first, last, face = figures
             found[key] = {
                 "id": person,
                 "name": name,
@@ -212,6 +216,7 @@ class Reading:
                 "on_air_since": since.get(key),
                 "on_air_as_still": key in since and key not in in_person,
                 "thumbnail": face and self.thumbnail_url(face),
+                "version": version_of(self.began, person, former, changed, name, linked_to),
             }
         return {key: found[key] for key in keys if key in found}
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from castline.archive.naming import guess_names
-from castline.archive.queries import airtime, printed
+from castline.archive.naming import Caption, guess_names
+from castline.archive.queries import airtime, printed, rejections
 from castline.archive.queries.captions import Piece, captioned, names
 from castline.archive.queries.printed import LATEST_PRINTED, Printed
 from castline.archive.queries.reading import Reading
@@ -27,7 +27,11 @@ class Poll:
         self._reading, named = reading, names(reading, reading.life)
         self._printed = printed.by_person(printed.latest(reading, most_printed))
         captions, self._pieces = captioned(reading, reading.life, most_tagged)
-        guessed = guess_names(captions, named) if captions else {}
+        rejected = self._rejected(captions)
+        for key in rejected.keys() & self._printed.keys():
+            self._printed[key] = [each for each in self._printed[key] if each.caption.name not in rejected[key]]
+        ruled_out = {person.id: rejected[key] for key, person in reading.people(rejected).items()}
+        guessed = guess_names(captions, named, ruled_out) if captions else {}
         self._guesses = {reading.key_of(person): guess for person, guess in guessed.items()}
         self.people = reading.people(sorted({*self._printed, *self._guesses}))
         ranked = sorted(self.people.items(), key=lambda each: -each[1].screen_time)
@@ -44,6 +48,16 @@ class Poll:
             yield Suggestion(
                 person=self.people[key], name=claim.name, confidence=confidence, role=claim.role, **grounds
             )
+
+    def _rejected(self, captions: list[Caption]) -> dict[int, set[str]]:
+        """The texts that came with each person, and are spellings of a name that was rejected for them."""
+        digests = rejections.by_person(self._reading)
+        texts = {key: {each.caption.name for each in self._printed.get(key, ())} for key in digests}
+        keys = {person.id: key for key, person in self._reading.people(digests).items()}
+        for tags, people in captions if keys else ():
+            for person in keys.keys() & people:
+                texts[keys[person]].update(tags)
+        return {key: found for key, own in texts.items() if (found := rejections.spellings(digests[key], own))}
 
     def _votes(self, key: int, person: Person) -> list[Vote]:
         """A printed name counts for someone who is seen too briefly to be listed, and a tag does not."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from castline.archive.database import Session, unscoped
+from castline.archive.queries import printed, rejections
 from castline.archive.queries.printed import AUTOMATIC_ID
 from castline.archive.queries.reading import Reading
 from castline.archive.queries.suggestions import Poll
@@ -49,9 +50,21 @@ def namings(reading: Reading, new: list[Arrival], least: float) -> Iterator[Rena
     poll = Poll(reading, count + EARLIER_PRINTED, LATEST_TAGGED)
     for key in sorted(people & poll.choices.keys()):
         (claim, confidence), person = poll.choices[key], poll.people[key].id
-        if claim.printed and confidence >= least and not _has_been_given(reading, claim.name):
+        if claim.printed and confidence >= least and _is_free(reading, key, claim.name):
             signed = {"cast": reading.name, "id": AUTOMATIC_ID + person, "by": AUTOMATIC, "at": reading.now}
             yield Rename.model_validate(signed | {"person": person, "name": claim.name, "role": claim.role})
+
+
+def _is_free(reading: Reading, person: int, name: str) -> bool:
+    return not (_has_been_given(reading, name) or _was_rejected(reading, person, name))
+
+
+def _was_rejected(reading: Reading, person: int, name: str) -> bool:
+    """The spelling that was rejected may be on another channel, or further back than the poll looks."""
+    if not (digests := rejections.on_any_channel(reading, person)):
+        return False
+    earlier = printed.by_person(printed.latest(reading))[person]
+    return name in rejections.spellings(digests, {name, *(each.caption.name for each in earlier)})
 
 
 def _has_had_a_name(reading: Reading, person: int) -> bool:
@@ -71,5 +84,5 @@ def _has_had_a_name(reading: Reading, person: int) -> bool:
 
 
 def _has_been_given(reading: Reading, name: str) -> bool:
-    given = "SELECT 1 FROM names WHERE cast_key = :cast AND life = :life AND plain = :plain LIMIT 1"
+    given = "SELECT 1 FROM names WHERE cast_key = :cast AND life = :life AND trim(plain) = :plain LIMIT 1"
     return bool(reading.rows(given, plain=searchable(name)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from castline.archive.queries import then
 from castline.archive.queries.reading import Reading, paging
 from castline.archive.rows import former_id
 from castline.messages import Corrected
@@ -9,18 +10,18 @@ from castline.messages.api import Trail, TrailEntry, label_of
 from castline.messages.corrections import AUTOMATIC, KEPT_CORRECTIONS
 
 _ENTRIES = """SELECT life, json,
-    EXISTS (SELECT 1 FROM trail AS later WHERE cast_key = trail.cast_key AND life = trail.life AND undoes = trail.id),
-    (SELECT nullif(trim(name), '') FROM names
-     WHERE cast_key = trail.cast_key AND life = trail.life AND correction = trail.id ORDER BY key LIMIT 1)
+    lapsed OR EXISTS (SELECT 1 FROM trail AS later
+     WHERE cast_key = trail.cast_key AND life = trail.life AND undoes = coalesce(trail.repeats, trail.id)),
+    (SELECT trim(name) FROM names WHERE cast_key = trail.cast_key AND life = trail.life
+     AND correction = coalesce(trail.repeats, trail.id) AND trim(name) <> '' ORDER BY key LIMIT 1)
     FROM trail WHERE cast_key = :cast"""
 
 
 def trail(reading: Reading, offset: int, limit: int) -> Trail:
     """It goes back through the cast's resets."""
-    [total] = reading.column("SELECT count(*) FROM trail WHERE cast_key = :cast")
-    page = list(
-        _entries(reading, "ORDER BY life DESC, seq DESC LIMIT :limit OFFSET :offset", limit=limit, offset=offset)
-    )
+    [total] = reading.column("SELECT count(*) FROM trail WHERE cast_key = :cast AND NOT unchanged")
+    latest = "AND NOT unchanged ORDER BY life DESC, seq DESC LIMIT :limit OFFSET :offset"
+    page = list(_entries(reading, latest, limit=limit, offset=offset))
     return Trail(corrections=page, **paging(total, offset, len(page)))
 
 
@@ -36,20 +37,30 @@ def erasures(reading: Reading) -> list[str]:
     return reading.column(query, n=KEPT_CORRECTIONS)
 
 
+def last_change(reading: Reading, person: int) -> str | None:
+    """The action of the correction that last changed who someone is, unless the engine has changed that since."""
+    query = """SELECT action FROM trail WHERE cast_key = :cast AND life = :life
+               AND seq = (SELECT changed FROM people WHERE key = :person)"""
+    return next(iter(reading.column(query, person=person)), None)
+
+
 def told_apart(reading: Reading) -> set[frozenset[int | None]]:
     """The pairs of people that a correction separates. After a merge, both ids are one person."""
-    rows = reading.rows(f"{_ENTRIES} AND life = :life AND action NOT IN ('name', 'hide', 'watch', 'enrol', 'erase')")
+    separating = ["distinct", "split", "not_this_person", "not_a_face"]
+    rows = reading.rows(f"{_ENTRIES} AND life = :life AND action IN :actions", actions=separating)
     standing = (Corrected.model_validate_json(line) for _, line, undone, _ in rows if not undone)
     return {
         frozenset(map(reading.find, (each.person, other)))
         for each in standing
-        if not each.refused and (each.action != "undo" or each.restores)
+        if not each.refused
         for other in each.others
     }
 
 
 def _entries(reading: Reading, rest: str, **values: object) -> Iterator[TrailEntry]:
-    for life, line, undone, name in reading.rows(f"{_ENTRIES} {rest}", **values):
+    rows = reading.rows(f"{_ENTRIES} {rest}", **values)
+    forgotten = _forgotten_up_to(reading) if rows else 0
+    for life, line, undone, name in rows:
         update = Corrected.model_validate_json(line)
         if life != reading.life:
             person, others = (
@@ -59,7 +70,20 @@ def _entries(reading: Reading, rest: str, **values: object) -> Iterator[TrailEnt
             update = update.model_copy(update={"person": person, "others": others})
         keys = {person: key for person in (update.person, *update.others) if person and (key := reading.find(person))}
         people = reading.people(keys.values())
-        labels = {person: people[key].name or label_of(person) for person, key in keys.items()}
+        today = {person: people[key] for person, key in keys.items()}
+        labels = {person: each.name or label_of(person) for person, each in today.items()}
+        is_step = not (
+            update.refused or update.action in ("erase", "undo") or (update.unchanged and not update.repeats)
+        )
+        is_remembered = update.seq > forgotten and update.person in today and not today[update.person].former
         fields = update.model_dump()
         fields["automatic"] = update.by == AUTOMATIC and update.action == "name"
+        fields["then"] = dict(then.people_of(reading, life, update, today))
+        fields["undoable"] = is_step and is_remembered and not undone
         yield TrailEntry(id=update.correction, undone=undone, name=name, labels=labels, **fields)
+
+
+def _forgotten_up_to(reading: Reading) -> int:
+    """The `seq` of the latest correction that the engine no longer remembers."""
+    query = "SELECT seq FROM trail WHERE cast_key = :cast AND life = :life ORDER BY seq DESC LIMIT 1 OFFSET :kept"
+    return next(iter(reading.column(query, kept=KEPT_CORRECTIONS)), 0)

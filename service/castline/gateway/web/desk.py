@@ -12,12 +12,14 @@ from pydantic import BaseModel
 from castline.archive import Archive
 from castline.archive.queries import trail
 from castline.errors import AwayError, InvalidError, NotFoundError
+from castline.gateway.expecting import StaleError
 from castline.gateway.requests import Request, corrections_for
 from castline.gateway.tokens import Caller
 from castline.gateway.web.intake import Erasing, Intake
 from castline.gateway.web.problems import problem
 from castline.messages import Correction, Submission
 from castline.messages.api import TrailEntry
+from castline.messages.corrections import STALE
 from castline.messages.identities import DirectoryEntry
 
 WAIT_SECONDS, LOOK_SECONDS = 5.0, 0.02
@@ -42,6 +44,27 @@ def pending(correction: str) -> JSONResponse:
     return JSONResponse(Pending(id=correction).model_dump(), 202)
 
 
+def stale(error: StaleError) -> JSONResponse:
+    return problem(409, str(error), code="stale")
+
+
+def refusal(entry: Entry) -> JSONResponse:
+    reason = entry.reason or ""
+    if reason.startswith(STALE):
+        return problem(409, reason, code="stale")
+    if entry.refused == "confirm" and isinstance(entry, TrailEntry) and entry.action == "merge":
+        reason += _warning_of_merge(entry)
+    return problem(404 if entry.refused == "not_found" else 409, reason, code=entry.refused or "")
+
+
+def _warning_of_merge(entry: TrailEntry) -> str:
+    person, into = (entry.then.get(each or "") for each in (entry.person, *entry.others))
+    if not (person and into) or person.hidden or person.not_a_face or not (into.hidden or into.not_a_face):
+        return ""
+    mark = "hidden" if into.hidden else "marked as not a face"
+    return f". {into.label} is {mark}, so {person.label} would leave the list and the reports too"
+
+
 def signature(caller: Caller, by: str | None) -> str:
     return caller.name or by or "anonymous"
 
@@ -62,18 +85,25 @@ class Desk:
         # An erasure is refused if it was composed without knowing of the one before.
         self._erasing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def correct(self, cast: str, request: Request, by: str, *, thoroughly: bool = True) -> Answer:
+    async def correct(
+        self, cast: str, request: Request, by: str, *, thoroughly: bool = True, as_of: int | None = None
+    ) -> Answer:
         """Unless it waits `thoroughly`, an erasure is answered while its faces may still be in the files."""
 
         def compose() -> list[Correction]:
             with self.archive.reading(cast) as reading:
-                return corrections_for(reading, request, by)
+                return corrections_for(reading, request, by, as_of)
 
         async with self._erasing.setdefault(cast, asyncio.Lock()) if request.action == "erase" else nullcontext():
             if self._catch_up:  # A correction brings the archive's tracks and faces along, so none may be missing.
                 await self._catch_up(cast)
-            known = await self.known(cast, request.id, request.action)
-            return known or await self.hand_in(await asyncio.to_thread(compose), thoroughly=thoroughly)
+            if known := await self.known(cast, request.id, request.action):
+                return known
+            try:
+                corrections = await asyncio.to_thread(compose)
+            except StaleError as error:  # The change may be this very correction, sent twice at once.
+                return await self.known(cast, request.id, request.action) or stale(error)
+            return await self.hand_in(corrections, thoroughly=thoroughly)
 
     async def known(self, cast: str, correction: str, action: str) -> Answer | None:
         return await asyncio.to_thread(lambda: self.answer(self._entry(cast, correction), action))
@@ -106,7 +136,7 @@ class Desk:
                 409, f"an earlier `{entry.action}` has that id; give each correction its own", code="impossible"
             )
         if entry and entry.refused:
-            return problem(404 if entry.refused == "not_found" else 409, entry.reason or "", code=entry.refused)
+            return refusal(entry)
         if entry and action == "erase" and thoroughly and self._is_erasing():
             return pending(entry.id)
         return entry

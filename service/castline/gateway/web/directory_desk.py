@@ -1,11 +1,12 @@
 """Hands the directory its instructions, and answers with what became of them."""
 
 import asyncio
+import json
 import time
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastapi.responses import JSONResponse
 
@@ -13,14 +14,10 @@ from castline.archive.queries import directory_trail, identities
 from castline.archive.queries.misnamed import names_of
 from castline.archive.queries.network import Network
 from castline.errors import AwayError, NotFoundError
-from castline.gateway.directory_requests import (
-    DirectoryRequest,
-    EraseIdentityRequest,
-    LinkRequest,
-    UnlinkRequest,
-)
+from castline.gateway.directory_requests import DirectoryRequest, EraseIdentityRequest, people_in
+from castline.gateway.expecting import StaleError, check_identities
 from castline.gateway.requests import EraseRequest, erasures_of_names
-from castline.gateway.web.desk import Answer, Desk, until
+from castline.gateway.web.desk import Answer, Desk, stale, until
 from castline.messages import Correction
 from castline.messages.directory import INSTRUCTION, AnyInstruction, DirectoryCorrection, PersonOfCast
 from castline.messages.identities import DirectoryEntry
@@ -28,6 +25,13 @@ from castline.messages.identities import DirectoryEntry
 CASTS_AT_ONCE = 4
 """An identity is erased in so many casts side by side."""
 BULK_SECONDS, INSTRUCTIONS_AT_ONCE = 40.0, 200
+
+
+class _Erasure(NamedTuple):
+    cast: str
+    person: str
+    as_of: int | None
+    """The cast's `seq` when the request's `expect` was checked."""
 
 
 class DirectoryDesk:
@@ -38,15 +42,26 @@ class DirectoryDesk:
         def entry() -> DirectoryEntry | None:
             return self._entries([request.id]).get(request.id)
 
-        if known := await asyncio.to_thread(lambda: self._desk.answer(entry(), request.action)):
-            return known
+        def was_sent() -> bool:
+            with self._archive.network() as network:
+                is_waiting = directory_trail.is_waiting(network, request.id)
+                return is_waiting or bool(directory_trail.entries(network, [request.id]))
+
+        if not await asyncio.to_thread(was_sent):
+            try:
+                await self._send(request, by)
+            except StaleError as error:  # The change may be this very correction, sent twice at once.
+                if not await asyncio.to_thread(was_sent):
+                    return stale(error)
+        return await self._desk.awaited(request.id, request.action, entry)
+
+    async def _send(self, request: DirectoryRequest, by: str) -> None:
         # It is composed first, since an identity without a name is gone with the last of its people.
-        instruction, people = await asyncio.to_thread(self._composed, request, by)
+        instruction, erasures = await asyncio.to_thread(self._composed, request, by)
         if isinstance(request, EraseIdentityRequest):
             await self._erase_stray_names(request.identity, by)  # First, while their names can still be looked up.
-        await self._erase_in_casts(people, by)
+        await self._erase_in_casts(erasures, by)
         await self._desk.submit([instruction])
-        return await self._desk.awaited(request.id, request.action, entry)
 
     async def hand_in(self, corrections: Sequence[DirectoryCorrection]) -> dict[str, DirectoryEntry | str]:
         """By id: the entry, or why it could not be stored. One that is stored and not yet read is left out."""
@@ -66,20 +81,22 @@ class DirectoryDesk:
         with self._archive.network() as network:
             return directory_trail.entries(network, ids)
 
-    def _composed(self, request: DirectoryRequest, by: str) -> tuple[AnyInstruction, list[tuple[str, str]]]:
+    def _composed(self, request: DirectoryRequest, by: str) -> tuple[AnyInstruction, list[_Erasure]]:
         """Also returns the casts and people to erase before it."""
         fields: dict[str, Any] = request.model_dump(exclude={"cast", "also"}) | {"by": by, "at": time.time()}
-        people = []
+        people, erasures = people_in(request), []
         with self._archive.network() as network:
-            if isinstance(request, LinkRequest | UnlinkRequest) and request.cast and request.person:
-                fields["person"] = _as_known_to_the_directory(network, request.cast, request.person)
-            elif isinstance(request, EraseIdentityRequest):
+            fields["as_of"] = check_identities(network, request.expect, people)
+            if isinstance(request, EraseIdentityRequest):
                 identity = network.resolve(request.identity)
                 fields["letters"] = directory_trail.telling_of(network, identity)
                 keys = network.column("SELECT person FROM members WHERE identity = :id", id=identity)
-                people = [(cast, person.id) for cast, person in network.people(filter(None, keys)).values()]
-                people = [(each.cast, each.person) for each in request.also] + people
-        return INSTRUCTION.validate_python(fields), people
+                people += [(cast, person.id) for cast, person in network.people(filter(None, keys)).values()]
+                heads = {each.name: each.head.seq for each in network.casts.values() if request.expect}
+                erasures = [_Erasure(cast, person, heads.get(cast)) for cast, person in people]
+            elif people:
+                fields["person"] = _as_known_to_the_directory(network, *people[0])
+        return INSTRUCTION.validate_python(fields), erasures
 
     async def _erase_stray_names(self, identity: str, by: str) -> None:
         """The picture may have put their name under another face on any channel."""
@@ -99,27 +116,33 @@ class DirectoryDesk:
                     f"cast {parts[0].cast!r} has not erased their name yet; erase the identity again shortly"
                 )
 
-    async def _erase_in_casts(self, people: Sequence[tuple[str, str]], by: str) -> None:
+    async def _erase_in_casts(self, erasures: Sequence[_Erasure], by: str) -> None:
         by_cast, turns = defaultdict(list), asyncio.Semaphore(CASTS_AT_ONCE)
-        for cast, person in people:
-            by_cast[cast].append(person)
+        for each in erasures:
+            by_cast[each.cast].append(each)
 
         async def erase_in(cast: str) -> None:
             async with turns:
-                for person in by_cast[cast]:
+                for _, person, as_of in by_cast[cast]:
                     with suppress(NotFoundError):
                         request = EraseRequest(action="erase", person=person)
-                        answer = await self._desk.correct(cast, request, by, thoroughly=False)
-                        if isinstance(answer, JSONResponse) and answer.status_code != 404:
-                            raise AwayError(f"cast {cast!r} has not erased them yet; erase the identity again shortly")
+                        answer = await self._desk.correct(cast, request, by, thoroughly=False, as_of=as_of)
+                        _check_erased(answer, cast)
 
         outcomes = await asyncio.gather(*map(erase_in, by_cast), return_exceptions=True)
         if failure := next(filter(None, outcomes), None):
             raise failure
 
 
+def _check_erased(answer: Answer, cast: str) -> None:
+    if isinstance(answer, JSONResponse) and answer.status_code != 404:
+        if json.loads(bytes(answer.body)).get("error", {}).get("code") == "stale":
+            raise StaleError(f"one of them has changed in cast {cast!r}", "the erasure stopped there")
+        raise AwayError(f"cast {cast!r} has not erased them yet; erase the identity again shortly")
+
+
 def _as_known_to_the_directory(network: Network, cast: str, person: str) -> PersonOfCast:
-    if not (reading := next((each for each in network.casts.values() if each.name == cast), None)):
+    if not (reading := network.cast_named(cast)):
         raise NotFoundError(f"there is no cast {cast!r}; choose one from /v1/casts")
     [now] = reading.people([reading.key_of(person)]).values()
     own_id, _, life = now.id.partition("~")
