@@ -249,6 +249,11 @@ class Undo(Carrying):
 
     action: Literal["undo"] = "undo"
     correction: Name
+    overlapping: list[Name] = Field(
+        default=[],
+        max_length=KEPT_CORRECTIONS,
+        description="Later corrections that moved some of the same appearances. It is refused while one stands.",
+    )
 
 
 Correction = Annotated[

@@ -1,5 +1,6 @@
 """Finds the tracks and faces that a correction has to bring to the engine, which has let go of them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,25 +8,26 @@ import numpy as np
 
 from castline.archive.database import unscoped
 from castline.archive.faces import UNKNOWN_QUALITY
-from castline.archive.fold.people import MERGED_IDS
 from castline.archive.queries.captions import naming
+from castline.archive.queries.provenance import BEST_FACES, MOVES, Provenance, placements
 from castline.archive.queries.reading import Reading
 from castline.archive.rows import Appearance
 from castline.errors import InvalidError, NotFoundError
 from castline.likeness.evidence import ASSUMED_QUALITY
-from castline.messages import Carried, Kept, Remainder, Sample
+from castline.messages import Carried, Kept, Origin, Remainder, Sample
 from castline.messages.api import TrailEntry
-from castline.messages.corrections import MAX_CARRIED_TRACKS, MAX_SAMPLES
+from castline.messages.corrections import MAX_CARRIED_TRACKS, MAX_ORIGINS, MAX_SAMPLES
 from castline.messages.faces import VECTOR
 
 MAX_APPEARANCES = 200
 """In one correction, so many appearances bring a face."""
 MAX_NUMBERS = 150_000
 """In the faces of all remainders together, so that the message stays within its limit."""
+TOO_MANY = f"that would move over {MAX_CARRIED_TRACKS:,} tracks; split them off in smaller parts"
 
 
 def chosen(reading: Reading, person: str, appearances: Sequence[str]) -> dict[str, Any]:
-    """A correction's `tracks` and `remainders`, for some of a person's appearances."""
+    """A correction's `tracks`, `remainders` and `origins`, for some of a person's appearances."""
     labels = list(map(reading.scoped, appearances))
     found = reading.appearances("label IN :labels AND person + 0 = :it", labels=labels, it=reading.key_of(person))
     if missing := set(labels).difference(each.label for each in found):
@@ -34,15 +36,15 @@ def chosen(reading: Reading, person: str, appearances: Sequence[str]) -> dict[st
 
 
 def to_undo(reading: Reading, done: TrailEntry) -> dict[str, Any]:
-    """The same for the appearances that a correction moved or merged."""
-    if done.action != "merge":
-        moved = "key IN (SELECT appearance FROM tracks WHERE correction = :id) ORDER BY key"
-        return _carried(reading, reading.appearances(moved, id=reading.scoped(done.id)))
-    heir = reading.find(done.person)
-    ids = reading.column(f"{MERGED_IDS} SELECT key FROM merged", merged=reading.scoped(done.person or ""), person=heir)
-    merged = """person = :heir AND EXISTS (
-        SELECT 1 FROM tracks WHERE appearance = appearances.key AND assigned_to IN :ids) ORDER BY stop DESC"""
-    return _carried(reading, reading.appearances(merged, heir=heir, ids=list(map(unscoped, ids))), also=heir)
+    """The same for the appearances that an undo takes back."""
+    if done.action != "merge" and not (done.action in MOVES and done.others):
+        return {}
+    keys, overlapping = Provenance(reading, done.seq).claim()
+    if len(keys) > MAX_CARRIED_TRACKS:
+        raise InvalidError(TOO_MANY)
+    going = reading.appearances("key IN :keys ORDER BY stop DESC, key", keys=keys) if keys else []
+    heir = reading.find(done.person) if done.action == "merge" else None
+    return _carried(reading, going, also=heir) | {"overlapping": overlapping}
 
 
 def traces(reading: Reading, person: str) -> tuple[list[str], dict[int, Kept | None]]:
@@ -74,7 +76,7 @@ def _carried(reading: Reading, appearances: list[Appearance], also: int | None =
             span = {"start": start / 1000, "end": stop / 1000, "still": bool(still) or None}
             tracks.append(Carried(id=unscoped(track), quality=quality, embedding=embedding, **fields | span))
         if len(tracks) > MAX_CARRIED_TRACKS:
-            raise InvalidError(f"that would move over {MAX_CARRIED_TRACKS:,} tracks; split them off in smaller parts")
+            raise InvalidError(TOO_MANY)
     remainders = []
     for key, owner in owners.items():
         leaving = [each for each in appearances if each.person == key]
@@ -82,17 +84,21 @@ def _carried(reading: Reading, appearances: list[Appearance], also: int | None =
         room = max(1, MAX_NUMBERS // (len(owners) * len(samples[0].embedding))) if samples else 0
         staying = owner.appearances - len({each.label for each in leaving})
         remainders.append(Remainder(person=owner.id, appearances=staying, faces=samples[:room]))
-    return {"tracks": tracks, "remainders": remainders}
+    return {"tracks": tracks, "remainders": remainders, "origins": _origins(reading, appearances)}
+
+
+def _origins(reading: Reading, appearances: list[Appearance]) -> list[Origin]:
+    """Of too many, the commonest id's are left out. A later undo then judges those appearances by their faces."""
+    keys = [each.key for each in appearances]
+    found = placements(reading, "appearances.key IN :keys", keys=keys).values() if keys else ()
+    counts = Counter(origin.person for origin in found)
+    return sorted(found, key=lambda origin: (counts[origin.person], origin.seq))[:MAX_ORIGINS]
 
 
 def _samples(reading: Reading, person: int, leaving: list[int]) -> list[Sample]:
     """The best face of each of the latest appearances that the person keeps."""
     rows = reading.rows(
-        """SELECT faces.key, faces.quality, vectors.vector FROM appearances
-           JOIN faces ON faces.key = (
-               SELECT tracks.key FROM tracks JOIN faces AS kept ON kept.key = tracks.key
-               WHERE appearance = appearances.key ORDER BY kept.quality DESC, tracks.start LIMIT 1)
-           JOIN vectors ON vectors.key = faces.vector
+        f"""SELECT faces.key, faces.quality, vectors.vector FROM {BEST_FACES}
            WHERE appearances.person = :person AND NOT (appearances.key IN :leaving) ORDER BY start DESC LIMIT :most""",
         person=person,
         leaving=leaving,

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from castline.cast.corrections.moves import Bundle, Mover, bundles_of
-from castline.cast.corrections.outcome import DESCRIBES, Outcome, RefusedError, is_emptied, remainder_of
-from castline.cast.corrections.undo import Undoer
+from castline.cast.corrections.moves import Bundle, Mover, bundles_of, is_emptied, remainder_of
+from castline.cast.corrections.outcome import Outcome, RefusedError, report
+from castline.cast.corrections.standing import TRAITS, Standing, passed_on
+from castline.cast.corrections.undo import Undoer, target_of
 from castline.cast.rules import apart, enrolling
 from castline.cast.rules.candidates import likeliest
 from castline.cast.rules.mismatch import show_several_people
@@ -31,54 +32,45 @@ from castline.messages import (
     Undo,
     Watch,
 )
-from castline.messages.corrections import NO_PERSON, STALE
+from castline.messages.corrections import STALE
 
 
 class Corrector:
     def __init__(self, cast: Cast, writer: Writer) -> None:
         self._cast, self._writer = cast, writer
-        self._mover, self._undoer = Mover(cast, writer), Undoer(cast, writer)
+        self._mover = Mover(cast, writer)
 
     def handle(self, correction: Correction) -> dict[str, Any]:
         """Returns what its `corrected` update says of the outcome."""
         outcome, refusal = Outcome(), None
-        undone = self._cast.corrections.get(correction.correction) if isinstance(correction, Undo) else None
+        undoes = target_of(self._cast, correction) if isinstance(correction, Undo) else None
         try:
-            self._check_freshness(correction)
+            self._check_freshness(correction, undoes)
             self._carry_out(correction, outcome)
         except RefusedError as error:
             refusal = error
-        if not (refusal or isinstance(correction, Distinct | RejectName)):
-            self._writer.outbox.corrected([outcome.person, *outcome.others])
-        stands = not (refusal or isinstance(correction, Erase | Undo))
+        took_effect = not (refusal or outcome.unchanged)
+        if took_effect and not isinstance(correction, Distinct | RejectName):
+            self._writer.outbox.changed(outcome.person, *outcome.others)
+        stands = took_effect and not isinstance(correction, Erase | Undo)
         past = outcome.as_past(self._cast.header.corrections + 1, correction.action, stands=stands)
         self._writer.notes.remember(correction.id, past)
-        return {
-            # The archive still has someone whom the engine has forgotten, and needs to hear whom to erase.
-            "person": public_id(outcome.person)
-            or (
-                correction.person
-                if type(correction) is Erase and not refusal and correction.person != NO_PERSON
-                else None
-            ),
-            "others": [public_id(other) for other in outcome.others],
-            "on": getattr(
-                correction, "hidden", getattr(correction, "watched", getattr(correction, "not_a_face", None))
-            ),
-            "digest": getattr(correction, "digest", None),
-            "restores": public_id(undone.person) if undone and undone.action == "merge" and not refusal else None,
-            "undoes": correction.correction if isinstance(correction, Undo) else None,
-            "refused": refusal and refusal.kind,
-            "reason": refusal and str(refusal),
-        }
+        return report(correction, outcome, refusal) | {"undoes": undoes}
 
-    def _check_freshness(self, correction: Correction) -> None:
+    def _check_freshness(self, correction: Correction, undoes: str | None) -> None:
+        cast = self._cast
         if correction.as_of is None:
             return
-        for role in "person", "into", "other", "to":
-            person = self._cast.people.get(self._cast.resolve(private_id(getattr(correction, role, None) or "")))
-            if person and person.changed_at > correction.as_of:
-                raise RefusedError("impossible", f"{STALE}: {getattr(correction, role)} has changed; look again")
+        if undone := cast.corrections.get(undoes or ""):
+            people = list(map(Standing(cast).whole, undone.people))
+        else:
+            people = [private_id(getattr(correction, role, None) or "") for role in ("person", "into", "other", "to")]
+        for person in people:
+            if (found := cast.resolve(person)) and (
+                found != person or cast.people[found].changed_at > correction.as_of
+            ):
+                what = "has been merged or corrected" if found == person else f"was merged into {public_id(found)}"
+                raise RefusedError("impossible", f"{STALE}: {public_id(person)} {what} meanwhile; look again")
 
     def _carry_out(self, correction: Correction, outcome: Outcome) -> None:
         match correction:
@@ -87,29 +79,56 @@ class Corrector:
             case Erase():
                 return self._erase(correction, outcome)
             case Undo():
-                return self._undoer.undo(correction, outcome)
+                return Undoer(self._cast, self._writer, correction, outcome).undo()
         outcome.person = self._find(correction.person)
         match correction:
             case Rename() if correction.automatic and has_been_given(self._cast, outcome.person, correction.name):
                 raise RefusedError("impossible", "they have had a name, or someone has had this one; accept it by hand")
             case Rename() | Hide() | Watch():
-                self._describe(outcome, **{field: getattr(correction, field) for field in DESCRIBES[correction.action]})
+                self._say(correction, outcome)
+            case NotAFace() if self._is_of_the_whole_person(correction, outcome.person):
+                self._say(correction, outcome)
             case RejectName():
-                pass
-            case NotAFace(not_a_face=False):
-                self._describe(outcome, not_a_face=False)
+                outcome.digest = correction.digest
+                self._writer.notes.change(outcome.person)  # An erasure looks for the corrections of those with notes.
+                self._notice_repeat(correction, outcome)
             case Merge():
                 self._merge(correction, outcome)
             case Distinct():
-                outcome.others = [self._another(outcome.person, correction.other)]
-                self._mover.freeze(outcome.person)
-                self._mover.freeze(outcome.others[0])
-                self._tell_apart(outcome, correction.id)
-            case NotAFace() if not correction.tracks or is_emptied(self._cast, outcome.person, correction.remainders):
-                self._describe(outcome, not_a_face=True)
+                self._distinguish(correction, outcome)
             case _:
                 self._move_away(correction, outcome)
         return None
+
+    def _is_of_the_whole_person(self, junk: NotAFace, person: int) -> bool:
+        return not (junk.not_a_face and junk.tracks) or is_emptied(self._cast, person, junk.remainders)
+
+    def _say(self, correction: Rename | Hide | Watch | NotAFace, outcome: Outcome) -> None:
+        [trait] = TRAITS[correction.action]
+        now = self._cast.description(outcome.person).trait(trait)
+        if (asked := {field: getattr(correction, field) for field in now}) == now:
+            earlier = Standing(self._cast).bearing_on(outcome.person, trait)
+            # To confirm what a merge passed on does change something: it then outlasts an undo of the merge.
+            causes = [each for each in earlier if each.past.action != "merge" or trait in passed_on(each.past)]
+            action = causes[-1].past.action if causes else None
+            outcome.unchanged = action != "merge"
+            outcome.repeats = causes[-1].id if action == correction.action else None
+        if not outcome.unchanged:
+            self._describe(outcome, **asked)
+
+    def _notice_repeat(self, correction: Distinct | RejectName, outcome: Outcome) -> None:
+        same = correction.action, {outcome.person, *outcome.others}, outcome.digest
+        for key, past in self._cast.corrections.items():
+            if past.stands and (past.action, set(past.people), past.digest) == same:
+                outcome.unchanged, outcome.repeats = True, key
+
+    def _distinguish(self, distinct: Distinct, outcome: Outcome) -> None:
+        outcome.others = [self._another(outcome.person, distinct.other)]
+        self._notice_repeat(distinct, outcome)
+        if not outcome.unchanged:
+            self._mover.freeze(outcome.person)
+            self._mover.freeze(outcome.others[0])
+            self._tell_apart(outcome, distinct.id)
 
     def _find(self, person: str) -> int:
         if found := self._cast.resolve(private_id(person)):
@@ -142,6 +161,9 @@ class Corrector:
         if not merge.force and (found := [text for text, holds in objections.items() if holds]):
             raise RefusedError("confirm", f"the two {' and '.join(found)}; confirm that they are one person")
         outcome.described_before, outcome.photos = said, list(self._writer.notes.change(person).photos)
+        notes = self._cast.notes
+        outcome.joined = [each for each in (person, into) if each in notes and notes[each].joined]
+        outcome.was_listed = self._cast.people[person].seconds >= self._cast.tuning.listing.seconds
         outcome.lifted = self._mover.join(person, into)
 
     def _move_away(self, correction: Split | NotThisPerson | NotAFace, outcome: Outcome) -> None:
@@ -164,14 +186,14 @@ class Corrector:
             return fits or self._writer.found()
 
         self._writer.notes.change(source)
+        newest = cast.header.people
         outcome.others = list(dict.fromkeys(self._mover.move(source, groups, choose)))
+        outcome.founded = [person for person in outcome.others if person > newest]
         self._mover.rebuild(source, remainder_of(cast, source, correction.remainders))
         self._tell_apart(outcome, correction.id)
         if not separately:
-            person = cast.people[outcome.others[0]]
-            # The analyst will look for their card.
-            self._writer.change_person(person.id, seconds=max(person.seconds, cast.tuning.listing.seconds))
-            self._writer.notes.describe(person.id, not_a_face=isinstance(correction, NotAFace))
+            self._mover.earn_listing(outcome.others[0])  # The analyst will look for their card.
+            self._writer.notes.describe(outcome.others[0], not_a_face=isinstance(correction, NotAFace))
 
     def _enrol(self, enrol: Enrol, outcome: Outcome) -> None:
         cast, photos = self._cast, {photo.id: evidence.of_tracks([photo])[0] for photo in enrol.photos}
@@ -236,11 +258,11 @@ class Corrector:
             notes.change(person, mentions={seq: name for seq, name in mentions.items() if seq not in redacted})
             if cast.description(person).name in names:
                 self._mover.freeze(person)
-                notes.describe(person, **{field: getattr(UNDESCRIBED, field) for field in DESCRIBES["name"]})
+                notes.describe(person, **UNDESCRIBED.trait("name"))
             for key, past in list(cast.corrections.items()):
-                is_theirs = person in map(cast.resolve, [past.person, *past.others])
+                is_theirs = person in map(cast.resolve, past.people)
                 if is_theirs and any(said.name in names for said in past.described_before):
-                    notes.void(key)
+                    notes.expunge(key)
 
     def _is_stale(self, erase: Erase) -> bool:
         """Two erasures that shared a caption, unaware of each other, would each publish the other's name again."""

@@ -12,7 +12,7 @@ import numpy as np
 from castline.cast.rules import apart, crowd_spans, listing
 from castline.cast.rules.confidence import CERTAIN
 from castline.cast.state import Cast
-from castline.cast.state.records import NOBODY, RETIRED, CannotLink, CrowdSpan, Separation, TrackRecord
+from castline.cast.state.records import NOBODY, RETIRED, UNDESCRIBED, CannotLink, CrowdSpan, Separation, TrackRecord
 from castline.cast.writer import Writer
 from castline.cast.writer.links import End
 from castline.cast.writer.outbox import private_id
@@ -45,6 +45,16 @@ def bundles_of(cast: Cast, carried: Iterable[Carried]) -> dict[int, list[Bundle]
         face = evidence.as_one_face(evidence.of_tracks(faces[key]).sum(axis=0), 1.0) if faces[key] else None
         found[person].append(Bundle(list(tracks.values()), face))
     return {person: each for person, each in found.items() if person != NOBODY}
+
+
+def remainder_of(cast: Cast, person: int, remainders: list[Remainder]) -> Remainder | None:
+    """What the correction says that a person keeps."""
+    return next((each for each in remainders if cast.resolve(private_id(each.person)) == person), None)
+
+
+def is_emptied(cast: Cast, person: int, remainders: list[Remainder]) -> bool:
+    remainder, notes = remainder_of(cast, person, remainders), cast.notes.get(person)
+    return remainder is not None and not remainder.appearances and not (notes and notes.photos)
 
 
 def _record_of(track: Carried) -> TrackRecord:
@@ -101,18 +111,45 @@ class Mover:
     def join(self, person: int, into: int) -> Separation:
         """Merge two people whatever keeps them apart. Returns what did."""
         cast, writer = self._cast, self._writer
-        self.freeze(person)
-        self.freeze(into)
-        separation = apart.between(cast, person, into)
-        for link in separation.links:
-            writer.outbox.override("cannot_link", link.tracks, "analyst")
-        writer.links.lift(person, into)
+        separation = self._lift(person, into)
         smaller, larger = sorted((cast.people[person], cast.people[into]), key=lambda each: each.evidence[WEIGHT])
         boost = cast.tuning.analysts.least_share * larger.evidence[WEIGHT] / smaller.evidence[WEIGHT]
         writer.change_person(smaller.id, evidence=smaller.evidence * max(1.0, boost))
         writer.notes.change(into, joined=True)
         writer.merge([person, into], into)
         return separation
+
+    def dissolve(self, person: int, into: int, bundles: list[Bundle]) -> None:
+        """Merge away someone who should never have been. Nothing that was said of them passes on."""
+        writer = self._writer
+        self._lift(person, into)
+        writer.notes.change(person, description=UNDESCRIBED, joined=False, visits={}, announced={})
+        if portrayal := self._cast.people[person].portrayal:
+            writer.portraits.withdraw(person, portrayal)
+        writer.change_person(person, seconds=self._seconds(bundles))
+        writer.merge([person, into], into)
+
+    def still_open(self, person: int, but: list[Bundle]) -> list[Bundle]:
+        """The person's appearances that no correction has settled, even in part."""
+        cast, taken = self._cast, {track.id for bundle in but for track in bundle.tracks}
+        pieces = ((cast.pieces(cast.tracks[each.tracks[0]].label), each) for each in cast.members(person))
+        return [
+            Bundle(tracks, each.evidence)
+            for tracks, each in pieces
+            if all(track.appearance == each.id and track.id not in taken for track in tracks)
+        ]
+
+    def share_out(self, bundles: list[Bundle], source: int, other: int) -> None:
+        """Move those appearances whose faces are more like the other person's."""
+        cast = self._cast
+        faces = ((each, cast.scale.project_one(each.face)) for each in bundles if each.face is not None)
+        going = [each for each, face in faces if cast.similarity_to(other, face) > cast.similarity_to(source, face)]
+        if 0 < len(going) < cast.people[source].appearances:
+            self.move(source, [going], lambda *_: other)
+
+    def earn_listing(self, person: int) -> None:
+        seconds = max(self._cast.people[person].seconds, self._cast.tuning.listing.seconds)
+        self._writer.change_person(person, seconds=seconds)
 
     def give_photos(self, person: int, photos: dict[str, Array]) -> None:
         self._writer.notes.change(person, photos=self._writer.notes.change(person).photos | photos)
@@ -127,6 +164,18 @@ class Mover:
         for row in taken.values():
             self._count(person, -row, -1)
         return taken
+
+    def _lift(self, person: int, into: int) -> Separation:
+        self.freeze(person)
+        self.freeze(into)
+        separation = apart.between(self._cast, person, into)
+        for link in separation.links:
+            self._writer.outbox.override("cannot_link", link.tracks, "analyst")
+        self._writer.links.lift(person, into)
+        return separation
+
+    def _seconds(self, bundles: list[Bundle]) -> float:
+        return sum(listing.counted_seconds(track, self._cast.tuning) for bundle in bundles for track in bundle.tracks)
 
     def _count(self, key: int, row: Array, appearances: int) -> None:
         person = self._cast.people[key]
@@ -155,7 +204,7 @@ class Mover:
 
     def _recount(self, source: int, target: int, group: list[Bundle]) -> None:
         loser, gainer, change = self._cast.people[source], self._cast.people[target], self._writer.change_person
-        seconds = sum(listing.counted_seconds(track, self._cast.tuning) for bundle in group for track in bundle.tracks)
+        seconds = self._seconds(group)
         change(source, seconds=max(0.0, loser.seconds - seconds), appearances=max(1, loser.appearances - len(group)))
         change(target, seconds=gainer.seconds + seconds, last_seen=max(gainer.last_seen, loser.last_seen))
         self._add_faces(target, [bundle.face for bundle in group if bundle.face is not None], len(group))

@@ -1,20 +1,12 @@
 """What became of a correction: it was refused, or it left enough behind to undo it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from typing import Any
 
-from castline.cast.state import Cast
 from castline.cast.state.records import NOBODY, Description, PastCorrection, Separation
-from castline.cast.writer.outbox import private_id
-from castline.messages import Refusal, Remainder
-
-DESCRIBES = {
-    "name": ["name", "role", "automatic"],
-    "hide": ["hidden"],
-    "watch": ["watched"],
-    "not_a_face": ["not_a_face"],
-    "enrol": ["name", "watched"],
-}
-"""The fields of a description that each action sets, and that its undo sets back."""
+from castline.cast.writer.outbox import public_id
+from castline.messages import Correction, Erase, Refusal
+from castline.messages.corrections import NO_PERSON
 
 
 class RefusedError(Exception):
@@ -26,24 +18,52 @@ class RefusedError(Exception):
 
 
 @dataclass
-class Outcome:
-    """It is filled in while the correction is carried out, and then stored as a `PastCorrection`."""
+class Remembered:
+    """The fields that are stored as a `PastCorrection`."""
 
     person: int = NOBODY
     others: list[int] = field(default_factory=list)
     described_before: list[Description] = field(default_factory=list)
     photos: list[str] = field(default_factory=list)
     lifted: Separation | None = None
+    founded: list[int] | None = None
+    joined: list[int] = field(default_factory=list)
+    was_listed: bool = False
+    digest: str | None = None
+    repeats: str | None = None
+
+
+@dataclass
+class Outcome(Remembered):
+    """It is filled in while the correction is carried out."""
+
+    unchanged: bool = False
+    restores: int = NOBODY
+    lapsed: list[str] = field(default_factory=list)
 
     def as_past(self, number: int, action: str, *, stands: bool) -> PastCorrection:
-        return PastCorrection(number, action, **vars(self), stands=stands)
+        kept = {each.name: getattr(self, each.name) for each in fields(Remembered)}
+        return PastCorrection(number, action, **kept, stands=stands)
 
 
-def remainder_of(cast: Cast, person: int, remainders: list[Remainder]) -> Remainder | None:
-    """What the correction says that a person keeps."""
-    return next((each for each in remainders if cast.resolve(private_id(each.person)) == person), None)
-
-
-def is_emptied(cast: Cast, person: int, remainders: list[Remainder]) -> bool:
-    remainder, notes = remainder_of(cast, person, remainders), cast.notes.get(person)
-    return remainder is not None and not remainder.appearances and not (notes and notes.photos)
+def report(correction: Correction, outcome: Outcome, refusal: RefusedError | None) -> dict[str, Any]:
+    """The fields of its `corrected` update."""
+    person = public_id(outcome.person)
+    if not (person or refusal) and isinstance(correction, Erase) and correction.person != NO_PERSON:
+        person = correction.person  # The archive still has someone whom the engine has forgotten.
+    switches = (getattr(correction, flag) for flag in ("hidden", "watched", "not_a_face") if hasattr(correction, flag))
+    has_moved = outcome.others and not refusal
+    return {
+        "person": person,
+        "others": list(map(public_id, outcome.others)),
+        "on": next(switches, None),
+        "restores": public_id(outcome.restores),
+        "refused": refusal and refusal.kind,
+        "reason": refusal and str(refusal),
+        "digest": getattr(correction, "digest", None),
+        "unchanged": outcome.unchanged,
+        "repeats": outcome.repeats,
+        "lapsed": outcome.lapsed,
+        "founded": list(map(public_id, outcome.founded or ())),
+        "origins": getattr(correction, "origins", []) if has_moved else [],
+    }

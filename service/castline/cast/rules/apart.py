@@ -11,6 +11,7 @@ from castline.cast.state.records import NOBODY, UNDESCRIBED, Appearance, CannotL
 from castline.messages import plain_name
 
 UNSEPARATED = Separation([])
+ONLY_UNMERGED = Separation([], unmerged=True)
 
 
 def pair(first: int, second: int) -> tuple[int, int]:
@@ -32,6 +33,11 @@ def pairs_among(cast: Cast, people: Sequence[int]) -> list[tuple[int, int]]:
     linked = sorted((one, other) for one in among for other in cast.separated_from(one) & among if one < other)
     in_crowds = crowd_spans.together_among(cast.people[person] for person in people)
     return linked + in_crowds + described_apart(cast, people)
+
+
+def known_to_differ(cast: Cast, person: int) -> set[int]:
+    """Those with whom a person has a separation for more than an undone merge."""
+    return {other for other in cast.separated_from(person) if cast.separations[pair(person, other)] != ONLY_UNMERGED}
 
 
 def described_apart(cast: Cast, people: Iterable[int]) -> list[tuple[int, int]]:

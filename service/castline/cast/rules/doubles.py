@@ -67,6 +67,8 @@ def _crowd_links(cast: Cast, first: int, second: int) -> list[CannotLink] | None
 
 
 def _analyst_objects(cast: Cast, first: int, second: int, separation: Separation) -> bool:
+    if cast.separations.get(apart.pair(first, second), apart.UNSEPARATED).unmerged:
+        return True
     if first not in cast.notes and second not in cast.notes:
         return bool(separation.corrections)
     would_withdraw = not all(link.clear for link in separation.links)  # Perhaps a face that the analyst placed.

@@ -42,7 +42,7 @@ def traces_of(cast: Cast, person: int) -> Traces:
     mentions = [(key, seq) for key in others for seq, name in cast.notes[key].mentions.items() if is_theirs(name, key)]
     corrections = []
     for key, past in cast.corrections.items():
-        people = list(map(cast.resolve, [past.person, *past.others]))
+        people = list(map(cast.resolve, past.people))
         if person in people or any(is_theirs(said.name, people[0]) for said in past.described_before):
             corrections.append(key)
     return Traces(mentions, corrections)

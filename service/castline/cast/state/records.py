@@ -118,7 +118,7 @@ class Successor(Record, frozen=True):
 
     person: int
     since: int
-    """How many tracks had arrived at the merge."""
+    """How many tracks had arrived at the merge, or when a correction was last found to need it."""
 
 
 class Separation(Record, frozen=True):
@@ -129,6 +129,8 @@ class Separation(Record, frozen=True):
     """No likeness can overrule it, so the links themselves are no longer kept."""
     corrections: list[str] = []
     """Those in which an analyst told the two apart."""
+    unmerged: bool = False
+    """Their merge was undone. That does not say that they differ, but the engine leaves it to an analyst."""
 
 
 class Description(Record, frozen=True):
@@ -142,6 +144,10 @@ class Description(Record, frozen=True):
     """The line that the picture printed with the name."""
     automatic: bool = False
     """No analyst gave the name."""
+
+    def trait(self, name: str) -> dict[str, object]:
+        """One field, with those that go with it."""
+        return {field: getattr(self, field) for field in (("name", "role", "automatic") if name == "name" else (name,))}
 
 
 UNDESCRIBED = Description()
@@ -189,6 +195,20 @@ class PastCorrection(Record, frozen=True):
     lifted: Separation | None = None
     stands: bool = False
     """It took effect, and has not been undone."""
+    founded: list[int] | None = None
+    """After a move, those of the others who are new. Older stored state has none."""
+    joined: list[int] = []
+    """Those of a merge's two whose notes said so before it."""
+    was_listed: bool = False
+    """The person who was merged away had the screen time for it, or had been granted that."""
+    digest: str | None = None
+    """Of a rejected name."""
+    repeats: str | None = None
+    """It changed nothing, since this correction had done the same."""
+
+    @property
+    def people(self) -> list[int]:
+        return [self.person, *self.others]
 
 
 class WaitingLinks(Record, frozen=True):

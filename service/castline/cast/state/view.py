@@ -1,6 +1,6 @@
 """A cast as the rules and steps see it: always current, and with no way to change it."""
 
-from collections.abc import Iterable, Mapping, Set, ValuesView
+from collections.abc import Iterable, Iterator, Mapping, Set, ValuesView
 
 import numpy as np
 
@@ -60,6 +60,12 @@ class Cast:
         while person in self._successors:
             person = self._successors[person].person
         return person if person in self.people else NOBODY
+
+    def lineage(self, person: int) -> Iterator[int]:
+        """The ids that `resolve` passes through."""
+        while person in self._successors:
+            yield person
+            person = self._successors[person].person
 
     def person_of(self, track: TrackRecord) -> int:
         appearance = self.appearances.get(track.appearance)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence, Set
 
-from castline.cast.rules.apart import forbidden
+from castline.cast.rules.apart import forbidden, known_to_differ
 from castline.cast.state import Cast
 from castline.cast.state.records import NOBODY, Person, Portrayal, TrackRecord
 from castline.cast.writer import Writer
@@ -130,7 +130,7 @@ def _company_changed(cast: Cast, key: int, due: Set[int]) -> bool:
 
 def _company(cast: Cast, key: int, due: Set[int]) -> list[int]:
     """The portrayed people who cannot be this one. Of too many, those seen last."""
-    most, others = cast.tuning.portraits.most_apart, set(cast.separated_from(key))
+    most, others = cast.tuning.portraits.most_apart, known_to_differ(cast, key)
     for appearance in cast.members(key):
         if appearance.apart or appearance.apart_from_people:
             others |= forbidden(cast, appearance)

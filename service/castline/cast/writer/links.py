@@ -33,14 +33,15 @@ class LinkWriter:
                 self._change(end.id, apart_from_people=_with(end.apart_from_people, other, links))
 
     def separate(self, first: int, second: int, more: Separation) -> None:
-        if NOBODY in (first, second) or not (more.links or more.firm or more.corrections):
+        if NOBODY in (first, second) or more == UNSEPARATED:
             return
         known = self._cast.separations.get(pair(first, second), UNSEPARATED)
-        if known.firm and not more.corrections:
+        if known.firm and not (more.corrections or more.unmerged):
             return
         links = known.links + more.links
         firm = known.firm or more.firm or len(links) > self._cast.tuning.links.kept_between_people
-        separation = Separation([] if firm else links, firm, known.corrections + more.corrections)
+        corrections, unmerged = known.corrections + more.corrections, known.unmerged or more.unmerged
+        separation = Separation([] if firm else links, firm, corrections, unmerged)
         self._state.separations.add(pair(first, second), separation)
         self._state.separated[first].add(second)
         self._state.separated[second].add(first)

@@ -1,6 +1,7 @@
 """Writes what analysts have said of people, and the corrections that can still be undone."""
 
 from collections import deque
+from collections.abc import Set
 
 from msgspec.structs import replace
 
@@ -61,7 +62,7 @@ class NoteWriter:
                 other, mentions={key: name for key, name in self._cast.notes[other].mentions.items() if key != seq}
             )
         for correction in traces.corrections:
-            self.void(correction)
+            self.expunge(correction)
         self._outbox.erased(list(notes.photos), sorted([*notes.mentions, *(seq for _, seq in traces.mentions)]))
 
     def remember(self, correction: str, past: PastCorrection) -> None:
@@ -76,8 +77,36 @@ class NoteWriter:
         past = self._cast.corrections[correction]
         self._state.corrections.add(correction, PastCorrection(past.number, past.action))
 
-    def redirect(self, correction: str, old: int, new: int) -> None:
+    def expunge(self, correction: str) -> None:
+        """Void one for an erasure. If it described someone, their earlier namings go too: an undo would skip it."""
+        gone = self._cast.corrections[correction]
+        for key, past in list(self._cast.corrections.items()):
+            is_earlier_naming = past.stands and past.action == "name" and past.number < gone.number
+            if is_earlier_naming and gone.described_before and past.person in gone.people:
+                self.void(key)
+        self.void(correction)
+
+    def redirect(self, correction: str, old: Set[int], new: int) -> None:
         """Have a correction be about another id."""
         past = self._cast.corrections[correction]
-        person, *others = (new if each == old else each for each in (past.person, *past.others))
-        self._state.corrections.change(correction, person=person, others=others)
+        if old.isdisjoint(past.people):
+            return
+        (person, *others), joined, founded = (
+            [new if each in old else each for each in ids] for ids in (past.people, past.joined, past.founded or [])
+        )
+        self._state.corrections.change(
+            correction, person=person, others=others, joined=joined, founded=past.founded and founded
+        )
+
+    def amend(self, correction: str, fields: dict[str, object]) -> None:
+        """Change what an undo of the correction gives back to its person, or after a merge to the heir."""
+        *merged, own = self._cast.corrections[correction].described_before
+        self._state.corrections.change(correction, described_before=[*merged, replace(own, **fields)])
+
+    def vouch(self, person: int, heir: int) -> None:
+        """The engine is merging two namesakes. The name, and any watch, then outlast an undo of the heir's own."""
+        if not (said := self._cast.description(person)).name:
+            return
+        for key, past in self._cast.corrections.items():
+            if past.described_before and past.people[-1] == heir:
+                self.amend(key, said.trait("name") | (said.trait("watched") if said.watched else {}))

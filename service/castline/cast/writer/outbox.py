@@ -58,7 +58,7 @@ class Outbox:
         self._published_with: dict[str, int] = {}
         self._overrides: dict[tuple[Link, tuple[str, str]], Reason] = {}
         self._merged: list[int] = []
-        self._corrected: list[int] = []
+        self._changed: list[int] = []
         self._described: dict[int, Description] = {}
         self._listings: list[tuple[int, bool]] = []
         self._notices: list[tuple[type[Update], dict[str, Any]]] = []
@@ -88,8 +88,9 @@ class Outbox:
     def merged(self, person: int) -> None:
         self._merged.append(person)
 
-    def corrected(self, people: list[int]) -> None:
-        self._corrected += people
+    def changed(self, *people: int) -> None:
+        """Who they are has changed, so a correction that was written before now is stale."""
+        self._changed += people
 
     def listed(self, person: int, listed: bool) -> None:
         self._listings.append((person, listed))
@@ -144,7 +145,7 @@ class Outbox:
     def _take(self) -> list[Update]:
         updates = self._updates
         self._state.headers.change(ONLY, seq=self._seq)
-        for person in filter(None, map(self._cast.resolve, self._merged + self._corrected)):
+        for person in filter(None, map(self._cast.resolve, self._changed)):
             self._state.people.change(person, changed_at=self._seq)
         self._empty()
         return updates

@@ -75,9 +75,22 @@ class Writer:
         self.portraits.changed.update(self._unsettled)
         self._unsettled.clear()
         state.people_index.spill()
+        self._forget_merged_ids()
+
+    def _forget_merged_ids(self) -> None:
+        """But for those that an undo may need."""
+        cast, successors = self._cast, self._state.successors
         forgotten = cast.header.tracks - 2 * cast.tuning.memory.horizon
-        while self._merges and state.successors[self._merges[0]].since < forgotten:
-            state.successors.drop(self._merges.popleft())
+        if not self._merges or successors[self._merges[0]].since >= forgotten:
+            return
+        corrected = {person for past in cast.corrections.values() if past.stands for person in past.people}
+        needed = {each for person in corrected for each in cast.lineage(person)}
+        while self._merges and successors[self._merges[0]].since < forgotten:
+            if (person := self._merges.popleft()) in needed:
+                successors.change(person, since=cast.header.tracks)
+                self._merges.append(person)
+            else:
+                successors.drop(person)
 
     # Appearances
 
@@ -206,6 +219,8 @@ class Writer:
 
         heir, *others = sorted((self._cast.people[key] for key in people), key=precedence)
         for person in others:
+            if not into:
+                self.notes.vouch(person.id, heir.id)
             self.add_looks(heir.id, person.looks)
             self.links.add_crowds(heir.id, person.crowds)
             self._succeed(person.id, heir.id)
@@ -257,6 +272,8 @@ class Writer:
         for appearance in self._cast.members(person):
             self._state.appearances.change(appearance.id, person=heir)
             self._state.members[heir].add(appearance.id)
+        if self._cast.people[person].listed:  # Unlisted scraps join people all the time, and change nobody.
+            self.outbox.changed(heir)
         self.notes.bequeath(person, heir)
         self._remove(person, heir)
         self._state.successors.add(person, Successor(heir, self._cast.header.tracks))
