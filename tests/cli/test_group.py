@@ -65,10 +65,10 @@ def test_cells_stay_text_and_tags_stay_apart():
 def test_bad_lines_are_reported_and_the_others_count():
     bad = {
         '{"id": "x", "features": [1, 2, 3]}': "has 3 features, where most lines have 2",
-        '{"id": "x", "features": [1, NaN]}': "features[1]: Input should be a finite number",
-        '{"id": "x", "features": [1, 2], "tags": "a;b"}': "tags: Input should be a valid array; give a list",
-        '{"features": [1, 2]}': "id: Field required",
-        "id,features": "Invalid JSON",
+        '{"id": "x", "features": [1, NaN]}': "features[1]: it is NaN or infinite",
+        '{"id": "x", "features": [1, 2], "tags": "a;b"}': "tags: it is not a list; give a list",
+        '{"features": [1, 2]}': "id: it is missing",
+        "id,features": "the line: it is not JSON",
     }
     save(*bad, *NEWS, *SPORT, NEWS[0])
     errors = run("group in.jsonl --groups 2 --out out.csv").stderr

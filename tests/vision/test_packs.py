@@ -69,10 +69,10 @@ def test_one_number_serves_all_three_channels(folder, pack):
         ('sha256 = "b7', 'sha256 = "00', r"mobilefacenet.onnx: its SHA-256 is b7\w+, but the pack wants 00"),
         ("mobilefacenet.onnx", "other.onnx", "other.onnx: No such file"),
         ("[embedder]", "[embedder", "pack.toml: not valid TOML .*line 9"),
-        ('"yunet"', '"retinaface"', "pack.toml: detector.kind: Input should be 'yunet'"),
-        ("mean =", "means =", "pack.toml: embedder.means: Extra inputs"),
-        ("58.395", "0", "pack.toml: embedder.std.0: .*greater than 0"),
-        ('name = "mobilefacenet"', "", "pack.toml: name: Field required"),
+        ('"yunet"', '"retinaface"', "pack.toml: detector.kind: it is not one of the choices; give 'yunet'"),
+        ("mean =", "means =", "pack.toml: embedder.means: there is no such field"),
+        ("58.395", "0", r"pack.toml: embedder.std\[0\]: .*above 0"),
+        ('name = "mobilefacenet"', "", "pack.toml: name: it is missing"),
     ],
 )
 def test_a_faulty_pack_is_explained(folder, old, new, message):

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from castline.errors import CastlineError
+from castline.messages.faults import Fault
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -13,6 +14,6 @@ def checked(model: type[M], **fields: Any) -> M:
     try:
         return model(**fields)
     except ValidationError as error:
-        fault = error.errors()[0]
-        options = f"--{fault['loc'][0]}".replace("_", "-") if fault["loc"] else "--start or --end"
-        raise CastlineError(f"{fault['msg'].removeprefix('Value error, ')}; correct {options}") from None
+        fault = Fault.of(error.errors()[0])
+        options = f"--{fault.path[0]}".replace("_", "-") if fault.path else "--start or --end"
+        raise CastlineError("; ".join(filter(None, [fault.cause, fault.remedy, f"correct {options}"]))) from None

@@ -11,8 +11,9 @@ from pydantic_core import ErrorDetails
 from castline.errors import CastlineError, MessageError
 from castline.messages.corrections import CORRECTION, Correction
 from castline.messages.directory import INSTRUCTION, AnyInstruction
+from castline.messages.faults import Fault
 from castline.messages.schedule import SchedulePiece
-from castline.messages.shots import CUES, MAX_SECONDS, Shot
+from castline.messages.shots import CUES, Shot
 from castline.messages.sign_outs import SignOut
 
 Message = Shot | Correction
@@ -29,14 +30,6 @@ _OTHER_KINDS: dict[str, Callable[[bytes], Submission]] = {
     "directory": INSTRUCTION.validate_json,
     "schedule": SchedulePiece.model_validate_json,
     "sign_out": SignOut.model_validate_json,
-}
-_REMEDIES = {
-    "json_invalid": "write one JSON object a line, in UTF-8",
-    "model_type": "write one JSON object a line",
-    "missing": "add the field",
-    "finite_number": "leave out a track whose numbers are NaN or infinite",
-    "string_pattern_mismatch": "remove the control characters",
-    "literal_error": "this release reads shots and corrections of version 1",
 }
 
 
@@ -110,13 +103,16 @@ def _shot_or_correction(line: bytes) -> Submission:
 
 
 def _explain(problem: ErrorDetails) -> str:
-    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
-    if problem["type"] == "value_error":
-        return f"{place or 'the message'} {problem['ctx']['error']}"
-    if problem.get("ctx", {}).get("le") == MAX_SECONDS:
-        return f"{place} is past {MAX_SECONDS:.0e}; give times in seconds, not milliseconds"
-    cause = problem["msg"].replace("at line 1 column", "at column")
-    remedy = _REMEDIES.get(problem["type"], "correct that field")
-    if any(part in CUES for part in problem["loc"]):
+    fault = Fault.of(problem)
+    if problem["type"] == "value_error":  # A message's own checks are worded to follow their place.
+        return f"{fault.place or 'the message'} {problem['ctx']['error']}"
+    remedy = fault.remedy
+    if any(part in CUES for part in fault.path):
         remedy = "correct that cue, or leave it out and send the track without it"
-    return f"{place}: {cause}; {remedy}" if place else f"{cause}; {remedy}"
+    elif problem["type"] == "finite_number" and "tracks" in fault.path:
+        remedy = "leave out a track whose numbers are NaN or infinite"
+    elif fault.path == ("v",):
+        remedy = "this release reads shots and corrections of version 1"
+    elif not fault.path:
+        remedy = "write one JSON object a line, in UTF-8"
+    return f"{fault.place or 'the message'}: {fault.cause}; {remedy}"

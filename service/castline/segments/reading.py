@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from castline.errors import CastlineError, MessageError
 from castline.messages import MAX_MESSAGE_BYTES, numbered_lines, open_lines
+from castline.messages.faults import Fault
 from castline.messages.shots import MAX_DIMENSION, Name
 from castline.segments.segment import MAX_SEGMENTS, MAX_VALUES, Segment
 
@@ -67,9 +68,7 @@ def _parse(line: str) -> Segment:
     try:
         fields = _Line.model_validate_json(line.encode(errors="surrogateescape"))
     except ValidationError as error:
-        problem = error.errors()[0]
-        field, *indices = problem["loc"] or ("",)
-        place = f"{field}{''.join(f'[{index}]' for index in indices)}: " if field else ""
-        cause = problem["msg"].replace("at line 1 column", "at column")
-        raise MessageError(f"{place}{cause}; {_REMEDIES[str(field)]}") from None
+        fault = Fault.of(error.errors()[0])
+        remedy = _REMEDIES[str(fault.path[0]) if fault.path else ""]
+        raise MessageError(f"{fault.place or 'the line'}: {fault.cause}; {remedy}") from None
     return Segment(fields.id, np.array(fields.features), fields.tags or [], {})

@@ -42,9 +42,9 @@ class GivenFace(BaseModel, extra="forbid", allow_inf_nan=False):
     @model_validator(mode="after")
     def _is_one(self) -> Self:
         if (self.photo is None) == (self.embedding is None):
-            raise ValueError("needs either a photo or an embedding")
+            raise ValueError("it needs either a photo or an embedding; give one of the two")
         if len(self.photo or b"") > MAX_PHOTO_BYTES:
-            raise ValueError(f"has a photo of over {MAX_PHOTO_BYTES >> 20} MiB")
+            raise ValueError(f"it has a photo of over {MAX_PHOTO_BYTES >> 20} MiB; send a smaller one")
         return self
 
 

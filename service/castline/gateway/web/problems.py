@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from castline.errors import CastlineError, InvalidError, NotFoundError
 from castline.gateway.web.parameters import query_parameters
 from castline.messages.api import Error, Problem
+from castline.messages.faults import Fault
 
 _CODES = {
     401: "unauthorized",
@@ -44,31 +45,40 @@ def problem(status: int, message: str, headers: Mapping[str, str] | None = None,
     return JSONResponse(Problem(error=error_of(status, message, code)).model_dump(), status, headers)
 
 
-def _explained(request: Request, fault: Mapping[str, Any]) -> str:
-    if isinstance(fault.get("input"), bytes):
+def _explained(request: Request, error: RequestValidationError | ValidationError) -> str:
+    first = error.errors()[0]
+    if isinstance(first.get("input"), bytes) and first["loc"] == ("body",):
         return "the body is not marked as JSON; send it with `Content-Type: application/json`"
-    if fault["type"] == "json_invalid":
-        return f"the body is not JSON, from character {fault['loc'][-1]}; correct it there"
-    path, words = fault["loc"], fault["msg"].removeprefix("Value error, ")
-    if path[:1] == ("query",):
-        path = path[:2]  # What follows is a place among its repeats.
-        if fault["type"] == "extra_forbidden":
-            words = f"there is no such parameter; choose from {', '.join(query_parameters(request))}"
-    place = ".".join(map(str, path)).removeprefix("body.").removeprefix("query.") or "the request"
-    cause = f"{place}: {words}".encode(errors="replace").decode()[:500]
-    has_remedy = "; " in words
-    return cause if has_remedy else f"{cause}; correct that and ask again"
+    if isinstance(error, RequestValidationError) and first["type"] == "json_invalid":
+        return f"the body is not JSON, from character {first['loc'][-1]}; correct it there"
+    fault, whole = Fault.of(first), "the request"
+    match fault.path:
+        case ("query", name, *_) if first["type"] == "extra_forbidden":
+            fault = Fault((name,), "there is no such parameter", f"choose from {', '.join(query_parameters(request))}")
+        case ("query" | "path" | "header", *path):
+            fault = fault._replace(path=tuple(path[:1]))  # What follows is a place among its repeats.
+        case ("body", *path):
+            fault, whole = fault._replace(path=tuple(_as_sent(path, getattr(error, "body", None)))), "the body"
+    sentence = f"{fault.place or whole}: {fault.cause}; {fault.remedy or 'correct that and ask again'}"
+    return sentence.encode(errors="replace").decode()
+
+
+def _as_sent(path: list[int | str], body: object) -> list[int | str]:
+    """The validator puts a correction's action before its field, though the body has no such level."""
+    return path[1:] if isinstance(body, dict) and path[:1] == [body.get("action")] else path
 
 
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
     async def refused(_: Request, error: HTTPException) -> JSONResponse:
+        if isinstance(error.__cause__, ValueError | RecursionError):  # FastAPI could not read the body.
+            return problem(400, "the body is not UTF-8, is nested too deeply or has a huge number; send plain JSON")
         return problem(error.status_code, _ROUTING_FAULTS.get(error.status_code, error.detail), error.headers)
 
     @app.exception_handler(RequestValidationError)
     @app.exception_handler(ValidationError)
     async def invalid(request: Request, error: RequestValidationError | ValidationError) -> JSONResponse:
-        return problem(422, _explained(request, error.errors()[0]))
+        return problem(422, _explained(request, error))
 
     @app.exception_handler(InvalidError)
     async def unmet(_: Request, error: InvalidError) -> JSONResponse:

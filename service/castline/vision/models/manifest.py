@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator
 
 from castline.errors import CastlineError
+from castline.messages.faults import Fault
 from castline.messages.shots import Name
 
 Positive = Annotated[float, Field(gt=0)]
@@ -52,6 +53,5 @@ def read_manifest(path: Path) -> Manifest:
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise CastlineError(f"{path}: not valid TOML in UTF-8 ({error}); correct the file") from error
     except ValidationError as error:
-        problem = error.errors()[0]
-        place = ".".join(map(str, problem["loc"]))
-        raise CastlineError(f"{path}: {place}: {problem['msg']}; correct that entry") from error
+        fault = Fault.of(error.errors()[0])
+        raise CastlineError(f"{path}: {fault.place}: {fault.cause}; {fault.remedy or 'correct that entry'}") from error
