@@ -10,7 +10,7 @@ from castline.directory.records import Identity, PastCorrection, Step
 from castline.directory.register import Register
 from castline.directory.state import Shelf
 
-_SAID = "own_name", "own_watch", "name", "watched_since", "identity"
+_SAID = "own_name", "own_watch", "name", "watched_since", "identity", "successor"
 """The fields that hold what an analyst has said, besides the attributes."""
 _ALL = "*"
 
@@ -29,7 +29,7 @@ def obstacle_to_undo(register: Register, corrections: Shelf[PastCorrection], pas
     reverted = set(_reverted_by_undo(past))
     for other in related:
         if other.number > past.number and any({each, (each[0], _ALL)} & reverted for each in _built_on_by(other)):
-            return "a later correction has changed the same thing, or builds on it; undo the later one first"
+            return "a later correction has changed the same thing or builds on it; undo the later one first"
         if _name_one_identity(register, past, other):
             return "they have since been joined with an identity that was given the same name; rename them instead"
     return None
@@ -49,21 +49,29 @@ def _changed_by(past: PastCorrection) -> Iterator[_Aspect]:
             yield from ((step.key, f"={name}") for name in names if step.before.get(name) != step.after.get(name))
         elif step.field in _SAID:
             yield step.key, step.field
+        if step.field == "identity" and step.before:  # A photo has no earlier identity.
+            yield from ((each, "members") for each in (step.before, step.after))
 
 
 def _reverted_by_undo(past: PastCorrection) -> Iterator[_Aspect]:
     yield from _changed_by(past)
+    yield past.identity or "", "successor"  # Once it is merged, the undo would fall on its heir.
     for step in past.steps:
-        if step.field == "identity":
+        if step.field == "name":
+            yield past.identity or "", "own_name"
+        elif step.field == "identity":
             yield step.key, _ALL
             if step.after != past.identity:  # An unlink founded it, and the undo dissolves it.
                 yield step.after, _ALL
 
 
 def _built_on_by(past: PastCorrection) -> Iterator[_Aspect]:
-    """Whoever is linked into an identity, or enrolled in it, takes its name."""
-    yield from _changed_by(past)
-    yield from ((step.after, "own_name") for step in past.steps if step.field == "identity")
+    """A move counts on the names of both identities, and what was said of a merged one is said of its heir."""
+    heirs = {step.key: step.after for step in past.steps if step.field == "successor"}
+    for key, field in _changed_by(past):
+        yield from ((key, field), (heirs.get(key, key), field))
+    moves = (step for step in past.steps if step.field == "identity")
+    yield from ((each, "own_name") for step in moves for each in (step.before, step.after))
 
 
 def _name_one_identity(register: Register, past: PastCorrection, other: PastCorrection) -> bool:

@@ -13,7 +13,7 @@ _ENTRIES = """SELECT life, json,
     lapsed OR EXISTS (SELECT 1 FROM trail AS later
      WHERE cast_key = trail.cast_key AND life = trail.life AND undoes = coalesce(trail.repeats, trail.id)),
     (SELECT trim(name) FROM names WHERE cast_key = trail.cast_key AND life = trail.life
-     AND correction = coalesce(trail.repeats, trail.id) AND trim(name) <> '' ORDER BY key LIMIT 1)
+     AND correction = coalesce(trail.repeats, trail.id) AND trim(name) <> '' ORDER BY key LIMIT 1), seq
     FROM trail WHERE cast_key = :cast"""
 
 
@@ -48,7 +48,7 @@ def told_apart(reading: Reading) -> set[frozenset[int | None]]:
     """The pairs of people that a correction separates. After a merge, both ids are one person."""
     separating = ["distinct", "split", "not_this_person", "not_a_face"]
     rows = reading.rows(f"{_ENTRIES} AND life = :life AND action IN :actions", actions=separating)
-    standing = (Corrected.model_validate_json(line) for _, line, undone, _ in rows if not undone)
+    standing = (Corrected.model_validate_json(line) for _, line, undone, *_ in rows if not undone)
     return {
         frozenset(map(reading.find, (each.person, other)))
         for each in standing
@@ -59,8 +59,8 @@ def told_apart(reading: Reading) -> set[frozenset[int | None]]:
 
 def _entries(reading: Reading, rest: str, **values: object) -> Iterator[TrailEntry]:
     rows = reading.rows(f"{_ENTRIES} {rest}", **values)
-    forgotten = _forgotten_up_to(reading) if rows else 0
-    for life, line, undone, name in rows:
+    undoable = _undoable(reading, min((row.seq for row in rows if row.life == reading.life), default=None))
+    for life, line, undone, name, _ in rows:
         update = Corrected.model_validate_json(line)
         if life != reading.life:
             person, others = (
@@ -72,18 +72,25 @@ def _entries(reading: Reading, rest: str, **values: object) -> Iterator[TrailEnt
         people = reading.people(keys.values())
         today = {person: people[key] for person, key in keys.items()}
         labels = {person: each.name or label_of(person) for person, each in today.items()}
-        is_step = not (
-            update.refused or update.action in ("erase", "undo") or (update.unchanged and not update.repeats)
-        )
-        is_remembered = update.seq > forgotten and update.person in today and not today[update.person].former
+        is_in_the_cast = update.person in today and not today[update.person].former
         fields = update.model_dump()
         fields["automatic"] = update.by == AUTOMATIC and update.action == "name"
         fields["then"] = dict(then.people_of(reading, life, update, today))
-        fields["undoable"] = is_step and is_remembered and not undone
+        fields["undoable"] = is_in_the_cast and not undone and update.correction in undoable
         yield TrailEntry(id=update.correction, undone=undone, name=name, labels=labels, **fields)
 
 
-def _forgotten_up_to(reading: Reading) -> int:
-    """The `seq` of the latest correction that the engine no longer remembers."""
-    query = "SELECT seq FROM trail WHERE cast_key = :cast AND life = :life ORDER BY seq DESC LIMIT 1 OFFSET :kept"
-    return next(iter(reading.column(query, kept=KEPT_CORRECTIONS)), 0)
+def _undoable(reading: Reading, since: int | None) -> set[str]:
+    """The ids, from a `seq` on, of the steps that the engine remembers and that nothing plainly stands in the way of."""
+    latest = f"{_ENTRIES} AND life = :life AND seq >= :since ORDER BY seq DESC LIMIT :kept"
+    found, said_later = set(), set[tuple[str | None, str]]()
+    for _, line, undone, *_ in reading.rows(latest, since=since, kept=KEPT_CORRECTIONS) if since else ():
+        update = Corrected.model_validate_json(line)
+        if undone or update.refused or update.action in ("erase", "undo") or (update.unchanged and not update.repeats):
+            continue
+        is_description = update.action in ("name", "hide", "watch", "not_a_face") and not update.others
+        if not (is_description and said_later & {(update.person, update.action), (update.person, "merge")}):
+            found.add(update.correction)
+        if (is_description or update.action == "merge") and not update.unchanged:
+            said_later.add((update.person, update.action))
+    return found
