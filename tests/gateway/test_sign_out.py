@@ -79,6 +79,8 @@ async def test_a_copy_of_the_cookie_stays_dead_after_a_restart_and_other_browser
             answer = await gateway.sign_out(cookie)
             assert (answer.status_code, "Max-Age=0" in answer.headers["set-cookie"]) == (204, True)
         assert await gateway.statuses(*ended, *others) == [401, 401, 200, 200, 200]
+        refusal = await gateway.client.get("/v1/casts", headers=with_cookie(ended[0]))
+        assert "Max-Age=0" in refusal.headers["set-cookie"]
     async with whole_service(tmp_path) as gateway:
         assert await gateway.statuses(*ended, *others, await gateway.sign_in()) == [401, 401, 200, 200, 200, 200]
     stored = b"".join(path.read_bytes() for path in tmp_path.glob("*.db*"))

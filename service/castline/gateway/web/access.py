@@ -16,6 +16,7 @@ from castline.gateway.web.problems import problem
 
 COOKIE = "castline_session"
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
+DROP_COOKIE = {"Set-Cookie": f"{COOKIE}=; Max-Age=0; Path=/; HttpOnly; SameSite=strict"}
 UNKNOWN_TOKEN = "this gateway does not know that token; check it against the gateway's file of tokens"
 MAX_BODY_BYTES = 32 * 2**20
 MAX_SCHEDULE_BYTES = 128 * 2**20
@@ -64,10 +65,12 @@ class Gate:
                 return caller, lambda: False
             refusal = UNKNOWN_TOKEN
         elif ticket := await _SESSION(request):
-            caller = self._tokens.by_ticket(ticket, time.time())
-            if caller and not (has_ended := await self._watch(ticket, caller))():
-                return caller, has_ended
             refusal = "the session has ended; sign in again"
+            if caller := self._tokens.by_ticket(ticket, time.time()):
+                if not (has_ended := await self._watch(ticket, caller))():
+                    return caller, has_ended
+                # The page may leave when its event stream ends, before the sign-out's own answer has come.
+                raise HTTPException(401, refusal, CHALLENGE | DROP_COOKIE)
         raise HTTPException(401, refusal, CHALLENGE)
 
 

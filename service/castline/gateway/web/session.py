@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 
 from castline.gateway.tokens import ANYONE, SESSION_SECONDS, Caller, Role, Tokens, ticket
-from castline.gateway.web.access import CHALLENGE, COOKIE, UNKNOWN_TOKEN, Reader
+from castline.gateway.web.access import CHALLENGE, COOKIE, DROP_COOKIE, UNKNOWN_TOKEN, Reader
 from castline.gateway.web.sign_outs import SignOuts
 
 
@@ -58,6 +58,6 @@ def session_routes(tokens: Tokens | None, sign_outs: SignOuts) -> APIRouter:
         cookie = request.cookies.get(COOKIE, "")
         if tokens and (caller := tokens.by_ticket(cookie, time.time())):
             await sign_outs.end(cookie, caller)
-        response.delete_cookie(COOKIE, httponly=True, samesite="strict")
+        response.headers.update(DROP_COOKIE)
 
     return router
