@@ -8,7 +8,7 @@ import sqlalchemy
 from castline.archive.database import Database, Session
 from castline.errors import CastlineError
 
-VERSION = 6
+VERSION = 5
 _LOCK = 0x6361_7374
 _ONE_AT_A_TIME = threading.Lock()
 """Alembic keeps its context in module globals."""

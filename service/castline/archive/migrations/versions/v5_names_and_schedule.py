@@ -1,4 +1,4 @@
-"""Names that the picture printed, the schedule, signalled advert breaks, and what corrections need to be safe."""
+"""Names that the picture printed, the schedule, signalled advert breaks, what makes corrections safe, and sign-outs."""
 
 import sqlalchemy
 from alembic import op
@@ -30,8 +30,9 @@ CREATE TABLE signalled_breaks (
 ) {CLUSTERED};
 CREATE INDEX signalled_breaks_by_age ON signalled_breaks (at);
 
--- The `seq` at which who they are last changed, and the directory's count of an identity's corrections.
+-- Versions are made of these. The first two are each a `seq`, and the directory counts the third.
 ALTER TABLE people ADD COLUMN changed BIGINT DEFAULT 0;
+ALTER TABLE people ADD COLUMN absorbed BIGINT DEFAULT 0;
 ALTER TABLE identities ADD COLUMN revision BIGINT DEFAULT 0;
 -- The best face of each side at the time when this id was merged away.
 ALTER TABLE ids ADD COLUMN face {NAME};
@@ -53,7 +54,11 @@ ALTER TABLE directory_trail ADD COLUMN other_name BIGINT;
 ALTER TABLE directory_trail ADD COLUMN other_member TEXT;
 -- Suggested names that an analyst has rejected. They outlast the trail.
 CREATE TABLE rejections (correction {NAME} PRIMARY KEY, person_id {NAME}, digest TEXT) {CLUSTERED};
-CREATE INDEX rejections_by_person ON rejections (person_id)
+CREATE INDEX rejections_by_person ON rejections (person_id);
+
+-- Cookies that were signed out. A row with an empty `digest` stands for all of its token's that end by `until`.
+CREATE TABLE sign_outs (key {COUNTER}, token {NAME}, digest {NAME}, until BIGINT, UNIQUE (token, digest));
+CREATE INDEX sign_outs_by_age ON sign_outs (until)
 """
 
 
