@@ -49,12 +49,14 @@ class Analyst(Studio):
         self.take(shot)
         return [track.id for track in shot.tracks]
 
-    def correct(self, action, **fields):
-        """Returns the `corrected` update."""
+    def compose(self, action, **fields):
         request = REQUEST.validate_python({"action": action, "id": f"c{next(self.numbers)}", **fields})
         with self.archive.reading("cast") as reading:
-            corrections = corrections_for(reading, request, "ann")
-        return [self.take(correction) for correction in corrections][-1]
+            return corrections_for(reading, request, "ann")
+
+    def correct(self, action, **fields):
+        """Returns the `corrected` update."""
+        return [self.take(correction) for correction in self.compose(action, **fields)][-1]
 
     def undo(self, done):
         return self.correct("undo", correction=done.correction)

@@ -2,8 +2,10 @@
 
 import pytest
 
+from castline.gateway.expecting import StaleError, check_people
 from castline_client import ApiError
 from tests.directory.conftest import folder_site, site
+from tests.gateway.parts import Script
 
 __all__ = ["folder_site", "site"]
 
@@ -61,6 +63,18 @@ def test_airing_and_a_restart_outdate_nothing_and_a_retry_gets_its_first_answer(
         first, again, another = (site.ask(route, json=asked | each) for each in ({}, {}, {"id": "twice"}))
         assert (first.status_code, again.json()) == (200, first.json())
         assert (another.status_code, another.json()["error"]["code"]) == (409, "stale")
+
+
+def test_a_merge_that_the_engine_made_stops_only_an_erasure_and_only_if_it_was_of_someone_listed(archive):
+    script = Script().show("p1", 0, 2).show("p2", 2, 4).assign("scrap", "p3", 4, 5).play(archive)
+    seen = {"p1": archive.person("news", "p1").version}
+    script.merge("p3", "p1").play(archive)
+    assert archive.person("news", "p1").version == seen["p1"]
+    script.merge("p2", "p1").play(archive)
+    with archive.reading("news") as reading:
+        check_people(reading, seen, to_erase=False)
+        with pytest.raises(StaleError, match="Person 1 has had someone merged into them"):
+            check_people(reading, seen, to_erase=True)
 
 
 def test_the_trails_keep_the_names_and_faces_of_the_time_until_those_are_erased(site):

@@ -59,6 +59,8 @@ class Person(Struct):
     still_time: int = 0
     changed: int = 0
     """The `seq` of the latest update that changed who they are."""
+    absorbed: int = 0
+    """That of the latest merge of a listed person into them, even if no analyst asked for it."""
 
     @property
     def is_on_the_list(self) -> bool:

@@ -1,4 +1,4 @@
-"""Chooses one name for each person from the votes that captions cast. docs/explanation/choosing-names.md gives the rule."""
+"""Chooses one name for each person from the captions' votes. docs/explanation/choosing-names.md gives the rule."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from castline.archive.queries import identities, trail
 from castline.archive.queries.network import Network
 from castline.archive.queries.reading import Reading
+from castline.archive.queries.versions import is_outdated
 from castline.errors import InvalidError
 from castline.messages.api import label_of
 from castline.messages.identities import label_of_identity
@@ -27,19 +28,21 @@ class StaleError(InvalidError):
         super().__init__(f"{what_happened} since you looked, so {so}; look again, and then decide")
 
 
-def check_people(reading: Reading, expected: Mapping[str, str]) -> None:
+def check_people(reading: Reading, expected: Mapping[str, str], *, to_erase: bool) -> None:
     for person_id, version in expected.items():
         if (key := reading.find(person_id)) is None:
             raise StaleError(f"{label_of(person_id)} has been erased or has left the cast")
         person = reading.people([key])[key]
         if person.id != person_id:
             raise StaleError(f"{label_of(person_id)} has been merged into {person.label}")
-        if person.version != version:
+        if is_outdated(version, person.version, to_erase=False):
             raise StaleError(f"{person.label} {_CHANGES.get(trail.last_change(reading, key) or '', 'has changed')}")
+        if is_outdated(version, person.version, to_erase=to_erase):
+            raise StaleError(f"{person.label} {_CHANGES['merge']}")
 
 
 def check_identities(
-    network: Network, expected: Mapping[str, str], people: Iterable[tuple[str, str]]
+    network: Network, expected: Mapping[str, str], people: Iterable[tuple[str, str]], *, to_erase: bool
 ) -> dict[str, int]:
     """An id may also be `CAST/PERSON`, or that of one of the request's `people`, which are casts and ids.
 
@@ -49,18 +52,18 @@ def check_identities(
     for key, version in expected.items():
         cast, _, person = key.rpartition("/")
         if reading := network.cast_named(cast or cast_of.get(person, "")):
-            check_people(reading, {person: version})
+            check_people(reading, {person: version}, to_erase=to_erase)
         else:
-            _check_identity(network, key, version)
+            _check_identity(network, key, version, to_erase=to_erase)
             revisions[key] = identities.revision(network, key)
     return revisions
 
 
-def _check_identity(network: Network, identity_id: str, version: str) -> None:
+def _check_identity(network: Network, identity_id: str, version: str, *, to_erase: bool) -> None:
     if not network.find(identity_id):
         raise StaleError(f"{label_of_identity(identity_id)} has been erased or has lost all its people")
     identity = identities.identity(network, identity_id)
     if identity.id != identity_id:
         raise StaleError(f"that identity has been linked into {identity.label}")
-    if identity.version != version:
+    if is_outdated(version, identity.version, to_erase=to_erase):
         raise StaleError(f"{identity.label} has been merged with someone or corrected")

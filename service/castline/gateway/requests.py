@@ -126,7 +126,7 @@ TaggedRequest = Annotated[Request, Field(discriminator="action")]
 
 def corrections_for(reading: Reading, request: Request, by: str, as_of: int | None = None) -> list[Correction]:
     """The last of them has the request's id. `as_of` is the `seq` at which the caller has checked who is who."""
-    check_people(reading, request.expect)
+    check_people(reading, request.expect, to_erase=request.action == "erase")
     fields: dict[str, Any] = request.model_dump(exclude_none=True) | {"cast": reading.name, "by": by, "at": reading.now}
     fields["as_of"] = reading.head.seq if request.expect else as_of
     # The engine forgets a merged id in time, and the archive never does.

@@ -105,7 +105,7 @@ class Batch:
     def _merge(self, person: Person, into: Person, seq: int) -> None:
         if person is not into:
             if person.listed:  # The engine joins unlisted scraps to people as they air, and that changes nobody.
-                into.changed = seq
+                into.absorbed = seq
             trail.keep_faces(self._session, person, into)
             self._record.hand_over(person.key, into.key)
             self._people.merge(person, into)

@@ -26,6 +26,7 @@ from castline.messages.text import searchable
 SLOW_SECONDS, REUSE = 0.2, 10
 """A ranking that is this slow to make is used again for so many times as long as it took."""
 
+_Changes = defaultdict[str, list[object]]
 _NAMED = "identities LEFT JOIN names ON names.key = identities.name"
 _HAS_PICTURE, _PREFIX = "EXISTS (SELECT 1 FROM faces WHERE key = :prefix || id AND size > 0)", scoped(NO_CAST, "")
 
@@ -74,7 +75,7 @@ def ranked(network: Network, selection: IdentitySelection) -> list[str]:
 def described(network: Network, ids: Sequence[str]) -> dict[str, Identity]:
     """In the order of the ids. One that is gone is left out."""
     members, photos = _members(network, ids), _photos(network, ids)
-    found, corrected = {}, _corrected_people(network, ids)
+    found, (corrected, merged) = {}, _changes_in_casts(network, ids)
     for key, name, attributes, watched_since, revised in network.rows(
         f"""SELECT id, names.name, (SELECT content FROM slots WHERE key = attributes), watched_since, revision
             FROM {_NAMED} WHERE id IN :ids AND coalesce(successor, '') = ''""",
@@ -85,6 +86,7 @@ def described(network: Network, ids: Sequence[str]) -> dict[str, Identity]:
             own = [own[0].model_copy(update={"confidence": 1.0, "confirmed": False})]
         people = [member.person for member in own]
         pictures = [person.thumbnail for person in people] + [photo.url for photo in photos[key]]
+        said = key, name, watched_since is None, network.is_whole and revised, corrected[key]
         found[key] = Identity(
             id=key,
             name=name,
@@ -98,7 +100,7 @@ def described(network: Network, ids: Sequence[str]) -> dict[str, Identity]:
             thumbnail=next(filter(None, pictures), None),
             people=own,
             photos=photos[key],
-            version=version_of(key, name, watched_since is None, network.is_whole and revised, sorted(corrected[key])),
+            version=version_of(said, merged[key]),
         )
     return {key: found[key] for key in ids if key in found and (network.is_whole or found[key].people)}
 
@@ -156,21 +158,24 @@ def _members(network: Network, ids: Sequence[str]) -> defaultdict[str, list[Memb
     return members
 
 
-def _corrected_people(network: Network, ids: Sequence[str]) -> defaultdict[str, list[tuple[str, int, bool]]]:
-    """Those whom a merge, a correction or a reset has changed in their cast, whether or not the directory has heard.
+def _changes_in_casts(network: Network, ids: Sequence[str]) -> tuple[_Changes, _Changes]:
+    """The members who were corrected or reset, and those who were merged, whether or not the directory has heard.
 
-    The others join and leave as they air.
+    The others join and leave as they air, which changes no version.
     """
-    people = defaultdict(list)
-    for key, cast, member, changed, is_from_before in network.rows(
-        """SELECT identity, members.cast_key, members.key, coalesce(changed, 0), strpos(people.id, '~') > 0
+    corrected, merged = _Changes(list), _Changes(list)
+    for key, cast, member, person, changed, absorbed in network.rows(
+        """SELECT identity, members.cast_key, members.key, people.id, changed, absorbed
            FROM members LEFT JOIN people ON people.key = person WHERE identity IN :ids AND person + 0 > 0
-           AND (people.key IS NULL OR changed > 0 OR strpos(people.id, '~') > 0)""",
+           AND (people.key IS NULL OR changed > 0 OR absorbed > 0 OR strpos(people.id, '~') > 0)
+           ORDER BY members.key || ''""",
         ids=list(ids),
     ):
-        if cast in network.casts:
-            people[key].append((member, changed, bool(is_from_before)))
-    return people
+        if cast in network.casts and person and (changed or "~" in person):
+            corrected[key].append((member, person, changed))
+        if cast in network.casts and (absorbed or not person):
+            merged[key].append((member, absorbed))
+    return corrected, merged
 
 
 def _photos(network: Network, ids: Sequence[str]) -> defaultdict[str, list[GalleryPhoto]]:

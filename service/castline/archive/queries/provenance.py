@@ -70,11 +70,9 @@ class Provenance:
         later = [each for each in rest if not each.refused]
         fallen = {key for each in later for key in (each.undoes, *each.lapsed)}
         standing = [each for each in later if each.correction not in fallen]
-        self._merges = [each for each in standing if each.action == "merge"]
+        self._merges = [(each, _taken_from(each, later)) for each in standing if each.action == "merge"]
         self._moves = [each for each in standing if each.action in MOVES]
-        # An undo of something earlier shows that the appearances which it moved never were the correction's.
-        since = {each.correction for each in later}
-        self._spoken_for = _labels([*self._moves, *(e for e in later if e.undoes and e.undoes not in since)])
+        self._spoken_for = _labels(self._moves) | _taken_from(self._done, later)
         self._origins: defaultdict[str, list[Origin]] = defaultdict(list)
         for each in self._done, *later:
             for origin in each.origins:
@@ -137,8 +135,8 @@ class Provenance:
         history = self._history(placement)
         return placement.appearance not in self._spoken_for and all(
             (merge.person in self._lineage(owner)) == (merge.person in self._lineage(person))
-            for merge in self._merges
-            if (owner := _owner(history, merge.seq))
+            for merge, taken in self._merges
+            if placement.appearance not in taken and (owner := _owner(history, merge.seq))
         )
 
     def _gained(self, held: dict[int, Origin], person: str, but: Collection[int]) -> set[int]:
@@ -172,6 +170,13 @@ class Provenance:
 def _owner(history: list[Origin], seq: int) -> str | None:
     """The id that an appearance was last assigned to before a `seq`."""
     return next((each.person for each in reversed(history) if each.seq < seq), None)
+
+
+def _taken_from(done: Corrected, trail: list[Corrected]) -> set[str]:
+    """What the undo of an earlier correction has moved since. That should never have been there for this one."""
+    later = [each for each in trail if each.seq > done.seq]
+    not_earlier = {None, *(each.correction for each in later)}
+    return _labels(each for each in later if each.undoes not in not_earlier)
 
 
 def _labels(corrections: Iterable[Corrected]) -> set[str]:

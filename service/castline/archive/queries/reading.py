@@ -30,7 +30,7 @@ identity. A name that was just taken from them does not come back that way while
 
 _PEOPLE = f"""SELECT people.key, id, nullif(trim(names.name), ''), coalesce(names.key, 0) <> coalesce(people.name, 0),
     (SELECT identity FROM members WHERE person = people.key LIMIT 1), listed, hidden, not_a_face, watched, former,
-    screen_time, still_time, appearances, changed,
+    screen_time, still_time, appearances, changed, absorbed,
     (SELECT identity FROM members WHERE person = people.key AND confirmed LIMIT 1),
     (SELECT start FROM appearances WHERE person = people.key AND start >= :start AND start < :stop {{narrowed}}
      ORDER BY start LIMIT 1),
@@ -196,7 +196,7 @@ class Reading:
         in_person = {each.person for each in self.on_air if not each.as_still}
         rows = self.rows(_PEOPLE.format(narrowed=window.narrowed), keys=keys, **window._asdict())
         for key, person, name, is_shared, identity, listed, hidden, not_a_face, watched, former, *figures in rows:
-            time, still_time, count, changed, linked_to, first, last, face = figures
+            time, still_time, count, changed, absorbed, linked_to, first, last, face = figures
             found[key] = {
                 "id": person,
                 "name": name,
@@ -216,7 +216,7 @@ class Reading:
                 "on_air_since": since.get(key),
                 "on_air_as_still": key in since and key not in in_person,
                 "thumbnail": face and self.thumbnail_url(face),
-                "version": version_of(self.began, person, former, changed, name, linked_to),
+                "version": version_of((self.began, person, former, changed, name, linked_to), absorbed),
             }
         return {key: found[key] for key in keys if key in found}
 

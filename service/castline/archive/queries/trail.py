@@ -38,7 +38,7 @@ def erasures(reading: Reading) -> list[str]:
 
 
 def last_change(reading: Reading, person: int) -> str | None:
-    """The action of the correction that last changed who someone is, unless the engine has changed that since."""
+    """The action of the correction that last changed who someone is."""
     query = """SELECT action FROM trail WHERE cast_key = :cast AND life = :life
                AND seq = (SELECT changed FROM people WHERE key = :person)"""
     return next(iter(reading.column(query, person=person)), None)
@@ -81,7 +81,7 @@ def _entries(reading: Reading, rest: str, **values: object) -> Iterator[TrailEnt
 
 
 def _undoable(reading: Reading, since: int | None) -> set[str]:
-    """The ids, from a `seq` on, of the steps that the engine remembers and that nothing plainly stands in the way of."""
+    """The ids, from a `seq` on, of the steps that the engine remembers and that no later one plainly blocks."""
     latest = f"{_ENTRIES} AND life = :life AND seq >= :since ORDER BY seq DESC LIMIT :kept"
     found, said_later = set(), set[tuple[str | None, str]]()
     for _, line, undone, *_ in reading.rows(latest, since=since, kept=KEPT_CORRECTIONS) if since else ():

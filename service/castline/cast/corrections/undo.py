@@ -7,7 +7,7 @@ from castline.cast.corrections.outcome import Outcome, RefusedError
 from castline.cast.corrections.standing import TRAITS, Entry, Standing, passed_on
 from castline.cast.rules.apart import UNSEPARATED
 from castline.cast.state import Cast
-from castline.cast.state.records import NOBODY, Description, PastCorrection, Separation
+from castline.cast.state.records import NOBODY, UNDESCRIBED, Description, PastCorrection, Separation
 from castline.cast.writer import Writer
 from castline.cast.writer.outbox import public_id
 from castline.messages import Undo
@@ -34,6 +34,10 @@ def _refuse_for(later: Iterable[Entry], why: str) -> None:
     if entry := max(later, key=lambda each: each.past.number, default=None):
         what = f"{_NOUNS.get(entry.past.action, entry.past.action)} of {public_id(entry.past.person)}"
         raise RefusedError("impossible", f"{why}; first undo the later {what} (correction {entry.id})")
+
+
+def _founded_by(move: PastCorrection) -> list[int]:
+    return move.others if move.founded is None else move.founded
 
 
 class Undoer:
@@ -97,7 +101,7 @@ class Undoer:
         """A trait that has been set again since stays. Undoing that correction too will then bring this value back."""
         for trait in traits:
             if later := self._standing.bearing_on(person, trait, number):
-                self._writer.notes.amend(later[0].id, before.trait(trait))
+                self._writer.notes.amend(later[0].id, person, before.trait(trait))
             else:
                 self._writer.notes.describe(person, **before.trait(trait))
 
@@ -124,14 +128,24 @@ class Undoer:
             else:
                 mover.move(holder, [bundles[holder]], lambda *_: person)
                 mover.rebuild(holder, remainder_of(cast, holder, remainders))
+        for survivor in set(map(standing.part, _founded_by(move.past))) - {person, NOBODY}:
+            self._disown(survivor, move.past)
         return holders
+
+    def _disown(self, person: int, move: PastCorrection) -> None:
+        """Someone whom the move founded has been given more since. They now owe their being to that."""
+        if move.action == "not_a_face":
+            self._restore(person, ["not_a_face"], UNDESCRIBED, move.number)
+        for key, past in self._standing.after(move):
+            if past.founded is not None and person in map(self._standing.part, past.others):
+                self._writer.notes.credit(key, person)
 
     def _check_may_go(self, holder: int, move: PastCorrection) -> None:
         """Only someone who came of the move, and has been given nothing since, goes with it."""
         part, why = self._standing.part, f"that would leave {public_id(holder)} with no appearances"
         later = [entry for entry in self._standing.after(move) if entry.past.action != "distinct"]
         _refuse_for((entry for entry in later if holder in map(part, entry.past.others)), why)
-        if holder not in map(part, move.others if move.founded is None else move.founded):
+        if holder not in map(part, _founded_by(move)):
             _refuse_for((entry for entry in later if entry.past.others and part(entry.past.person) == holder), why)
             raise RefusedError("impossible", f"{why}; merge the two instead")
 
@@ -157,7 +171,7 @@ class Undoer:
         )
         bundles, held = bundles_of(cast, self._undo.tracks).get(holder, []), writer.notes.change(holder).photos
         if not (held.keys() & merge.photos or any(bundle.face is not None for bundle in bundles)):
-            raise RefusedError("impossible", "none of the merged person's faces are kept there, so the merge stays")
+            raise RefusedError("impossible", "no face of the merged person is left to give back, so the merge stays")
         remainder = remainder_of(cast, holder, self._undo.remainders)
         if remainder and not remainder.appearances and not held.keys() - merge.photos:
             why = f"that would leave {public_id(holder)} with no appearances"

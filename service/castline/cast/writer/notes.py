@@ -98,10 +98,16 @@ class NoteWriter:
             correction, person=person, others=others, joined=joined, founded=past.founded and founded
         )
 
-    def amend(self, correction: str, fields: dict[str, object]) -> None:
-        """Change what an undo of the correction gives back to its person, or after a merge to the heir."""
-        *merged, own = self._cast.corrections[correction].described_before
-        self._state.corrections.change(correction, described_before=[*merged, replace(own, **fields)])
+    def amend(self, correction: str, person: int, fields: dict[str, object]) -> None:
+        """Change what an undo of the correction gives back to its person, or to the heir of a merge."""
+        past = self._cast.corrections[correction]
+        said, whose = list(past.described_before), 0 if person == past.person else -1
+        said[whose] = replace(said[whose], **fields)
+        self._state.corrections.change(correction, described_before=said)
+
+    def credit(self, move: str, person: int) -> None:
+        """Count someone as founded by a move."""
+        self._state.corrections.change(move, founded=[*(self._cast.corrections[move].founded or ()), person])
 
     def vouch(self, person: int, heir: int) -> None:
         """The engine is merging two namesakes. The name, and any watch, then outlast an undo of the heir's own."""
@@ -109,4 +115,4 @@ class NoteWriter:
             return
         for key, past in self._cast.corrections.items():
             if past.described_before and past.people[-1] == heir:
-                self.amend(key, said.trait("name") | (said.trait("watched") if said.watched else {}))
+                self.amend(key, heir, said.trait("name") | (said.trait("watched") if said.watched else {}))

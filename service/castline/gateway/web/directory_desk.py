@@ -86,7 +86,7 @@ class DirectoryDesk:
         fields: dict[str, Any] = request.model_dump(exclude={"cast", "also"}) | {"by": by, "at": time.time()}
         people, erasures = people_in(request), []
         with self._archive.network() as network:
-            fields["as_of"] = check_identities(network, request.expect, people)
+            fields["as_of"] = check_identities(network, request.expect, people, to_erase=request.action == "erase")
             if isinstance(request, EraseIdentityRequest):
                 identity = network.resolve(request.identity)
                 fields["letters"] = directory_trail.telling_of(network, identity)
