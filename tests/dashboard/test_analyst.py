@@ -38,7 +38,7 @@ async def test_a_name_is_given_by_keyboard_stays_text_and_is_undone_from_the_tra
         await page.keyboard.type(f"{name}\n")
         await heading(page).to_have_text(name)
         await page.get_by_role("link", name="Corrections").click()
-        await expect(page.locator(".deed")).to_have_text([f"ann named {name} “{name}”"])
+        await expect(page.locator(".deed")).to_have_text([f"ann named Person 1 {name}"])
         await expect(page.locator("b")).to_have_count(0)
         await page.locator(".trail").get_by_role("button", name="Undo").click()
         await expect(page.locator(".trail")).to_contain_text("Undone")

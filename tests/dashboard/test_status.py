@@ -88,11 +88,9 @@ async def test_signing_out_says_if_it_fails_and_else_leaves_nothing_in_any_tab(p
         await site.air("news", *["ada"] * 3, at=time.time() - 6)
         await sign_in(page, site, "w" * 16)
         other = await page.context.new_page()
-        await other.goto(f"{site.url}/#everyone")
-        await expect(other.locator(".card .name")).to_have_text(["Ada"])
-        await expect(other).to_have_title("(1) Everyone · Castline")
         await other.add_init_script(HIDE_TAB)
-        await other.evaluate(f"void {HIDE_TAB}")
+        await other.goto(site.url)
+        await expect(other).to_have_title("(1) Castline")
 
         await page.context.set_offline(True)
         await page.get_by_role("button", name="Sign out").click()

@@ -3,7 +3,7 @@
 import { h, setText } from "./dom.js";
 
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}\u200f]/u;
-const RIGHT_TO_LEFT_WORDS = new RegExp(`${RIGHT_TO_LEFT.source}(?:[ -]?${RIGHT_TO_LEFT.source})*`, "gu");
+const RIGHT_TO_LEFT_WORDS = new RegExp(`${RIGHT_TO_LEFT.source}(?:[ -]?(?:${RIGHT_TO_LEFT.source}|\\d))*`, "gu");
 const DIRECTION_CONTROLS = /[\u202a-\u202e\u2066-\u2069]/g;
 
 /**

@@ -32,6 +32,7 @@ export function ask(title, content, ...answers) {
   const dialog = h("dialog", { "aria-label": title }, form);
   document.body.append(dialog);
   dialog.showModal();
+  dialog.scrollTop = 0; // The focus may have gone to a button at the foot of a long question.
   return new Promise((answer) => (dialog.onclose = () => answer(dialog.returnValue))).finally(() => dialog.remove());
 }
 

@@ -114,8 +114,8 @@ function galleryChoiceOf(identity) {
 function choiceOf({ cast, person, accepted }) {
   // There is no undo, so only what is surely a stray part of them comes ticked.
   const box = h("input", { type: "checkbox", checked: accepted && !person.listed && !person.name && !person.hidden && !person.not_a_face });
-  const verdict = h("span.seen", mark(person), " ", `${accepted ? "Match" : "Near miss"}${person.listed ? "" : " · unlisted"}`);
+  const verdict = h("span.seen", `${accepted ? "Match" : "Near miss"}${person.listed ? "" : " · unlisted"}`);
   const where = h("span.seen", named(cast), ` · ${duration(person.screen_time)}`);
-  const words = h("span.words", named(nameOf(person), "span.name"), " ", verdict, " ", where);
+  const words = h("span.words", named(nameOf(person), "span.name"), " ", verdict, " ", where, " ", mark(person));
   return { box, erase: () => eraseLookAlike(person, cast), element: h("label.chip.check", box, face(person.thumbnail), words) };
 }

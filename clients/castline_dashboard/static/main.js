@@ -22,7 +22,7 @@ import { searchPage } from "./pages/search.js";
 import { signInPage } from "./pages/sign-in.js";
 import { trailPage } from "./pages/trail.js";
 import { currentRoute, link, siteLink } from "./routes.js";
-import { beginSession, endSession, hasSession } from "./session.js";
+import { endSession, ensureSession } from "./session.js";
 import { currentStep, isSlowPageShown, show } from "./stage.js";
 import { showStatusOf, standingAfter, standingOf } from "./status.js";
 import { showTabs } from "./tabs.js";
@@ -50,6 +50,7 @@ const $ = (id) => document.getElementById(id);
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 
 const sitePages = new Map(); // These keep their results and imports while other pages are open.
+let hasStarted = false;
 let [hear, wake] = [() => {}, () => {}];
 const follower = new Follower(() => hear());
 
@@ -65,13 +66,14 @@ function showProblem(title, text) {
 async function start() {
   const { casts, simulated } = await request("GET", "/v1/casts");
   $("simulated").hidden = !simulated;
+  hasStarted = true;
   if (!location.hash && casts.length) history.replaceState(null, "", casts.length === 1 ? link(casts[0].name) : "#/");
 }
 
 /** Resolves to the page's standing, for its status. */
 async function refresh() {
-  if (!hasSession() || !location.hash) await start();
-  if (!hasSession()) await beginSession();
+  await ensureSession();
+  if (!hasStarted || !location.hash) await start();
   if (currentRoute().tab === "watchlist") history.replaceState(null, "", siteLink("gallery")); // The released address.
   const route = currentRoute();
   if (route.cast) return showCastPage(route);
@@ -141,6 +143,7 @@ async function failed(error) {
 
 for (const event of ["hashchange", "castline:wake", "visibilitychange"]) addEventListener(event, () => wake());
 
+$("skip").onclick = () => document.querySelector("main").focus();
 carryAlongLinks();
 revealCutText();
 keepAlertsIn($("alert-bar"));

@@ -1,19 +1,18 @@
 // Who is at the page, and their signing out.
 
-import { inWords, request } from "./api.js";
+import { fetchAnswer, inWords, request } from "./api.js";
 import { isolated } from "./bidi.js";
 import { askText, toast } from "./dialogs.js";
 import { setText } from "./dom.js";
-import { wakeUp } from "./wake.js";
 
 /** @typedef {{ name: string, role: string, tokens: boolean, casts: string[] | null }} Session */
+
+const SIGN_OUT_MS = 8000;
 
 const badge = /** @type {HTMLButtonElement} */ (document.getElementById("analyst"));
 const otherTabs = new BroadcastChannel("castline:signed-out");
 /** @type {Session | null} */
 let session = null;
-
-export const hasSession = () => session !== null;
 
 /** The only casts that the token is for, or null for all. */
 export const castsOfToken = () => session?.casts ?? null;
@@ -21,12 +20,13 @@ export const castsOfToken = () => session?.casts ?? null;
 /** @returns {string | null} The name that corrections are signed with, where there are no tokens. */
 export const signature = () => localStorage.analyst || null;
 
-export async function beginSession() {
+/** Comes before any other question, so that `endSession` knows whether there is anything to clear. */
+export async function ensureSession() {
+  if (session) return;
   session = /** @type {Session} */ (await request("GET", "/v1/session"));
   document.body.dataset.role = session.role;
   document.body.dataset.casts = session.casts ? "some" : "all";
   showBadge();
-  wakeUp();
 }
 
 /** Loads the page afresh, so that nothing of the session is left: no face, dialog, clip, sound or answer on its way. */
@@ -44,7 +44,7 @@ function showBadge() {
 
 async function signOut() {
   try {
-    await request("DELETE", "/v1/session");
+    await fetchAnswer("/v1/session", { method: "DELETE", signal: AbortSignal.timeout(SIGN_OUT_MS) });
   } catch (error) {
     return toast(`Signing out failed, so you are still signed in. ${inWords(error)}`, { kind: ".fault" });
   }

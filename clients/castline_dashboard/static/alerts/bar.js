@@ -8,7 +8,7 @@ import { channelName, labelOf } from "../directory/views.js";
 import { button, h, setText } from "../dom.js";
 import { LiveList } from "../list.js";
 import { siteLink } from "../routes.js";
-import { endSession } from "../session.js";
+import { endSession, ensureSession } from "../session.js";
 import { counted } from "../text.js";
 import { setUnreadInTitle } from "../title.js";
 import { acknowledge, alertCard, isUrgent } from "./card.js";
@@ -31,7 +31,7 @@ export async function keepAlertsIn(bar) {
   for (const event of ["castline:wake", "visibilitychange", "online"]) addEventListener(event, () => wake());
   for (;;) {
     const woken = new Promise((done) => (wake = () => done(null)));
-    await directoryGet("alerts", { unread: true, limit: FETCHED }).then(show, (error) => {
+    await ensureSession().then(() => directoryGet("alerts", { unread: true, limit: FETCHED })).then(show, (error) => {
       // Any other failure leaves the alerts up: they are still unread, for all that is known.
       if (error.code === "unauthorized") endSession();
     });

@@ -79,10 +79,11 @@ async function negotiate(desk, seen, plan) {
     return entry;
   } catch (error) {
     if (!(error instanceof Error && "code" in error && error.code === "stale")) throw error;
+    ownChanges.clear();
     wakeUp();
     const now = /** @type {Seen} */ (await Promise.all(seen.map((each) => desk.lookUp(each).catch(orNull))));
     const isStillPossible = now.every(Boolean) && new Set(now.map(({ id }) => id)).size === now.length;
-    if (!isStillPossible) toast(`Nothing was done. ${error.message}`, { kind: ".fault" });
+    if (!isStillPossible) toast(error.message, { kind: ".fault" });
     return isStillPossible && (await askAgain(error.message, seen, now, plan(...now))) ? negotiate(desk, now, plan) : null;
   }
 }
@@ -130,6 +131,6 @@ export function askAgain(whatHappened, seen, now, { question = "Go on?", verb = 
     const isAnother = before.id !== now[at].id || called(before) !== called(now[at]);
     return isAnother ? [figureOf(before, "As you saw them"), figureOf(now[at], "Now")] : [figureOf(now[at], "Now")];
   });
-  const content = [h("p.caution", "Nothing was done. ", whatHappened), sideBySide(...figures), h("p", h("strong", question))];
+  const content = [h("p.caution", whatHappened), sideBySide(...figures), h("p", h("strong", question))];
   return ask("This has changed since you began", content, h("button", { value: "yes" }, verb));
 }

@@ -19,13 +19,19 @@ export function joiningQuestions(verb, joining, staying) {
   /** @param {string} [objection] */
   const insist = (objection) => {
     const faces = sideBySide(figureOf(joining, verb === "Merge" ? "Is merged" : "Is linked"), figureOf(staying, "Stays"));
-    const content = [faces, objection && h("p", objection), ...losses.map((words) => h("p.caution", words))];
+    const content = [faces, objection && h("p", firstSentence(objection)), ...losses.map((words) => h("p.caution", words))];
     return ask(`${verb} these two?`, content, h("button.danger", { value: "yes" }, `${verb} anyway`));
   };
   // The gateway objects to two names that were given here, so that one question does for all.
   const willBeQuestioned = haveOtherNames(joining, staying) && [joining, staying].every((each) => isIdentity(each) || !each.shared_name);
   return { verb, insist, confirm: async () => (!losses.length || willBeQuestioned || (await insist()) ? {} : null) };
 }
+
+/**
+ * The gateway goes on to warn of what the question says anyway.
+ * @param {string} text
+ */
+const firstSentence = (text) => text.replace(/(?<=\.) .*/, "");
 
 /** @type {(one: Someone, other: Someone) => boolean} */
 const haveOtherNames = (one, other) => one.name !== null && other.name !== null && !isSameName(one.name, other.name);

@@ -1,8 +1,8 @@
 // A row of a Corrections page, of a cast or of the directory.
 
-import { named } from "../bidi.js";
+import { named, withNamesIsolated } from "../bidi.js";
 import { h, redraw } from "../dom.js";
-import { face, mark } from "../faces.js";
+import { face } from "../faces.js";
 import { moment } from "../text.js";
 
 /** @import { DirectoryEntry, Then, TrailEntry } from "../models" */
@@ -14,9 +14,20 @@ import { moment } from "../text.js";
  */
 export function asTheyWere(then, href) {
   if (!then) return "someone now gone";
-  const content = [face(then.thumbnail), named(then.label), (then.hidden || then.not_a_face) && " ", mark(then)];
-  return href ? h("a.mention", { href }, content) : h("span.mention", content);
+  const content = [face(then.thumbnail), named(then.label)];
+  const element = href ? h("a.mention", { href }, content) : h("span.mention", content);
+  element.classList.toggle("marked", then.hidden || then.not_a_face);
+  return element;
 }
+
+/**
+ * These are of today, so they stand apart from the sentence, which is of the time.
+ * @param {Then[]} people
+ */
+const marksOf = (people) => [
+  people.some((each) => each.hidden) && h("span.mark", "Hidden now"),
+  people.some((each) => each.not_a_face) && h("span.mark", "Not a face now"),
+];
 
 /** @param {string} name */
 export const givenName = (name) => h("strong.given", named(name));
@@ -34,11 +45,10 @@ export function trailRow(describe) {
       const { deed: [verb, ...rest], notes, undo } = describe(entry);
       const [done, toDo] = /** @type {string[]} */ (verb);
       const words = [h("strong", named(entry.by)), " ", entry.refused ? `asked to ${toDo}` : done, " ", ...rest.flat()];
-      const refusal = entry.refused && h("span.refusal", entry.refused === "confirm" ? "Not done without confirming" : "Refused", `: ${entry.reason}.`);
+      const refusal = entry.refused && h("span.refusal", entry.refused === "confirm" ? "Not done without confirming" : "Refused", `: ${withNamesIsolated(entry.reason ?? "")}.`);
       return [
         h("time.muted", moment(entry.at)),
-        h("div.what", h("span.deed", words), refusal),
-        ...notes,
+        h("div.what", h("span.deed", words), marksOf(Object.values(entry.then)), notes, refusal),
         h("span.actions", entry.undone ? h("span.muted", "Undone") : entry.undoable && undo),
       ];
     });

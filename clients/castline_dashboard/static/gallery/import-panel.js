@@ -1,6 +1,7 @@
 // Imports a folder of photos, an unpacked export, or a spreadsheet's attributes.
 
 import { attempt } from "../analyst.js";
+import { inWords } from "../api.js";
 import { isolated } from "../bidi.js";
 import { once } from "../corrections/once.js";
 import { directoryPost } from "../directory/api.js";
@@ -36,8 +37,7 @@ export function importPanel() {
       faults.replaceChildren();
       setText(progress, "Importing…");
       await work(files).catch((error) => {
-        const cause = error.code ? error.message : "Castline did not answer.";
-        setText(progress, `The import stopped. ${cause} Importing again repeats nothing.`);
+        setText(progress, `The import stopped. ${inWords(error)} Importing again repeats nothing.`);
       });
       folder.disabled = table.disabled = false;
       input.value = ""; // So that the same choice counts as a change.

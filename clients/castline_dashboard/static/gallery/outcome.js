@@ -1,6 +1,6 @@
 // Tells what became of an enrolment.
 
-import { isolated, named } from "../bidi.js";
+import { isolated, named, withNamesIsolated } from "../bidi.js";
 import { PENDING } from "../corrections/carry-out.js";
 import { undoButton } from "../corrections/directory.js";
 import { toast } from "../dialogs.js";
@@ -22,7 +22,7 @@ export function announce({ name, result, corrections }, done) {
 }
 
 /** @param {Fault} fault */
-export const faultRow = ({ name, reason }) => h("li", h("span", named(name, "strong"), ": ", reason));
+export const faultRow = ({ name, reason }) => h("li", h("span", named(name, "strong"), ": ", withNamesIsolated(reason)));
 
 /** @param {Fault[]} faults */
 export const faultList = (faults) => h("ul.faults", faults.map(faultRow));

@@ -1,12 +1,13 @@
 // When an identity was on: a timeline with a row for each channel, and the appearances, for one time range.
 
-import { keepInAddress, queryOf } from "../address.js";
+import { keepInAddress } from "../address.js";
 import { appearanceTile } from "../appearance-tile.js";
 import { named } from "../bidi.js";
 import { directoryGet, identityRoute } from "../directory/api.js";
 import { channelName } from "../directory/views.js";
-import { h, redraw, section, setText } from "../dom.js";
+import { h, section, setText } from "../dom.js";
 import { LiveList } from "../list.js";
+import { offerOptions } from "../options.js";
 import { Pager } from "../pager.js";
 import { showTime } from "../player/player.js";
 import { playableStrip } from "../player/playhead.js";
@@ -32,21 +33,12 @@ export function airtimePart(id) {
   const pager = new Pager(PAGE, tiles);
   const picker = new RangePicker(pager.startOver);
   const [rows, from, to] = [h("ul.timeline"), h("span"), h("span")];
-  const channel = h("select", { "aria-label": "Channel", onchange: pager.startOver }, new Option("", queryOf().get("channel") ?? ""));
+  const channel = h("select", { "aria-label": "Channel", onchange: pager.startOver });
   const followAddress = keepInAddress({ range: picker, channel }, pager.startOver);
   const legend = h("span.legend", h("span.key.in-person", "In person"), h("span.key.still", "As a still"));
   const channels = new LiveList(rows, (/** @type {Channel} */ first) => channelRow(id, first), keyOf);
   const timeline = section("Timeline", h("div.toolbar", picker.element), rows, h("p.scale.muted.of-channels", from, legend, to));
   const appearances = section("Appearances", h("div.toolbar", channel), grid, none, pager.element);
-
-  /** @param {Channel[]} offered */
-  function offerChannels(offered) {
-    const [chosen, keys] = [channel.value, offered.map(channelName)];
-    redraw(channel, keys.toSorted(), () => [
-      new Option("All channels", ""),
-      ...keys.map((key) => new Option(key, key, false, key === chosen)),
-    ]);
-  }
 
   /** @param {Identity} identity */
   async function refresh(identity) {
@@ -57,7 +49,7 @@ export function airtimePart(id) {
     const { start, end } = picker.range;
     /** @type {IdentityTimeline} */
     const drawn = await directoryGet(identityRoute(id, "timeline"), { start, end });
-    offerChannels(drawn.channels);
+    offerOptions(channel, "All channels", drawn.channels.map(channelName));
     const chosen = drawn.channels.find((each) => channelName(each) === channel.value);
     filters = { start, end, cast: chosen?.cast, stream: chosen?.stream };
     /** @type {CastAppearances} */

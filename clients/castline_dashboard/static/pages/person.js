@@ -9,6 +9,7 @@ import { h, redraw, section, setText } from "../dom.js";
 import { chip, face, presenceOf } from "../faces.js";
 import { identityNote } from "../identity/note.js";
 import { nameForm } from "../name-form.js";
+import { offerOptions } from "../options.js";
 import { actionsFor, naming } from "../person/actions.js";
 import { appearancesPart } from "../person/appearances.js";
 import { showTime } from "../player/player.js";
@@ -26,14 +27,15 @@ export function personPage(cast, id) {
   const api = castApi(cast);
   const route = `people/${encodeURIComponent(id)}`;
   const [portrait, title, state, facts, actions] = [face(), named("", "h1"), h("span.tally"), h("p.muted"), h("div.actions.write")];
-  const airtime = playableStrip({ cast }, (time, slack) => showTime(personReel(cast, id), time, slack));
+  const airtime = playableStrip({ cast }, (time, slack) => showTime(personReel(cast, id, { stream: stream.value || null }), time, slack));
   const [from, to, company] = [h("span"), h("span"), h("div.chips.wrap")];
   const legend = h("span.legend", h("span.key.in-person", "In person"), h("span.key.still", "As a still"));
   const name = nameForm((seen, given) => correct(cast, [seen], naming(given)));
   const [identity, hint] = [identityNote(cast), suggestedName(cast, () => (slowParts.at = -Infinity))];
   const picker = new RangePicker(wakeUp);
+  const stream = h("select", { "aria-label": "Stream", hidden: true, onchange: wakeUp });
   const shown = appearancesPart(cast, id);
-  const followAddress = keepInAddress({ range: picker, doubtful: shown.doubtful });
+  const followAddress = keepInAddress({ range: picker, stream, doubtful: shown.doubtful });
   const together = section("Appears with", company);
   const fate = h("p.muted", `${isFromBeforeReset(id) ? "They were in the cast before a reset" : "They expired"}, so only their record is left.`);
   const about = h("div.about", h("div.title", title, state), facts, fate, name, hint, actions, identity.element);
@@ -52,20 +54,22 @@ export function personPage(cast, id) {
     element: h(
       "div",
       h("section.profile", portrait, about),
-      section("Timeline", h("div.toolbar", picker.element), airtime, h("p.scale.muted", from, legend, to)),
+      section("Timeline", h("div.toolbar", picker.element, stream), airtime, h("p.scale.muted", from, legend, to)),
       together,
       shown.element,
     ),
     async refresh({ streams }) {
       const person = await api.get(route);
       if (person.id !== id) return location.replace(carried(personLink(cast, person.id)));
-      picker.follow(Math.max(0, ...streams.map((stream) => stream.position)));
       followAddress();
-      const { range } = picker;
+      offerOptions(stream, "All streams", streams.map((each) => each.name));
+      stream.hidden = streams.length < 2;
+      picker.follow(Math.max(0, ...streams.filter((each) => [each.name, ""].includes(stream.value)).map((each) => each.position)));
+      const range = { ...picker.range, stream: stream.value || null };
       // The latest hours would have nothing of a former person.
       const end = range.end ?? (person.former && range.start === null ? person.last_seen : null);
       const parts = [identity.refresh(person), shown.refresh(person, range, streams.length > 1)];
-      const [timeline, isWatchedEverywhere] = await Promise.all([api.get("timeline", { person: id, start: range.start, end }), ...parts]);
+      const [timeline, isWatchedEverywhere] = await Promise.all([api.get("timeline", { ...range, person: id, end }), ...parts]);
       portrait.show(person.thumbnail);
       title.show(nameOf(person));
       setText(state, presenceOf(person) || (person.watched ? "Watched" : ""));

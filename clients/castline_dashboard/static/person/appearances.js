@@ -43,12 +43,12 @@ export function appearancesPart(cast, id) {
 
   /**
    * @param {Person} owner
-   * @param {Range} range
+   * @param {Range & { stream: string | null }} range
    * @param {boolean} manyStreams
    */
   async function refresh(owner, range, manyStreams) {
     const onlyDoubtful = doubtful.checked && !owner.former;
-    const isFiltered = onlyDoubtful || range.start !== null || range.end !== null;
+    const isFiltered = onlyDoubtful || Object.values(range).some((each) => each !== null);
     filters = { ...range, confidence_below: onlyDoubtful ? SURE : null };
     /** @type {CastAppearances} */
     const { total, appearances } = await castApi(cast).get(`people/${encodeURIComponent(id)}/appearances`, { ...filters, limit });

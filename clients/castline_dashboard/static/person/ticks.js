@@ -30,7 +30,7 @@ export class Ticks {
     button("Not a face", () => this.#move("not_a_face")),
   ];
   #clear = button("Untick all", () => this.#startOver());
-  element = h("div.selection.write", this.#tally, this.#moves, this.#clear);
+  element = h("div.selection.write", this.#tally, this.#clear, this.#moves);
 
   /**
    * @param {string} cast
