@@ -8,7 +8,7 @@ from playwright.async_api import expect
 
 from castline.archive import Archive
 from tests.dashboard.network import network
-from tests.dashboard.test_identities import tab, two_channels
+from tests.dashboard.test_identities import tab
 from tests.dashboard.test_page import card, expect_cards, opened
 from tests.dashboard.test_ranges import range_fields, three_people
 from tests.gateway.parts import Script
@@ -36,8 +36,8 @@ async def test_the_range_and_filters_outlast_a_persons_page_and_a_reload(page):
 
 async def test_the_pages_about_all_casts_keep_theirs_and_a_report_hands_on_its_range(page):
     async with network() as site:
-        await site.air("news", *["ada"] * 3, at=datetime(2026, 7, 1, 12, tzinfo=UTC).timestamp())
-        await two_channels(site)
+        for hour in 12, 15:
+            await site.air("news", *["ada"] * 3, at=datetime(2026, 7, 1, hour, tzinfo=UTC).timestamp())
         for route, label in ("everyone", "Only watched"), ("gallery", "Only watched"), ("alerts", "Only unread"):
             await page.goto(f"{site.url}/#{route}")
             await expect(page.get_by_role("heading", level=1)).to_have_text(route.title())
@@ -84,7 +84,7 @@ async def test_no_input_or_address_takes_the_page_away(page):
         await expect(page.get_by_role("alert")).to_be_hidden()
 
         everyone = "/news/people?start=1e999&end=%ff&range=constructor&show=x&stream=gone&former=2"
-        shown = {everyone: "Person 1", "/%": "1 of 1 live", "/news/constructor": "Person 1", "/.": "No cast named"}
+        shown = {everyone: "Person 1", "/%": "Channels", "/news/constructor": "Person 1", "/.": "No cast named"}
         shown |= {f"/{'x' * 500}": "No cast named", "/news?q=" + "x" * 500: "Nobody matches"}
         shown |= {f"/news/people/{'p' * 500}": "Nobody by that id", "reports?by=&zone=Mars": "cannot be made"}
         for address, text in shown.items():

@@ -1,7 +1,8 @@
 // The gateway's HTTP API, as far as the page uses it.
-// @ts-nocheck
 
 import { withNamesIsolated } from "./bidi.js";
+
+/** @import { Cast } from "./models" */
 
 const TIMEOUT_MS = 30_000;
 const NO_ANSWER = "Castline did not answer.";
@@ -13,20 +14,26 @@ let [unanswered, silentSince] = [0, 0];
 export const silenceMs = () => (unanswered ? performance.now() - silentSince : 0);
 
 export class ApiError extends Error {
+  /** @param {{ code: string, message: string }} problem */
   constructor({ code, message }) {
     super(withNamesIsolated(message.replace(/^./u, (first) => first.toUpperCase()).replace(/(?<![.?])$/, ".")));
-    /** @type {string} */
     this.code = code;
   }
 }
 
-/** An array repeats its parameter, and one that is null is left out. */
+/**
+ * An array repeats its parameter, and one that is null is left out.
+ * @type {(path: string, query?: object) => string}
+ */
 export function withQuery(path, query = {}) {
   const pairs = Object.entries(query).flatMap(([name, value]) => [value ?? []].flat().map((each) => [name, each]));
   return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
 }
 
-/** A CSV file is sent as it is, and any other body as JSON. */
+/**
+ * A CSV file is sent as it is, and any other body as JSON.
+ * @type {(method: string, path: string, body?: object) => Promise<any>}
+ */
 export async function request(method, path, body) {
   const isFile = body instanceof Blob;
   if (!unanswered++) silentSince = performance.now();
@@ -61,7 +68,10 @@ export async function fetchAnswer(url, options) {
   throw new ApiError({ code: "invalid", message: `the request was refused ${cause} before it reached Castline` });
 }
 
-/** Keeps the browser's own words, such as "Failed to fetch", from the page. */
+/**
+ * Keeps the browser's own words, such as "Failed to fetch", from the page.
+ * @type {(cause: Error) => never}
+ */
 function noAnswer(cause) {
   throw cause.name === "AbortError" ? cause : new Error(NO_ANSWER, { cause });
 }
@@ -69,11 +79,15 @@ function noAnswer(cause) {
 /** @param {unknown} error */
 export const inWords = (error) => (error instanceof ApiError ? error.message : NO_ANSWER);
 
+/** @param {string} cast */
 export function castApi(cast) {
+  /** @type {(route: string, query?: object) => string} */
   const url = (route, query) => withQuery(`/v1/casts/${encodeURIComponent(cast)}${route && "/"}${route}`, query);
   return {
     url,
+    /** @type {(route?: string, query?: object) => Promise<any>} */
     get: (route = "", query = {}) => request("GET", url(route, query)),
+    /** @type {(route: string, body: object) => Promise<any>} */
     post: (route, body) => request("POST", url(route), body),
   };
 }
@@ -81,13 +95,17 @@ export function castApi(cast) {
 /** Calls back at each update of the followed cast, and when the stream breaks. */
 export class Follower {
   #onChange;
+  /** @type {string | null} */
   #cast = null;
+  /** @type {EventSource | null} */
   #source = null;
 
+  /** @param {() => void} onChange */
   constructor(onChange) {
     this.#onChange = onChange;
   }
 
+  /** @param {Cast} cast */
   follow({ name, epoch, seq }) {
     if (name === this.#cast) return;
     this.stop();

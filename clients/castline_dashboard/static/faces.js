@@ -1,25 +1,25 @@
 // The ways in which a person is drawn: a face, a chip, a strip of airtime and a card.
-// @ts-nocheck
 
 import { named } from "./bidi.js";
 import { h, redraw, setText } from "./dom.js";
 import { personLink } from "./routes.js";
 import { counted, isOnAirInPerson, isOnlyAStill, lastSeen, nameOf, timesOf } from "./text.js";
 
+/** @import { Person, Timeline } from "./models" */
+
 /**
  * The browser keeps the old face until the new one has loaded. One that fails is asked for again next time.
  * @param {string | null} url
- * @returns {HTMLElement & { show(url: string | null): void }}
  */
 export function face(url = null) {
   const image = h("img", { alt: "", loading: "lazy", onerror: () => image.removeAttribute("src") });
-  const element = h("span.face", image);
-  element.show = (wanted) => {
+  /** @param {string | null} wanted */
+  const show = (wanted) => {
     if (!wanted) image.removeAttribute("src");
     else if (image.getAttribute("src") !== wanted) image.src = wanted;
   };
-  element.show(url);
-  return element;
+  show(url);
+  return Object.assign(h("span.face", image), { show });
 }
 
 /** @typedef {{ hidden?: boolean, not_a_face?: boolean }} Marks */
@@ -33,11 +33,15 @@ const markOf = (person) => (person.not_a_face ? "Not a face" : person.hidden ? "
  */
 export const mark = (person) => h("span.mark", markOf(person));
 
-/** @returns {HTMLElement & { fill(person: object, detail?: string): void }} */
+/**
+ * @param {string} cast
+ * @param {Person} person
+ */
 export function chip(cast, person, detail = lastSeen(person)) {
   const [portrait, name, seen, marked] = [face(), named("", "span.name"), h("span.seen"), mark(person)];
   const element = h("a.chip", { href: personLink(cast, person.id) }, portrait, h("span.words", name, seen, marked));
-  element.fill = (now, text = lastSeen(now)) => {
+  /** @param {Person} now */
+  const fill = (now, text = lastSeen(now)) => {
     portrait.show(now.thumbnail);
     element.classList.toggle("on-air", isOnAirInPerson(now));
     element.classList.toggle("still", now.on_air_as_still);
@@ -46,33 +50,34 @@ export function chip(cast, person, detail = lastSeen(person)) {
     setText(marked, markOf(now));
     setText(seen, text);
   };
-  element.fill(person, detail);
-  return element;
+  fill(person, detail);
+  return Object.assign(element, { fill });
 }
 
-/**
- * When someone was on screen, across a timeline's range. A still is grey, and a gap in the feed is hatched.
- * @returns {HTMLElement & { show(timeline: object, id: string): void }}
- */
+/** When someone was on screen, across a timeline's range. A still is grey, and a gap in the feed is hatched. */
 export function strip() {
   const element = h("span.strip", { "aria-hidden": "true" });
-  element.show = ({ start, end, people, stills, gaps }, id) => {
-    const share = (time) => Math.round((1000 * (time - start)) / (end - start || 1)) / 10;
-    const marks = Object.entries({ gap: gaps, span: people[id] ?? [], still: stills[id] ?? [] }).flatMap(([kind, spans]) =>
-      spans.map(([from, to]) => [kind, share(from), share(to)]),
+  /** @type {(timeline: Timeline, id: string) => void} */
+  const show = ({ start, end, people, stills, gaps }, id) => {
+    const share = (/** @type {number} */ time) => Math.round((1000 * (time - start)) / (end - start || 1)) / 10;
+    const bars = Object.entries({ gap: gaps, span: people[id] ?? [], still: stills[id] ?? [] }).flatMap(([kind, spans]) =>
+      spans.map(([from, to]) => ({ kind, from: share(from), to: share(to) })),
     );
-    redraw(element, marks, () =>
-      marks.map(([kind, from, to]) => {
-        const mark = h(`span.${kind}`);
-        Object.assign(mark.style, { left: `${from}%`, width: `${to - from}%` });
-        return mark;
+    redraw(element, bars, () =>
+      bars.map(({ kind, from, to }) => {
+        const bar = h("span", { className: kind });
+        Object.assign(bar.style, { left: `${from}%`, width: `${to - from}%` });
+        return bar;
       }),
     );
   };
-  return element;
+  return Object.assign(element, { show });
 }
 
-/** The word on someone's card and page, if there is one. */
+/**
+ * The word on someone's card and page, if there is one.
+ * @param {Person} person
+ */
 export function presenceOf(person) {
   if (person.former) return ["Former", markOf(person)].filter(Boolean).join(" · ");
   if (markOf(person)) return markOf(person);
@@ -81,13 +86,18 @@ export function presenceOf(person) {
   return "";
 }
 
+/**
+ * @param {string} cast
+ * @param {Person} first
+ */
 export function card(cast, { id }) {
   const [portrait, airtime, tally] = [face(), strip(), h("span.tally")];
   const [name, time, appearances, seen] = [named("", "h3.name"), h("span.time"), h("p.appearances"), h("p.seen")];
   const [unit, stillTime] = [h("span.unit"), h("p.still-time")];
   const facts = h("div.facts", name, " ", h("p.screen-time", time, " ", unit), airtime, " ", appearances, " ", seen, " ", stillTime);
   const element = h("li.card", { "data-person": id }, h("a", { href: personLink(cast, id) }, portrait, tally, " ", facts));
-  element.fill = (person) => {
+  /** @param {Person & { timeline?: Timeline }} person */
+  const fill = (person) => {
     portrait.show(person.thumbnail);
     element.classList.toggle("on-air", isOnAirInPerson(person));
     element.classList.toggle("still", isOnlyAStill(person));
@@ -103,5 +113,5 @@ export function card(cast, { id }) {
     setText(seen, lastSeen(person));
     if (person.timeline) airtime.show(person.timeline, id);
   };
-  return element;
+  return Object.assign(element, { fill });
 }

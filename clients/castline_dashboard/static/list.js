@@ -1,34 +1,50 @@
 // Lists that are updated in place, so that nothing moves from under the pointer or the focus.
-// @ts-nocheck
+
+/**
+ * @template Value
+ * @typedef {HTMLElement & { fill(value: Value): void }} Item
+ */
 
 const SLIDE = { duration: 450, easing: "cubic-bezier(0.2, 0, 0, 1)" };
 const MAX_SLIDING = 200;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
-/** It keeps its order while the pointer or the focus is in it. */
+/**
+ * It keeps its order while the pointer or the focus is in it.
+ * @template Value
+ */
 export class LiveList {
   #list;
   #make;
   #keyOf;
+  /** @type {Map<string, Item<Value>>} */
   #items = new Map();
+  /** @type {string[]} */
   #keys = [];
   #isLetGo = false;
   slides = true;
 
-  /** `make(value)` gives an element whose `fill(value)` writes a value into it. */
-  constructor(list, make, keyOf = (value) => value.id) {
-    [this.#list, this.#make, this.#keyOf] = [list, make, keyOf];
+  /**
+   * @param {HTMLElement} list
+   * @param {(first: Value) => Item<Value>} make
+   * @param {(value: Value) => string} keyOf
+   */
+  constructor(list, make, keyOf = idOf) {
+    this.#list = list;
+    this.#make = make;
+    this.#keyOf = keyOf;
     for (const leaving of ["pointerleave", "focusout"]) {
       list.addEventListener(leaving, () => requestAnimationFrame(() => this.#settle()));
     }
   }
 
+  /** @param {Value[]} values */
   show(values) {
     this.#keys = values.map(this.#keyOf);
     values.forEach((value, at) => {
       const key = this.#keys[at];
       if (!this.#items.has(key)) this.#items.set(key, this.#list.appendChild(this.#make(value)));
-      this.#items.get(key).fill(value);
+      this.#items.get(key)?.fill(value);
     });
     const present = new Set(this.#keys);
     for (const [key, item] of this.#items) item.classList.toggle("gone", (item.inert = !present.has(key)));
@@ -54,7 +70,7 @@ export class LiveList {
 
   /** Drops those who have gone, and slides the others to their places. */
   #settle() {
-    const items = this.#keys.map((key) => this.#items.get(key));
+    const items = this.#keys.flatMap((key) => this.#items.get(key) ?? []);
     const inOrder = items.length === this.#items.size && items.every((item, at) => item === this.#list.children[at]);
     if (inOrder || (this.#held && !this.#isLetGo)) return;
     const sliding = !this.slides || stillness.matches || items.length > MAX_SLIDING ? [] : items;
@@ -73,27 +89,41 @@ export class LiveList {
   }
 }
 
-/** New rows come in at the top at once. If the pointer is on a row's `.actions`, the page scrolls so that they stay under it. */
+/**
+ * New rows come in at the top at once. If the pointer is on a row's `.actions`, the page scrolls so that they stay under it.
+ * @template Value
+ * @extends {LiveList<Value>}
+ */
 export class LiveLog extends LiveList {
   #rows;
   slides = false;
 
-  constructor(rows, make, keyOf = (value) => value.id) {
+  /**
+   * @param {HTMLElement} rows
+   * @param {(first: Value) => Item<Value>} make
+   * @param {(value: Value) => string} [keyOf]
+   */
+  constructor(rows, make, keyOf) {
     super(rows, make, keyOf);
     this.#rows = rows;
   }
 
+  /** @param {Value[]} values */
   show(values) {
     const aimedAt = matchMedia("(hover: hover)").matches ? this.#rows.querySelector(".actions:hover")?.parentElement : null;
-    const before = aimedAt?.getBoundingClientRect().top;
+    const before = aimedAt?.getBoundingClientRect().top ?? 0;
     this.letGo();
     super.show(values);
     const shift = aimedAt?.isConnected ? aimedAt.getBoundingClientRect().top - before : 0;
-    if (!shift) return;
     const page = this.#rows.parentElement;
+    if (!shift || !page) return;
     page.style.minHeight = `${innerHeight + shift - page.getBoundingClientRect().top}px`; // A short page has no room to scroll.
     scrollBy(0, shift);
   }
 }
 
+/** @param {any} value */
+const idOf = (value) => value.id;
+
+/** @param {HTMLElement} item */
 const placeOf = (item) => [item.offsetLeft, item.offsetTop];

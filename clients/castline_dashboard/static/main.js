@@ -1,5 +1,4 @@
 // Keeps the page current. The gateway does the folding: an update only tells the page to look again.
-// @ts-nocheck
 
 import { carryAlongLinks, queryOf } from "./address.js";
 import { keepAlertsIn } from "./alerts/bar.js";
@@ -7,7 +6,7 @@ import { Follower, castApi, inWords, request } from "./api.js";
 import { isolated } from "./bidi.js";
 import { revealCutText } from "./cut-text.js";
 import { orNull, recentCasts } from "./directory/api.js";
-import { notice } from "./dom.js";
+import { byId, notice } from "./dom.js";
 import { alertsPage } from "./pages/alerts.js";
 import { channelsPage } from "./pages/channels.js";
 import { directoryTrailPage } from "./pages/directory-trail.js";
@@ -28,10 +27,20 @@ import { showStatusOf, standingAfter, standingOf } from "./status.js";
 import { showTabs } from "./tabs.js";
 import { setPlaceInTitle } from "./title.js";
 
+/**
+ * @import { ApiError } from "./api.js"
+ * @import { Cast } from "./models"
+ * @import { Route } from "./routes.js"
+ * @import { Page } from "./stage.js"
+ * @import { Standing } from "./status.js"
+ * @import { Tab } from "./tabs.js"
+ */
+
 const LEAST_PAUSE_MS = 300;
 const LONGEST_PAUSE_MS = 1000; // New casts, stalled streams and a server that is back send no update.
 const SLOW_PAUSE_MS = 5000;
 const PAUSE_PER_WORK = 3; // A page that is costly to refresh leaves the gateway and the browser mostly idle.
+/** @type {Record<string, [label: string, build: () => Page]>} */
 const SITE_TABS = {
   everyone: ["Everyone", everyonePage],
   reports: ["Reports", reportsPage],
@@ -39,21 +48,23 @@ const SITE_TABS = {
   search: ["Search", searchPage],
   alerts: ["Alerts", alertsPage],
 };
+/** @type {typeof SITE_TABS} */
 const SITE_PAGES = { ...SITE_TABS, corrections: ["Corrections", directoryTrailPage] };
+/** @type {Record<string, [label: string, build: (cast: string) => Page]>} */
 const CAST_TABS = {
   people: ["People", peoplePage],
   review: ["Review", reviewPage],
   corrections: ["Corrections", trailPage],
 };
 
-const $ = (id) => document.getElementById(id);
-const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
+const sleep = (/** @type {number} */ ms) => new Promise((done) => setTimeout(done, ms));
 
 const sitePages = new Map(); // These keep their results and imports while other pages are open.
 let hasStarted = false;
 let [hear, wake] = [() => {}, () => {}];
 const follower = new Follower(() => hear());
 
+/** @type {(title: string, text: string) => Promise<void>} */
 function showProblem(title, text) {
   return show(`${title} ${text}`, () => {
     const element = notice();
@@ -65,7 +76,7 @@ function showProblem(title, text) {
 /** A lone cast opens at once. Until there is one, or with several, the channels do. */
 async function start() {
   const { casts, simulated } = await request("GET", "/v1/casts");
-  $("simulated").hidden = !simulated;
+  byId("simulated").hidden = !simulated;
   hasStarted = true;
   if (!location.hash && casts.length) history.replaceState(null, "", casts.length === 1 ? link(casts[0].name) : "#/");
 }
@@ -76,19 +87,24 @@ async function refresh() {
   if (!hasStarted || !location.hash) await start();
   if (currentRoute().tab === "watchlist") history.replaceState(null, "", siteLink("gallery")); // The released address.
   const route = currentRoute();
-  if (route.cast) return showCastPage(route);
+  if (route.cast) return showCastPage(route.cast, route);
   follower.stop();
-  if (Object.hasOwn(SITE_PAGES, route.page)) return showSitePage(route);
+  if (route.page && Object.hasOwn(SITE_PAGES, route.page)) return showSitePage(route.page, route);
   drawTabs({});
   setPlaceInTitle("");
   return standingOf(await show("channels", channelsPage));
 }
 
-async function showCastPage({ cast: name, tab, person }) {
-  if (!Object.hasOwn(CAST_TABS, tab)) return location.replace(link(name));
+/**
+ * @param {string} name
+ * @param {Route} route
+ */
+async function showCastPage(name, { tab = "people", person }) {
+  if (!Object.hasOwn(CAST_TABS, tab)) return void location.replace(link(name));
   const step = currentStep();
   drawTabs({ cast: name, tab });
   setPlaceInTitle(name);
+  /** @type {Cast | null} */
   const cast = await castApi(name).get().catch((error) => (error.code === "invalid" ? null : orNull(error)));
   if (step !== currentStep()) return;
   if (cast?.name !== name) {
@@ -97,13 +113,16 @@ async function showCastPage({ cast: name, tab, person }) {
   }
   follower.follow(cast);
   const key = JSON.stringify([name, tab, person, cast.epoch]); // Ids mean other people after a reset.
-  const build = person ? personPage : CAST_TABS[tab][1];
-  await show(key, () => build(name, person), cast).catch(showGone);
+  await show(key, () => (person ? personPage(name, person) : CAST_TABS[tab][1](name)), cast).catch(showGone);
   const chosen = cast.streams.filter((stream) => stream.name === queryOf().get("stream"));
   return standingOf(chosen.length ? chosen : cast.streams);
 }
 
-async function showSitePage({ page, identity }) {
+/**
+ * @param {string} page
+ * @param {Route} route
+ */
+async function showSitePage(page, { identity }) {
   drawTabs({ page: page === "corrections" ? "everyone" : page });
   if (identity) await show(`identity ${identity}`, () => identityPage(identity)).catch(showGone);
   else {
@@ -115,18 +134,23 @@ async function showSitePage({ page, identity }) {
   return standingOf((await recentCasts()).flatMap((cast) => cast.streams));
 }
 
+/** @param {ApiError} error */
 function showGone(error) {
   orNull(error);
   setPlaceInTitle("Nobody by that id");
   return showProblem("Nobody by that id", "They were erased, or their record has aged out.");
 }
 
+/** @param {Route} route */
 function drawTabs({ page, cast, tab }) {
+  /** @type {Tab[]} */
   const ofSite = Object.entries(SITE_TABS).map(([name, [label]]) => [label, siteLink(name), name === page]);
+  /** @type {Tab[]} */
   const ofCast = cast ? Object.entries(CAST_TABS).map(([name, [label]]) => [label, link(cast, name), name === tab]) : [];
   showTabs([["Channels", "#/", !cast && !page], ...ofSite], ofCast, cast);
 }
 
+/** @type {(error: ApiError) => Promise<Standing>} */
 async function failed(error) {
   if (error.code === "unauthorized") {
     endSession();
@@ -143,13 +167,13 @@ async function failed(error) {
 
 for (const event of ["hashchange", "castline:wake", "visibilitychange"]) addEventListener(event, () => wake());
 
-$("skip").onclick = () => document.querySelector("main").focus();
+byId("skip").onclick = () => document.querySelector("main")?.focus();
 carryAlongLinks();
 revealCutText();
-keepAlertsIn($("alert-bar"));
+keepAlertsIn(byId("alert-bar"));
 
 for (;;) {
-  const [heard, woken] = [new Promise((done) => (hear = done)), new Promise((done) => (wake = done))];
+  const [heard, woken] = [new Promise((done) => (hear = () => done(null))), new Promise((done) => (wake = () => done(null)))];
   const began = performance.now();
   // A browser allows six connections to a server, so a tab that nobody sees gives up its own.
   if (document.hidden) follower.stop();

@@ -13,7 +13,11 @@ export interface Person {
   watched: boolean;
   former: boolean;
   screen_time: number;
+  still_time: number;
+  appearances: number;
+  last_seen: number | null;
   on_air: boolean;
+  on_air_since: number | null;
   on_air_as_still: boolean;
   thumbnail: string | null;
   identity: string | null;
@@ -35,8 +39,24 @@ export interface Stream {
 
 export interface Cast {
   name: string;
+  epoch: string;
+  seq: number;
   people: number;
   streams: Stream[];
+}
+
+export interface People {
+  total: number;
+  next_offset: number | null;
+  people: Person[];
+}
+
+export interface Timeline {
+  start: number;
+  end: number;
+  people: Record<string, Span[]>;
+  stills: Record<string, Span[]>;
+  gaps: Span[];
 }
 
 export interface Then {

@@ -5,7 +5,7 @@ import { chip } from "./faces.js";
 import { LiveList } from "./list.js";
 import { counted, isUnixTime, moment, onAirIn } from "./text.js";
 
-/** @import { Stream } from "./models" */
+/** @import { Person, Stream } from "./models" */
 
 const [LEAST_REM_EACH, ROOMY_REM_EACH] = [4.2, 13];
 
@@ -22,7 +22,7 @@ export function stateOf({ live, ended, position }) {
 /** @param {string} cast */
 export function onAirRow(cast) {
   const [people, uncounted, nobody] = [h("div.chips"), h("span.others"), h("p.nobody")];
-  const chips = new LiveList(people, (/** @type {object} */ person) => chip(cast, person));
+  const chips = new LiveList(people, (/** @type {Person} */ person) => chip(cast, person));
   const unfolder = button("", () => {
     element.classList.toggle("unfolded");
     chips.letGo();

@@ -3,13 +3,13 @@
 import { fetchAnswer, inWords, request } from "./api.js";
 import { isolated } from "./bidi.js";
 import { askText, toast } from "./dialogs.js";
-import { setText } from "./dom.js";
+import { byId, setText } from "./dom.js";
 
 /** @typedef {{ name: string, role: string, tokens: boolean, casts: string[] | null }} Session */
 
 const SIGN_OUT_MS = 8000;
 
-const badge = /** @type {HTMLButtonElement} */ (document.getElementById("analyst"));
+const badge = byId("analyst");
 const otherTabs = new BroadcastChannel("castline:signed-out");
 /** @type {Session | null} */
 let session = null;

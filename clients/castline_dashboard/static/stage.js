@@ -3,7 +3,7 @@
 import { placeOf } from "./routes.js";
 
 /**
- * @typedef {{ element: HTMLElement, slow?: boolean, refresh?(subject: unknown): Promise<unknown> }} Page
+ * @typedef {{ element: HTMLElement, slow?: boolean, refresh?(subject: any): Promise<any> }} Page
  * @typedef {{ key: string, page: Page, scroll: number, focus: Element | null }} Visit A page at one step of the history.
  */
 

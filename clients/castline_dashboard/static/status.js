@@ -1,7 +1,7 @@
 // The word in the masthead on whether the page is current, and the banner that says why it is not.
 
 import { ApiError, inWords, silenceMs } from "./api.js";
-import { h, redraw, setText } from "./dom.js";
+import { byId, h, redraw, setText } from "./dom.js";
 
 /**
  * @import { Stream } from "./models"
@@ -24,7 +24,7 @@ const LONGEST_SILENCE_MS = 3000;
 const LONGEST_REFRESH_MS = 10_000; // The gateway may answer some questions and hang on the page's own.
 const CHECK_MS = 250;
 
-const [word, banner] = ["status", "lost"].map((id) => /** @type {HTMLElement} */ (document.getElementById(id)));
+const [word, banner] = ["status", "lost"].map(byId);
 /** @type {Standing} */
 let standing = { status: "connecting" };
 let refreshingSince = Infinity;

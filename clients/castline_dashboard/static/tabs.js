@@ -1,11 +1,11 @@
 // The two rows of tabs: the pages about all casts, and those of one cast.
 
 import { named } from "./bidi.js";
-import { h, redraw } from "./dom.js";
+import { byId, h, redraw } from "./dom.js";
 
 /** @typedef {[label: string, href: string, isCurrent: boolean]} Tab */
 
-const [siteRow, castRow] = ["tabs", "cast-tabs"].map((id) => /** @type {HTMLElement} */ (document.getElementById(id)));
+const [siteRow, castRow] = ["tabs", "cast-tabs"].map(byId);
 
 /** @param {Tab[]} tabs */
 const anchors = (tabs) => tabs.map(([label, href, isCurrent]) => h("a", { href, "aria-current": isCurrent ? "page" : "false" }, label));

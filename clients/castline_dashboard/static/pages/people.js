@@ -1,28 +1,31 @@
 // A cast: who is on air, then a card for each person, by time in person.
-// @ts-nocheck
 
 import { keepInAddress } from "../address.js";
 import { MAX_PAGE, castApi } from "../api.js";
 import { isolated, named } from "../bidi.js";
-import { button, h, notice, redraw, setText } from "../dom.js";
+import { button, h, notice, setText } from "../dom.js";
 import { downloadLink, rangeInName } from "../download.js";
 import { card } from "../faces.js";
 import { LiveList } from "../list.js";
 import { onAirRow } from "../on-air.js";
+import { offerOptions } from "../options.js";
 import { RangePicker } from "../range/picker.js";
 import { reportLink } from "../reports/address.js";
 import { moment } from "../text.js";
 import { wakeUp } from "../wake.js";
+
+/** @import { Cast, People, Person, Stream, Timeline } from "../models" */
 
 const PAGE = 60;
 const MAX_TIMELINES = 200;
 const SHOWN = { "": "Listed", unlisted: "With passers-by", hidden: "Hidden and junk" };
 const FILES = [["CSV", "report.csv", "csv"], ["JSON", "report", "json"], ["Captions", "captions.vtt", "vtt"]];
 
+/** @param {string} name */
 export function peoplePage(name) {
   const api = castApi(name);
   const [grid, empty, shown, scale] = [h("ol.cards"), notice(), h("span"), h("span.muted")];
-  const cards = new LiveList(grid, (person) => card(name, person));
+  const cards = new LiveList(grid, (/** @type {Person & { timeline?: Timeline }} */ person) => card(name, person));
   let limit = PAGE;
   const startOver = () => {
     limit = PAGE;
@@ -63,14 +66,19 @@ export function peoplePage(name) {
   const summary = castSummary(name);
   const head = h("div.heading", h("h2", "By time in person"), scale);
   const toolbar = h("div.toolbar", search, whom, picker.element, stream, h("label.check", former, "Former people"), downloads);
+  /** @type {Map<string, Timeline>} */
   const timelines = new Map();
 
-  /** Only the cards in sight get a fresh timeline, so that a long page costs no more than a short one. */
+  /**
+   * Only the cards in sight get a fresh timeline, so that a long page costs no more than a short one.
+   * @type {(people: Person[], asked: object) => Promise<Timeline>}
+   */
   async function timelinesOf(people, asked) {
     const items = grid.children;
     const above = items.length ? Math.max(0, -grid.getBoundingClientRect().top / grid.offsetHeight) : 0;
     const first = Math.max(0, Math.floor((above || 0) * items.length) - PAGE);
     const person = people.slice(first, first + MAX_TIMELINES).map(({ id }) => id);
+    /** @type {Timeline} */
     const timeline = await api.get("timeline", { ...asked, person });
     timelines.clear();
     for (const id of person) timelines.set(id, timeline);
@@ -79,14 +87,17 @@ export function peoplePage(name) {
 
   return {
     element: h("div", summary, toolbar, head, grid, h("p.more", shown, more), empty),
+    /** @param {Cast} cast */
     async refresh(cast) {
       followAddress();
-      offerStreams(stream, cast.streams);
+      offerOptions(stream, "All streams", cast.streams.map((each) => each.name));
+      stream.hidden = cast.streams.length < 2;
       const streams = cast.streams.filter((each) => [each.name, ""].includes(stream.value));
       summary.fill(cast, streams);
       picker.follow(Math.max(0, ...streams.map((each) => each.position)));
       captions.hidden = cast.streams.length > 1 && !stream.value;
       const asked = where();
+      /** @type {People} */
       const page = await api.get("people", { ...query(), order: "in_person", limit });
       const timeline = page.people.length > 0 && (await timelinesOf(page.people, asked));
       cards.show(page.people.map((person) => ({ ...person, timeline: timelines.get(person.id) })));
@@ -95,11 +106,13 @@ export function peoplePage(name) {
       const partial = page.next_offset !== null;
       setText(shown, partial ? `Showing ${page.people.length} of ${page.total.toLocaleString("en")}` : "");
       more.hidden = !partial || limit === MAX_PAGE;
-      empty.show(...(timeline ? [] : whyEmpty(cast, filters(), former.checked)));
+      const [title, text] = whyEmpty(cast, filters(), former.checked);
+      empty.show(!timeline && title, text);
     },
   };
 }
 
+/** @type {(cast: Cast, filters: object, withFormer: boolean) => [title: string, text: string]} */
 function whyEmpty(cast, filters, withFormer) {
   if (Object.values(filters).some((value) => value !== null)) {
     return ["Nobody matches", `Try another name or range${withFormer ? "" : ", or add former people"}.`];
@@ -110,18 +123,14 @@ function whyEmpty(cast, filters, withFormer) {
   return ["No faces found", "Nobody was seen clearly enough to be listed, and no more video is arriving."];
 }
 
-function offerStreams(select, streams) {
-  const [chosen, names] = [select.value, streams.map((each) => each.name)];
-  redraw(select, names, () => [new Option("All streams", ""), ...names.map((name) => new Option(name, name, false, name === chosen))]);
-  select.hidden = names.length < 2;
-}
-
+/** @param {string} name */
 function castSummary(name) {
   const [count, label, figure, where, people] = [h("dd"), h("dt"), h("dd"), h("h2.seen"), onAirRow(name)];
   const figures = h("dl.figures", h("div", h("dt", "People"), count), h("div", label, figure));
   const now = h("section.now", { "aria-label": "On air now" }, where, people);
   const element = h("section.summary", h("div.overview", named(name, "h1"), figures), now);
-  element.fill = (cast, streams) => {
+  /** @type {(cast: Cast, chosen: Stream[]) => void} */
+  const fill = (cast, streams) => {
     const live = streams.filter((stream) => stream.live).length;
     setText(count, cast.people.toLocaleString("en"));
     setText(label, streams.length === 1 ? "Stream time" : "Live streams");
@@ -129,5 +138,5 @@ function castSummary(name) {
     setText(where, streams.length < cast.streams.length ? `On air now in ${isolated(streams[0].name)}` : "On air now");
     people.fill(streams);
   };
-  return element;
+  return Object.assign(element, { fill });
 }

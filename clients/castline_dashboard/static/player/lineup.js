@@ -6,7 +6,7 @@ import { personLink } from "../routes.js";
 import { moment, nameOf } from "../text.js";
 import { playableStrip } from "./playhead.js";
 
-/** @import { Boxed, Stretch } from "../models" */
+/** @import { Boxed, Span, Stretch } from "../models" */
 
 /** @param {(time: number) => void} seek */
 export function lineup(seek) {
@@ -20,7 +20,7 @@ export function lineup(seek) {
   function show(stretch, people, subject) {
     const { cast, start, end } = stretch;
     const rows = people
-      .map(({ person, tracks }) => ({ id: person.id, name: nameOf(person), spans: tracks.map((each) => [Math.max(each.start, start), each.end]) }))
+      .map(({ person, tracks }) => ({ id: person.id, name: nameOf(person), spans: tracks.map((each) => /** @type {Span} */ ([Math.max(each.start, start), each.end])) }))
       .toSorted((a, b) => Number(b.id === subject) - Number(a.id === subject) || a.spans[0][0] - b.spans[0][0]);
     /** @param {(typeof rows)[number]} row */
     const drawn = ({ id, name, spans }) => {

@@ -73,7 +73,7 @@ export class Overlay {
       // A name must stay within the picture.
       box.classList.toggle("low", top + height > 0.85);
       box.style.setProperty("--across", String(left / (1 - width || 1)));
-      setText(box.firstElementChild, nameOf(person));
+      setText(box.children[0], nameOf(person));
     });
   }
 }

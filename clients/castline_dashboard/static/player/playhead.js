@@ -37,7 +37,7 @@ export function playableStrip({ cast, stream }, onPick) {
     element.style.setProperty("--playhead", String(share));
   }
 
-  /** @type {(timeline: { start: number, end: number, [field: string]: unknown }, id: string) => void} */
+  /** @type {(timeline: import("../models").Timeline, id: string) => void} */
   const show = (timeline, id) => {
     [start, length] = [timeline.start, timeline.end - timeline.start];
     showSpans(timeline, id);
