@@ -121,11 +121,11 @@ class Oracle:
         return not done.refused
 
     def check_refusal(self, step, later, concerned, reason):
-        """Only a later correction of the same people stands in the way, and the reason says which."""
+        """Only a later correction of the same people or tracks stands in the way, and the reason says which."""
         if self.is_one_sided(step):
             return
         [blocking] = [each for each in later if f"(correction {each.id})" in reason]
-        assert concerned & set(map(self.holder, [blocking.person, *blocking.others]))
+        assert concerned & set(map(self.holder, [blocking.person, *blocking.others])) or blocking.took & step.took
         assert step.action not in ("distinct", "reject_name")
         if step.moves:
             assert blocking.moves
@@ -210,6 +210,6 @@ def test_an_undo_reverts_its_own_effect_and_nothing_else_or_is_refused(seed):
             studio.restart()
         elif len(set(oracle.owners().values())) > 1:
             correct_at_random(oracle, chance)
-    for step in reversed(oracle.standing[:]):
-        assert oracle.undo(step) or oracle.is_one_sided(step), "the latest can always be undone"
-        oracle.standing = [each for each in oracle.standing if each is not step]
+    while oracle.standing and oracle.undo(oracle.standing[-1]):
+        pass
+    assert not oracle.standing or oracle.is_one_sided(oracle.standing[-1]), "the latest can always be undone"

@@ -85,5 +85,6 @@ def _face_of(network: Network, member: str | None) -> str | None:
     cast, life, own_id = member.split("\x01")
     if not cast:
         return identities.photo_url(network, own_id)
-    reading = network.cast_named(cast)
-    return reading and then.face_of(reading, own_id if int(life) == reading.life else former_id(own_id, int(life)))
+    if not (reading := network.cast_named(cast)):
+        return None
+    return then.face_of(reading, own_id if int(life) == reading.life else former_id(own_id, int(life)))

@@ -83,11 +83,11 @@ class Provenance:
         return self._of_merge() if self._done.action == "merge" else self._of_move()
 
     def _of_merge(self) -> Claim:
-        merged, heir = self._done.person or "", self._done.others[0]
+        merged, heir = self._done.person, self._done.others[0]
         held = self._held_with(heir)
 
         def was_theirs(history: list[Origin]) -> bool:
-            return merged in self._lineage(_owner(history, self._seq))
+            return self._passes_through(_owner(history, self._seq), merged)
 
         theirs = {key for key, each in held.items() if was_theirs(self._history(each)) and self._stayed(each, heir)}
         overlapping = self._moving(label for label, history in self._origins.items() if was_theirs(history))
@@ -124,17 +124,17 @@ class Provenance:
     def _history(self, placement: Origin) -> list[Origin]:
         return [*self._origins.get(placement.appearance, ()), placement]
 
-    def _lineage(self, person: str | None) -> Iterator[str]:
-        """The id, the one that it was merged into, and so on."""
-        while person:
-            yield person
+    def _passes_through(self, person: str | None, other: str | None) -> bool:
+        """Whether the other id is this one, or the one that it was merged into, and so on."""
+        while person and person != other:
             person = self._merged_into.get(person)
+        return person is not None
 
     def _stayed(self, placement: Origin, person: str) -> bool:
         """Whether it is with the person through no later correction, such as a merge with someone who had it."""
         history = self._history(placement)
         return placement.appearance not in self._spoken_for and all(
-            (merge.person in self._lineage(owner)) == (merge.person in self._lineage(person))
+            self._passes_through(owner, merge.person) == self._passes_through(person, merge.person)
             for merge, taken in self._merges
             if placement.appearance not in taken and (owner := _owner(history, merge.seq))
         )

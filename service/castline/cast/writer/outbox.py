@@ -143,10 +143,10 @@ class Outbox:
         return self._cast.header.seq + len(self._updates)
 
     def _take(self) -> list[Update]:
-        updates = self._updates
-        self._state.headers.change(ONLY, seq=self._seq)
+        updates, seq = self._updates, self._seq
+        self._state.headers.change(ONLY, seq=seq)
         for person in filter(None, map(self._cast.resolve, self._changed)):
-            self._state.people.change(person, changed_at=self._seq)
+            self._state.people.change(person, changed_at=seq)
         self._empty()
         return updates
 

@@ -1,0 +1,53 @@
+"""An undo in a cast also takes back what the correction had done to identities."""
+
+import pytest
+
+
+def shown(site):
+    """Without ids, since an undone merge gives a new one."""
+    site.settle()
+    return sorted(
+        (
+            identity.name or "",
+            identity.watched,
+            sorted((each.cast, each.person.screen_time) for each in identity.people),
+        )
+        for identity in site.directory.identities()
+    )
+
+
+def two_on_both_channels(site):
+    for channel in "news", "sport":
+        site.air(channel, *["ada", "ada", "bo"] * 4)
+    assert site.groups() == [["news p1", "sport p1"], ["news p2", "sport p2"]]
+
+
+@pytest.mark.parametrize("names", ["none", "identity", "both", "cast", "heir"])
+def test_an_undone_merge_leaves_both_identities_as_they_were(folder_site, names):
+    site, news = folder_site, folder_site.cast("news")
+    two_on_both_channels(site)
+    if names in ("identity", "both"):
+        site.directory.name(site.identity_of("news", "p2"), "Bo")
+        site.directory.watch(site.identity_of("news", "p2"))
+    if names in ("both", "heir"):
+        site.directory.name(site.identity_of("news", "p1"), "Ada")
+    if names == "cast":
+        news.name("p2", "Bo")
+        news.watch("p2")
+    before = shown(site)
+    merge = news.merge("p2", "p1", force=True)
+    assert shown(site) != before
+    news.undo(merge.id)
+    assert shown(site) == before
+
+
+def test_the_name_and_watch_of_a_split_off_person_reach_nobody_once_the_split_is_undone(folder_site):
+    site, news = folder_site, folder_site.cast("news")
+    two_on_both_channels(site)
+    before = shown(site)
+    split = news.split("p1", [each.id for each in news.appearances("p1")[:3]])
+    news.name(split.others[0], "Twin")
+    news.watch(split.others[0])
+    assert shown(site) != before
+    news.undo(split.id)
+    assert shown(site) == before
