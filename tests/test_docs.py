@@ -1,6 +1,7 @@
 import re
 
 from tests.manual.pages import INDEX, PAGES, README, WALKS, name_of
+from tests.shared import ROOT
 
 
 def anchors(page):
@@ -16,6 +17,16 @@ def test_every_link_leads_somewhere():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")
     assert broken == []
+
+
+def test_every_page_that_the_code_points_to_exists():
+    files = [
+        file for folder in ("service", "clients", "deploy", "k8s", "scripts") for file in (ROOT / folder).rglob("*")
+    ]
+    texts = (file.read_text(errors="replace") for file in files if file.is_file() and file.suffix != ".pyc")
+    named = {path for text in texts for path in re.findall(r"\bdocs/[\w/-]+\.md", text)}
+    assert "docs/operations/runbook.md" in named
+    assert [path for path in named if not (ROOT / path).is_file()] == []
 
 
 def unlinked(pages, source):
