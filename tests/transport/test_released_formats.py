@@ -11,11 +11,12 @@ from pathlib import Path
 import pytest
 
 from castline.archive import Retention
-from castline.archive.queries import evidence, schedule
+from castline.archive.queries import evidence, schedule, trail
 from castline.archive.queries.airtime import sightings
 from castline.archive.queries.alerts import described
 from castline.archive.queries.identities import described as described_identities
 from castline.archive.queries.reports import report
+from castline.gateway.requests import UndoRequest, corrections_for
 from castline.messages import Undo
 from castline.messages.api import Selection
 from castline.runtime.directory import directing
@@ -146,3 +147,22 @@ def test_a_folder_and_an_archive_of_format_4_open_whole_and_go_on(tmp_path):
             assert schedule.breaks(network, "one", 0, 10**7) == [(3_601_000, 3_602_000)]
     assert folder.summary_of(tmp_path).version == folder.VERSION
     assert list(stored_updates(tmp_path))[: len(before)] == before
+
+
+def test_the_corrections_of_format_4_can_be_undone_exactly(tmp_path):
+    """Bo was named, merged into p1, and aired twice more. Then two appearances of p2 were split off and named."""
+    unpack("folder-4-corrected", tmp_path)
+    with one_process(tmp_path, Settings(), keeping=FOR_EVER) as (transport, archive):
+
+        def people():
+            return {each.id: (each.name, each.appearances) for each in archive.people("cast").people}
+
+        assert people() == {"p1": ("Bo", 12), "p2": (None, 3), "p4": ("Twin", 2)}
+        with archive.reading("cast") as reading:
+            then = trail.entry(reading, "merge").then
+        assert {person: each.label for person, each in then.items()} == {"p3": "Bo", "p1": "Person 1"}
+        for correction in "merge", "split":
+            with archive.reading("cast") as reading:
+                undo = corrections_for(reading, UndoRequest(action="undo", correction=correction), "ann")
+            assert transport.accept(undo) == [None]
+        assert people() == {"p1": (None, 6), "p2": (None, 5), "p5": ("Bo", 6)}
