@@ -318,6 +318,7 @@ class Archive:
 
     def writing(self) -> AbstractContextManager[Session]:
         """One transaction of a role that keeps tables of its own here."""
+        self._require_format(migrations.VERSION)
         return self._database.writing()
 
     def _mark(self) -> str | None:
@@ -339,9 +340,12 @@ class Archive:
             self._format = migrations.format_of(self._database)
         return self._format >= least
 
+    def _require_format(self, least: int) -> None:
+        if not self._has_format(least):
+            raise AwayError(f"{self._database.name} holds no archive of this release yet; start an archiver on it")
+
     @contextmanager
     def _session(self, least_format: int = migrations.VERSION) -> Iterator[Session]:
-        if not self._has_format(least_format):
-            raise AwayError(f"{self._database.name} holds no archive of this release yet; start an archiver on it")
+        self._require_format(least_format)
         with self._database.reading() as session:
             yield session
