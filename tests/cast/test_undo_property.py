@@ -13,7 +13,7 @@ import pytest
 from tests.cast.analyst import Analyst
 from tests.cast.studio import tuning
 
-SEEDS = int(os.environ.get("CASTLINE_UNDO_SEEDS", "12"))
+SEEDS = int(os.environ.get("CASTLINE_UNDO_SEEDS", "20"))
 FACES = "ada", "bo", "cy", "di"
 BLANK = {"name": None, "hidden": False, "watched": False, "not_a_face": False}
 
