@@ -19,10 +19,12 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 async def test_the_range_and_filters_outlast_a_persons_page_and_a_reload(page):
     async with opened(page, three_people()):
         start, _ = await range_fields(page)
+        await card(page, "p1").hover()  # A list that keeps still under the pointer still answers a new filter.
         await start.fill("1:30")
         await page.get_by_label("Search by name").fill("person 2")
         await page.get_by_label("Show", exact=True).select_option("With passers-by")
         await expect_cards(page, 2)
+        await expect(page.locator(".card")).to_have_count(1)
         await card(page, "p2").click()
         await expect(page.get_by_role("heading", level=1)).to_have_text("Person 2")
         await page.reload()

@@ -38,7 +38,7 @@ async def test_a_name_is_given_by_keyboard_stays_text_and_is_undone_from_the_tra
         await page.keyboard.type(f"{name}\n")
         await heading(page).to_have_text(name)
         await page.get_by_role("link", name="Corrections").click()
-        await expect(page.locator(".deed")).to_have_text([f"ann named Person 1 {name}"])
+        await expect(page.locator(".deed")).to_have_text([f"ann gave Person 1 the name {name}"])
         await expect(page.locator("b")).to_have_count(0)
         await page.locator(".trail").get_by_role("button", name="Undo").click()
         await expect(page.locator(".trail")).to_contain_text("Undone")
@@ -68,7 +68,8 @@ async def test_chosen_appearances_are_split_off_and_a_person_is_hidden_and_erase
         await page.goto(f"{running.url}/#/cast/people/p1")
         for at in 0, 1:
             await page.get_by_label("Choose the appearance").nth(at).check()
-        await press(page, "Split off as one person")
+        await press(page, "Not this person…")
+        await page.get_by_role("button", name="Someone new").click()
         await expect(page.locator(".appearance")).to_have_count(3)
         assert running.archive.person("cast", "p4").appearances == 2
         await press(page, "Hide")

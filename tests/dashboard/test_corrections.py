@@ -134,7 +134,7 @@ async def test_a_merge_shows_both_faces_and_what_is_lost_and_the_trail_has_the_n
         await heading(page).to_have_text("Bo")
         await tab(page, "Corrections")
         await expect(page.locator(".deed")).to_contain_text(
-            ["merged Tom Müller into Bo", "hid Bo", "named Person 2", "named Person 3 Tom Müller"]
+            ["merged Tom Müller into Bo", "hid Bo", "gave Person 2", "gave Person 3 the name Tom Müller"]
         )
         await expect(page.locator(".deed").first.locator("img[src]")).to_have_count(2)
         await expect(page.locator(".trail li").first.locator(".mark")).to_have_text("Hidden now")
@@ -168,6 +168,9 @@ async def test_ticks_outlast_a_page_of_new_appearances_and_go_to_whoever_is_chos
         await site.air("news", *["ada", "cy"] * 50)
         await expect(page.locator(".appearance")).to_have_count(48 + 2)
         await expect(page.locator(".appearance :checked")).to_have_count(2)
+        await page.get_by_label("Choose the appearance").nth(3).evaluate("box => box.scrollIntoView()")
+        bar, box = [await each.bounding_box() for each in (page.locator(".selection"), page.locator(".choice").nth(3))]
+        assert box["y"] >= bar["y"] + bar["height"]  # The bar that sticks must not cover what the keyboard reaches.
         await press(page, "Not this person…")
         await page.keyboard.type("bo")
         await expect(dialog(page).locator(".face")).to_have_count(1)
@@ -232,7 +235,8 @@ async def test_a_refused_correction_is_listed_with_its_reason_and_no_undo(page):
         await site.api.post("/v1/corrections", json={"action": "name", "identity": ada, "name": None})
         await site.post("corrections", action="name", identity=ada, name="Ada Example")
         await page.goto(f"{site.url}/#corrections")
-        await expect(page.locator(".deed")).to_contain_text(["named Ada Ada Example", "asked to change", "enrolled"])
+        deeds = ["gave Ada the name Ada Example", "asked to change the name of Ada", "enrolled Ada"]
+        await expect(page.locator(".deed")).to_contain_text(deeds)
         refused = page.locator(".trail li").nth(1)
         await expect(refused).to_contain_text("Refused: an entry of the gallery needs a name")
         await expect(refused.get_by_role("button")).to_have_count(0)

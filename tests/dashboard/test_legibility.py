@@ -71,15 +71,25 @@ async def test_the_page_folds_a_name_as_the_service_does(page):
     assert folded["Đặng  Thị"] == "dang thi"
 
 
-async def test_every_target_on_a_phone_is_44_pixels(page):
+async def test_on_a_phone_every_target_is_44_pixels_and_everything_fits(page):
     await page.set_viewport_size({"width": 360, "height": 740})
-    async with network() as site:
+    async with network(simulated=True) as site:
         await site.enrol("Ada", "ada", watch=True)
         await site.air("news", *["ada"] * 3, at=time.time() - 6)
+        await site.air("sport", *map(str, [*range(12)] * 3))
         drawn = {"/": ".channel", "/news?range=custom": ".card", "everyone": "[data-identity]"}
-        for route, part in (drawn | {"reports": "td", "search": "[type=file]", "alerts": ".alert-list li"}).items():
+        drawn |= {"reports": "td", "search": "[type=file]", "alerts": ".alert-list li"}
+        for route, part in drawn.items():
             await page.goto(f"{site.url}/#{route}")
             await expect(page.locator(part).first).to_be_visible()
             targets = page.locator("a, button:not(.part), input, select, summary")
             assert await targets.evaluate_all(SMALL_TARGETS) == [], route
             assert await page.evaluate("document.documentElement.scrollWidth") <= 360, route
+        assert (await page.get_by_role("banner").bounding_box())["height"] < 3 * 44
+
+        await page.goto(f"{site.url}/#/sport/people/p1")
+        await page.get_by_label("Choose the appearance").first.check()
+        await page.get_by_role("button", name="Not this person…").click()
+        await expect(page.locator(".choices .face")).to_have_count(11)
+        await expect(page.get_by_role("dialog")).to_be_in_viewport(ratio=1)
+        assert (await page.locator(".choices .chip").last.bounding_box())["height"] > 50  # Squashed, it is 44.

@@ -8,6 +8,12 @@
 const SLIDE = { duration: 450, easing: "cubic-bezier(0.2, 0, 0, 1)" };
 const MAX_SLIDING = 200;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+let addressAsked = "";
+
+/** Comes before each refresh. A new address is a new question, whose answer every list shows at once. */
+export function noteAddress() {
+  addressAsked = location.hash;
+}
 
 /**
  * It keeps its order while the pointer or the focus is in it.
@@ -22,6 +28,7 @@ export class LiveList {
   /** @type {string[]} */
   #keys = [];
   #isLetGo = false;
+  #addressShown = "";
   slides = true;
 
   /**
@@ -40,6 +47,8 @@ export class LiveList {
 
   /** @param {Value[]} values */
   show(values) {
+    if (this.#addressShown !== addressAsked) this.letGo();
+    this.#addressShown = addressAsked;
     this.#keys = values.map(this.#keyOf);
     values.forEach((value, at) => {
       const key = this.#keys[at];

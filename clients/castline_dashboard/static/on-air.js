@@ -23,6 +23,7 @@ export function stateOf({ live, ended, position }) {
 export function onAirRow(cast) {
   const [people, uncounted, nobody] = [h("div.chips"), h("span.others"), h("p.nobody")];
   const chips = new LiveList(people, (/** @type {Person} */ person) => chip(cast, person));
+  chips.slides = false; // At a cut, a newcomer would slide in from behind whoever has just left.
   const unfolder = button("", () => {
     element.classList.toggle("unfolded");
     chips.letGo();

@@ -1,5 +1,6 @@
 // Puts a page on show. Back and Forward bring a page back as it was left: how much it listed, its scroll and its focus.
 
+import { noteAddress } from "./list.js";
 import { placeOf } from "./routes.js";
 
 /**
@@ -36,6 +37,7 @@ export async function show(key, build, subject) {
   const past = visits.get(step);
   const visit = past?.key === key ? past : { key, page: shown?.key === key ? shown.page : build(), scroll: 0, focus: null };
   const enterUnlessLeft = () => step === currentStep() && visit !== shown && enter(step, visit);
+  noteAddress();
   const result = await visit.page.refresh?.(subject).catch((error) => {
     if (error.code === "invalid") enterUnlessLeft(); // Only with its controls can the question be put right.
     throw error;

@@ -32,6 +32,10 @@ const marksOf = (people) => [
 /** @param {string} name */
 export const givenName = (name) => h("strong.given", named(name));
 
+/** @type {(who: unknown, name: string | null) => unknown[]} */
+export const namingDeed = (who, name) =>
+  name ? [["gave", "give"], who, " the name ", givenName(name)] : [["changed or removed", "change"], "the name of ", who];
+
 /**
  * @template {TrailEntry | DirectoryEntry} Entry
  * @param {(entry: Entry) => { deed: unknown[], notes: unknown[], undo: HTMLElement }} describe

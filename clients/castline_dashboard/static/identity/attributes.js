@@ -43,7 +43,7 @@ export async function editAttributes(identity) {
  * @param {string} value
  */
 function fieldsOf(name, value) {
-  const nameField = h("input", { value: name, maxLength: 100, placeholder: "Attribute, such as Role", "aria-label": "Attribute" });
+  const nameField = h("input", { value: name, maxLength: 100, placeholder: "Role, say", "aria-label": "Attribute" });
   // A field of one line would drop the line breaks of a spreadsheet's cell.
   const valueField = h(value.includes("\n") ? "textarea" : "input", { value, maxLength: 1000, placeholder: "Value", "aria-label": "Value", dir: "auto" });
   valueField.oninput = () => (nameField.required = valueField.value.trim() !== "");

@@ -2,7 +2,7 @@
 
 import { named } from "../bidi.js";
 import { undoButton } from "../corrections/directory.js";
-import { asTheyWere, givenName, trailRow } from "../corrections/trail-row.js";
+import { asTheyWere, namingDeed, trailRow } from "../corrections/trail-row.js";
 import { directoryGet } from "../directory/api.js";
 import { h, notice } from "../dom.js";
 import { LiveLog } from "../list.js";
@@ -16,7 +16,7 @@ const PAGE = 50;
 /** @type {Record<string, (who: unknown, other: unknown, entry: DirectoryEntry) => unknown[]>} */
 const WORDING = {
   enrol: (who, other, entry) => [["enrolled", "enrol"], entry.refused ? ["someone", entry.other && " who may be ", entry.other && other] : who],
-  name: (who, _, { name }) => (name ? [["named", "name"], who, " ", givenName(name)] : [["changed or removed the name of", "change the name of"], who]),
+  name: (who, _, { name }) => namingDeed(who, name),
   watch: (who, _, { watched }) => [watched ? ["began watching", "watch"] : ["stopped watching", "stop watching"], who],
   attributes: (who) => [["changed", "change"], "the attributes of ", who],
   remove_photo: (who) => [["removed", "remove"], "a photo of ", who],

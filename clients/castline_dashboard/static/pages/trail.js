@@ -2,7 +2,7 @@
 
 import { castApi } from "../api.js";
 import { undoButton } from "../corrections/cast.js";
-import { asTheyWere, givenName, trailRow } from "../corrections/trail-row.js";
+import { asTheyWere, givenName, namingDeed, trailRow } from "../corrections/trail-row.js";
 import { h, notice } from "../dom.js";
 import { LiveLog } from "../list.js";
 import { Pager } from "../pager.js";
@@ -16,8 +16,7 @@ const PAGE = 100;
 
 /** @type {Record<string, (who: unknown, others: unknown[], row: Row) => unknown[]>} */
 const WORDING = {
-  name: (who, _, { name, refused }) =>
-    name || refused ? [["named", "name"], who, name && [" ", givenName(name)]] : [["changed or removed the name of"], who],
+  name: (who, _, { name }) => namingDeed(who, name),
   reject_name: (who, _, { name }) => [["rejected", "reject"], name ? ["the name ", givenName(name)] : "a suggested name", " for ", who],
   merge: (who, others) => [["merged", "merge"], who, others.length > 0 && " into ", others],
   distinct: (who, others) => [["told", "tell"], who, " apart", others.length > 0 && " from ", others],
@@ -29,7 +28,16 @@ const WORDING = {
   watch: (who, _, { on }) => [on === false ? ["stopped watching", "stop watching"] : ["began watching", "watch"], who],
   enrol: (who, _, { name }) => [["enrolled", "enrol"], who, name && [" as ", givenName(name)]],
   erase: () => [["erased", "erase"], "a person"],
-  undo: (who, _, { undid, person }) => [["undid", "undo"], undid ? `the “${undid.replaceAll("_", " ")}”` : "a correction", person && [" of ", who]],
+  undo: (who, _, { undid, person }) => [["undid", "undo"], person ? [UNDONE[undid ?? ""] ?? "a correction of", " ", who] : "a correction"],
+};
+/** @type {Record<string, string>} */
+const UNDONE = {
+  name: "the naming of",
+  reject_name: "the rejection of a name for",
+  merge: "a merge with",
+  split: "a split from",
+  not_this_person: "a move of appearances from",
+  enrol: "the enrolment of",
 };
 
 /** @param {string} cast */

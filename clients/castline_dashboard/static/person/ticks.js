@@ -13,7 +13,7 @@ import { who } from "./actions.js";
 /** @import { CastAppearance, Person, TrailEntry } from "../models" */
 
 const MOST_AT_ONCE = 200; // The gateway's limit for one correction.
-const SOMEONE_NEW = { value: "split", name: "Someone new", detail: "All of them are one new person" };
+const SOMEONE_NEW = { value: "split", name: "Someone new", detail: "Split them off as one person" };
 const WHOEVER_FITS = { value: "fit", name: "Let Castline decide", detail: "Each goes to whoever it fits" };
 
 export class Ticks {
@@ -24,11 +24,7 @@ export class Ticks {
   #cast;
   #onChange;
   #tally = h("span", { tabIndex: -1 });
-  #moves = [
-    button("Not this person…", () => this.#choose()),
-    button("Split off as one person", () => this.#move("split")),
-    button("Not a face", () => this.#move("not_a_face")),
-  ];
+  #moves = [button("Not this person…", () => this.#choose()), button("Not a face", () => this.#move("not_a_face"))];
   #clear = button("Untick all", () => this.#startOver());
   element = h("div.selection.write", this.#tally, this.#clear, this.#moves);
 

@@ -8,7 +8,7 @@ import { Overlay } from "./overlay.js";
 
 /** @import { CastAppearance } from "../models" */
 
-const SIMULATED = "These people are made up, so there is no video and no frame.";
+const SIMULATED = "These people are made up, so there is no video of them.";
 const NO_VIDEO = "No video is kept of this moment. Clips come from a watched file, or from a feed whose source has record_days.";
 const NO_FRAME = "No frame is kept of it: frames go when their faces age out, and not every worker sends them.";
 const BAD_FRAME = "Its frame could not be loaded.";
