@@ -16,13 +16,8 @@ WALKS = [README, *sorted((ROOT / "docs/guides").glob("*.md"))]
 """The pages that a reader follows from top to bottom."""
 SHELLS = "sh", "console"
 
-NOT_RUN = {
-    "docker": "it needs a container engine; tests/deploy checks the files that it reads",
-    "kubectl": "it needs a cluster; tests/deploy gives the manifests to a real API server",
-    "pip": "it needs a registry; tests/cli/test_install.py installs the wheel",
-    "scripts/test": "it runs these tests",
-}
-"""The only commands that a walk may show and the tests pass over."""
+NOT_RUN = "scripts/test"
+"""The only command that a walk may show and the tests pass over, since it runs them."""
 
 
 def name_of(page):

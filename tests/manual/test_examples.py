@@ -28,14 +28,14 @@ from castline.vision.models.manifest import read_manifest
 from tests.cli.command import eventually, fetch, lines_of
 from tests.cli.parsing import command_of, parse
 from tests.manual.footage import MIRA, take, video
-from tests.manual.pages import NOT_RUN, PAGES, SHELLS, WALKS, Command, blocks, code_in_prose, name_of
+from tests.manual.pages import PAGES, SHELLS, WALKS, Command, blocks, code_in_prose, name_of
 from tests.manual.terminal import Terminal
 from tests.shared import ROOT
 
 PLAIN_TEXT = "", "text"
 OTHERS_PROGRAMS = {
     *("cat", "cd", "cp", "echo", "export", "ls", "mkdir", "head", "grep", "jq", "openssl", "python", "npm"),
-    *("ffmpeg", "otioconvert", "psql", "pg_dump", "pg_restore", "kafka-configs.sh"),
+    *("ffmpeg", "otioconvert", "psql", "pg_dump", "pg_restore", "kafka-configs.sh", "docker", "kubectl", "pip"),
 }
 """Outside the walks, a line that starts with one of these is not run: it needs the reader's own files or servers."""
 RUN_ELSEWHERE = {"docs/reference/client.md": "tests/client/test_client.py runs its Python, on both transports"}
@@ -68,7 +68,7 @@ def test_command_lines_are_ones_that_the_command_takes(page):
             elif "/" in program:
                 assert (ROOT / program).is_file(), block.place
             else:
-                assert program in {"curl", "^C", *NOT_RUN, *OTHERS_PROGRAMS}, block.place
+                assert program in {"curl", "^C", *OTHERS_PROGRAMS}, block.place
 
 
 def _exists(line):

@@ -1,4 +1,4 @@
-"""The README and each guide, followed from top to bottom. Only the commands in `NOT_RUN` are passed over."""
+"""The README and each guide, followed from top to bottom. Only `NOT_RUN` is passed over."""
 
 import shutil
 import uuid
@@ -26,7 +26,7 @@ def follow(open_terminal, shared):
                 with Path(block.file).open("a") as file:
                     file.write(f"{terminal.localised(block.text)}\n")
             for command in block.commands:
-                if command.program not in NOT_RUN:
+                if command.program != NOT_RUN:
                     terminal.enter(command)
 
     return follow
