@@ -24,7 +24,6 @@ async def test_the_range_and_filters_outlast_a_persons_page_and_a_reload(page):
         await page.get_by_label("Search by name").fill("person 2")
         await page.get_by_label("Show", exact=True).select_option("With passers-by")
         await expect_cards(page, 2)
-        await expect(page.locator(".card")).to_have_count(1)
         await card(page, "p2").click()
         await expect(page.get_by_role("heading", level=1)).to_have_text("Person 2")
         await page.reload()

@@ -48,6 +48,8 @@ async def test_stepping_goes_beyond_the_page_and_keeps_to_its_filter(page):
         await expect(page.get_by_text("1 chosen")).to_be_visible()
 
         await page.get_by_label("Only doubtful").check()
+        await expect(page.locator(".opener")).to_have_count(3 + 1)  # No filter hides one that is ticked.
+        await page.get_by_role("button", name="Untick all").click()
         await expect(page.locator(".opener")).to_have_count(3)
         await page.locator(".opener").last.click()
         for then in "4:10", "8:20":
@@ -94,7 +96,7 @@ async def test_an_identity_and_an_alert_show_their_moments(page):
 
         await page.locator(".appearance").get_by_role("link", name="sport").first.click()
         await expect(page.locator(".identity-note")).to_contain_text("Watched on every channel")
-        await expect(page.locator(".about .actions button").nth(1)).to_have_text("Hide")  # Not Watch.
+        await expect(page.locator(".about > .actions button").nth(1)).to_have_text("Hide")  # Not Watch.
 
         await site.air("late", *["ada"] * 3, at=time.time() - 6)
         await page.get_by_role("button", name="Show Ada on late").click()

@@ -73,6 +73,7 @@ async def test_a_field_is_faulted_only_once_it_is_done_and_the_page_stays(page):
         await card(page, "p2").locator("a").press("Enter")
         await expect(page.locator(".appearance")).to_have_count(1)
         start, end = await range_fields(page)
+        await start.fill("")
         await end.fill("0:30")
         await expect(page.get_by_text("They were not on in this range.")).to_be_visible()
 

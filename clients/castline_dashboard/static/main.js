@@ -165,7 +165,7 @@ async function failed(error) {
   return standingAfter(error);
 }
 
-for (const event of ["hashchange", "castline:wake", "visibilitychange"]) addEventListener(event, () => wake());
+for (const event of ["hashchange", "castline:wake", "visibilitychange", "online", "offline"]) addEventListener(event, () => wake());
 
 byId("skip").onclick = () => document.querySelector("main")?.focus();
 carryAlongLinks();

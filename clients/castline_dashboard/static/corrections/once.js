@@ -4,8 +4,9 @@ const DOUBLE_CLICK_MS = 500;
 const SAME_SPOT_PIXELS = 4;
 const ANSWER_KEPT_MS = 2000;
 const ACTING = ":is(.write, dialog:modal, .toast) button, button.write";
+const NO_CLICK = { timeStamp: -Infinity, x: 0, y: 0 };
 
-let lastClick = { timeStamp: -Infinity, x: 0, y: 0 };
+let lastClick = NO_CLICK;
 
 /** @param {Event} event */
 function swallow(event) {
@@ -25,6 +26,8 @@ addEventListener(
   },
   { capture: true },
 );
+
+addEventListener("input", () => (lastClick = NO_CLICK)); // With new input, the next press is meant.
 
 addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && swallow(event), { capture: true });
 
