@@ -93,6 +93,7 @@ def test_the_trails_keep_the_names_and_faces_of_the_time_until_those_are_erased(
     naming, _, merge, first = news.trail()
     assert [labels(each) for each in (first, merge)] == [{"p2": "Person 2"}, {"p2": "Bohuslava", "p1": "Adalbertine"}]
     assert {key: each.thumbnail for key, each in merge.then.items()} == faces
+    assert (first.then["p2"].thumbnail, naming.then["p1"].thumbnail) == (faces["p2"], faces["p1"])
     assert [each.undoable for each in news.trail()] == [True, False, True, False]
     earliest = site.directory.trail()[-1]
     assert (earliest.name, labels(earliest)) == ("Adalbertine", {ada: f"Unnamed {ada[1:7]}"})

@@ -7,7 +7,7 @@ from castline.messages import Corrected
 from castline.messages.api import Person, Then, label_of
 
 FACES_SEARCHED = 500
-"""Where a merge noted no face of the merged person, so many of their heir's best are looked through."""
+"""So many of a person's best faces are looked through for one that was assigned to an id."""
 
 
 def people_of(reading: Reading, life: int, update: Corrected, today: dict[str, Person]) -> Iterator[tuple[str, Then]]:
@@ -20,41 +20,26 @@ def people_of(reading: Reading, life: int, update: Corrected, today: dict[str, P
         # Someone whom the correction brought into being has no earlier name.
         is_new = update.action == "enrol" or (is_other and bool(update.restores))
         name = shared.get(own_id) or _name(reading, life, own_id, update, including_its_own=is_new)
-        is_heir = is_other and update.action == "merge" and not update.refused
-        face = _noted_face(reading, "heir_face", update.person or "", owner=person_id) if is_heir else None
         flags = {"hidden": person.hidden, "not_a_face": person.not_a_face}
-        yield person_id, Then(label=name or label_of(person_id), thumbnail=face or face_of(reading, person_id), **flags)
+        yield person_id, Then(label=name or label_of(person_id), thumbnail=face_of(reading, person_id), **flags)
 
 
 def face_of(reading: Reading, person_id: str) -> str | None:
-    """A URL. Someone who was merged away shows a face of their own, and never their heir's."""
+    """The URL of a face that the id had by itself. After a merge, the best face may be the other person's."""
     if (key := reading.find(person_id)) is None:
         return None
     best = "SELECT key, quality FROM faces WHERE person = :it AND pack IS NOT NULL ORDER BY quality DESC, vector"
-    if _is_all_of(reading, person_id, key):
-        faces = reading.column(f"{best} LIMIT 1", it=key)
-    elif noted := _noted_face(reading, "face", person_id, owner=person_id):
-        return noted
-    else:
-        own = f"""SELECT key FROM ({best} LIMIT :most) AS best
-                  WHERE (SELECT assigned_to FROM tracks WHERE key = best.key) = :id ORDER BY quality DESC LIMIT 1"""
-        faces = reading.column(own, it=key, id=person_id, most=FACES_SEARCHED)
-    return reading.thumbnail_url(faces[0]) if faces else None
-
-
-def _is_all_of(reading: Reading, person_id: str, key: int) -> bool:
-    return reading.column("SELECT id FROM people WHERE key = :it", it=key) == [person_id]
-
-
-def _noted_face(reading: Reading, column: str, merged_id: str, owner: str) -> str | None:
-    """One of the two that a merge noted, while it is kept and has not been given to someone else."""
-    faces = reading.column(
-        f"""SELECT key FROM faces WHERE key = (SELECT {column} FROM ids WHERE key = :id)
-            AND pack IS NOT NULL AND person + 0 = :owner""",
-        id=reading.scoped(merged_id),
-        owner=reading.find(owner),
-    )
-    return reading.thumbnail_url(faces[0]) if faces else None
+    own = f"""SELECT key FROM ({best} LIMIT :most) AS best
+              WHERE (SELECT assigned_to FROM tracks WHERE key = best.key) = :id ORDER BY quality DESC, key LIMIT 1"""
+    noted_by_a_merge = """SELECT key FROM faces WHERE pack IS NOT NULL AND person + 0 = :it AND key IN (
+        SELECT face FROM ids WHERE key = :scoped
+        UNION ALL SELECT heir_face FROM ids WHERE person = :it AND merged_into = :scoped) ORDER BY key LIMIT 1"""
+    unless_merged_away = f"""SELECT key FROM ({best} LIMIT 1) AS best
+                             WHERE (SELECT id FROM people WHERE key = :it) = :id"""
+    for query in own, noted_by_a_merge, unless_merged_away:
+        if faces := reading.column(query, it=key, id=person_id, scoped=reading.scoped(person_id), most=FACES_SEARCHED):
+            return reading.thumbnail_url(faces[0])
+    return None
 
 
 def _name(reading: Reading, life: int, person: str, update: Corrected, *, including_its_own: bool) -> str | None:
