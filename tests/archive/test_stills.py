@@ -32,10 +32,10 @@ def appearances(archive, person, cast="news", **asked):
         return airtime.appearances(reading, person, Range(), 0, 99, **asked).appearances
 
 
-def corrected(script, correction, action, person):
+def corrected(script, correction, action, person, *others):
     unset = dict.fromkeys(["on", "undoes", "restores", "refused", "reason"])
     return script._add(
-        Corrected, correction=correction, action=action, by="ann", at=0, person=person, others=[], **unset
+        Corrected, correction=correction, action=action, by="ann", at=0, person=person, others=others, **unset
     )
 
 
@@ -50,8 +50,8 @@ def test_a_new_confidence_changes_nothing_else_and_leaves_an_undo_its_tracks(arc
             return [each.id for each in correction_tracks.to_undo(reading, trail.entry(reading, correction))["tracks"]]
 
     script = Script().show("p1", 0, 2).assign("merged", "p2", 2, 4, confidence=0.5).merge("p2", "p1")
-    corrected(script, "merging", "merge", "p2").assign("moved", "p1", 4, 6, correction="moving", confidence=1)
-    corrected(script, "moving", "split", "p3").play(archive)
+    corrected(script, "merging", "merge", "p2", "p1").assign("moved", "p1", 4, 6, correction="moving", confidence=1)
+    corrected(script, "moving", "split", "p3", "p1").play(archive)
     before = tables(archive)
     script.assign("merged", "p1", 2, 4, confidence=0.95).assign("moved", "p1", 4, 6, confidence=0.99).play(archive)
     assert [each.confidence for each in appearances(archive, "p1")] == [0.99, 0.95, None]

@@ -87,7 +87,7 @@ class Provenance:
         held = self._held_with(heir)
 
         def was_theirs(history: list[Origin]) -> bool:
-            return self._passes_through(_owner(history, self._seq), merged)
+            return self._passes_through(self._first_owner(history), merged)
 
         theirs = {key for key, each in held.items() if was_theirs(self._history(each)) and self._stayed(each, heir)}
         overlapping = self._moving(label for label, history in self._origins.items() if was_theirs(history))
@@ -124,6 +124,10 @@ class Provenance:
     def _history(self, placement: Origin) -> list[Origin]:
         return [*self._origins.get(placement.appearance, ()), placement]
 
+    def _first_owner(self, history: list[Origin]) -> str:
+        """From the correction on. A new confidence raises a `seq`, but leaves the id as it was."""
+        return _owner(history, self._seq) or history[0].person
+
     def _passes_through(self, person: str | None, other: str | None) -> bool:
         """Whether the other id is this one, or the one that it was merged into, and so on."""
         while person and person != other:
@@ -152,8 +156,7 @@ class Provenance:
         """The doubtful appearances whose faces are more like those that go than like anyone's who stays."""
         staying = defaultdict(list)
         for key in held.keys() - {*going, *doubtful} if doubtful else ():
-            history = self._history(held[key])
-            staying[_owner(history, self._seq) or history[0].person].append(key)
+            staying[self._first_owner(self._history(held[key]))].append(key)
         rivals = [face for keys in staying.values() if (face := self._mean_face(keys)) is not None]
         if not rivals or (own := self._mean_face(going)) is None:
             return []
