@@ -65,7 +65,7 @@ def test_the_statement_tells_the_range_the_filters_and_what_is_not_known(archive
         "Channels: one and two.",
         "Only people whose party is Green.",
         "Advert breaks are left out: 5 min of the time watched.",
-        "No break is known on two in this range, so any adverts there are counted.",
+        "No break is known on two in the time watched, so any adverts there are counted.",
         "Photographs, posters and graphics are left out.",
         "Passers-by who are neither listed nor named, and people who were hidden, are left out.",
         "There is no schedule for two in this range, so that time is outside any programme.",
@@ -80,7 +80,7 @@ def test_the_statement_tells_the_range_the_filters_and_what_is_not_known(archive
     schedule(archive, "one", "break", [])
     corrected = report(archive, **asked)
     assert [(row.programme, row.seconds) for row in corrected.rows] == [("Talk", 3600), (None, 600)]
-    assert any("no break is known in this range" in each for each in corrected.statement)
+    assert any("no break is known in the time watched" in each for each in corrected.statement)
 
 
 @pytest.mark.parametrize("ends", [{"start": "08:35", "end": "08:36"}, {"start": "2026-03-02"}, {"end": "2026-03-01"}])

@@ -80,11 +80,11 @@ def _left_out(question: Question, watching: Watching) -> Iterator[str]:
     if query.adverts:
         yield "Advert breaks are counted."
     elif not adverts:
-        yield "Adverts were to be left out, but no break is known in this range, so any adverts are counted."
+        yield "Adverts were to be left out, but no break is known in the time watched, so any adverts are counted."
     else:
         yield f"Advert breaks are left out: {_duration(adverts)} of the time watched."
         if unknown := [each.channel for each in watching.channels if each.spans and not each.adverts]:
-            yield f"No break is known on {_listed(unknown)} in this range, so any adverts there are counted."
+            yield f"No break is known on {_listed(unknown)} in the time watched, so any adverts there are counted."
     yield f"Photographs, posters and graphics are {'counted' if query.stills else 'left out'}."
     yield "Passers-by who are neither listed nor named, and people who were hidden, are left out."
     if query.min_confidence:
