@@ -26,19 +26,18 @@ from tests.transport.sites import KafkaSite, has_logged, metric, status_of, unbr
 SHOTS = interleaved(150, captions=0.3)
 NEWS = [shot for shot in SHOTS if shot.stream == "news"]
 ARCHIVER, GATEWAY = ("--role", "archiver"), ("--role", "gateway")
+ARCHIVES_OWN = {"on_air", "on_air_since", "version", "identity"}
 
 
 def contents(archive):
-    """All that an archive answers, but for who is on air just now and what a directory adds."""
+    """All that an archive answers, but for what depends on the clock and what a directory adds."""
     found = {}
     for cast in archive.heads():
         with archive.reading(cast) as reading:
             asked = Selection(unlisted=True), Selection(start=30, end=4000)
             whole, part = (reports.report(reading, selection) for selection in asked)
             seen = [airtime.appearances(reading, each.id, Range(), 0, 5000).appearances for each in whole.people]
-        people = [
-            each.model_dump(exclude={"on_air", "on_air_since", "identity"}) for each in (*whole.people, *part.people)
-        ]
+        people = [each.model_dump(exclude=ARCHIVES_OWN) for each in (*whole.people, *part.people)]
         pictures = [archive.thumbnail(cast, unquote(each.thumbnail.partition("=")[2])) for own in seen for each in own]
         found[cast] = people, whole.streams, seen, pictures, list(archive.log(cast))
     return found

@@ -68,6 +68,7 @@ async def test_people_come_in_pages_by_screen_time(client, archive):
     rest = (await client.get(f"/v1/casts/news/people?offset={first['next_offset']}")).json()
     assert [person["id"] for person in first["people"] + rest["people"]] == ["p2", "p3", "p1"]
     assert (first["epoch"], first["seq"], first["total"], rest["next_offset"]) == ("first", 11, 3, None)
+    assert first["people"][1].pop("version")
     assert first["people"][1] == {
         "former": False,
         "id": "p3",
