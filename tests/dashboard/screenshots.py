@@ -44,9 +44,10 @@ async def of_one_cast(page, folder):
         lead = await asyncio.to_thread(name_the_leads, running.url, running.archive)
         await asyncio.sleep(15)  # So that the last channel stalls.
         routes = {"dashboard": "Evening News", "channels": "", "person": f"Evening News/people/{lead}"}
+        heights = {"dashboard": 1040, "channels": 560, "person": 1040, "review": 600}
         for step, (name, route) in enumerate((routes | {"review": "Evening News/review"}).items()):
             await running.send([feed[step - 9] for feed in feeds[:-1]])
-            await page.set_viewport_size({"width": 1440, "height": 990 if name in ("dashboard", "person") else 560})
+            await page.set_viewport_size({"width": 1440, "height": heights[name]})
             await page.goto(f"{running.url}/#/{route}")
             await draw(page, folder / f"{name}.png")
 
@@ -79,6 +80,7 @@ async def across_casts(page, folder):
         await page.set_viewport_size({"width": 1440, "height": 660})
         await page.goto(f"{running.url}/#everyone")
         await page.locator(".alert-bar .alert").first.wait_for()
+        await page.get_by_role("status").get_by_text("Live").wait_for()
         await draw(page, folder / "everyone.png")
 
 
@@ -96,8 +98,9 @@ async def of_the_player(page, folder):
     """Tears of Steel is the only footage that may be shown, and the page that shows it gives its credit."""
     with serving("watch", f"Tears of Steel={SHARED}/videos/battle.webm", "--models", SHARED / "models") as watch:
         await asyncio.to_thread(watch.stdout.readline)  # The cast is printed at the end.
-        await page.set_viewport_size({"width": 1600, "height": 900})
+        await page.set_viewport_size({"width": 1600, "height": 930})
         await page.goto(watch.url)
+        await page.get_by_role("status").get_by_text("Finished").wait_for()
         await page.locator(".card").first.click()
         await page.locator(".opener", has_text="0:36").click()
         await page.wait_for_function("() => document.querySelector('video').currentTime > 2")
