@@ -67,6 +67,11 @@ async def test_a_name_that_is_typed_while_a_colleague_names_them_needs_a_second_
         await press(dialog(page), "Save name")
         await heading(page).to_have_text("Mine")
 
+        await colleague(site, "name", "p1", name="Later")
+        await press(page, "Undo")
+        await expect(page.locator(".toast.fault")).to_contain_text("first undo the later naming of Person 1.")
+        await heading(page).to_have_text("Later")
+
 
 async def test_an_identity_that_was_linked_meanwhile_is_not_erased(page):
     async with network() as site:
@@ -143,11 +148,15 @@ async def test_a_merge_shows_both_faces_and_what_is_lost_and_the_trail_has_the_n
 async def test_a_merge_into_junk_asks_first_and_junk_is_made_a_face_again(page):
     async with network() as site:
         await three_people(site)
+        await colleague(site, "distinct", "p1", other="p2")
         await colleague(site, "not_a_face", "p2")
         await page.goto(f"{site.url}/#/news/people/p1")
         await press(page, "Merge into…")
         await pick(page, "Person 2 Not a face")
         await expect(dialog(page)).to_contain_text("will leave the list and all reports")
+        await press(page, "Merge anyway")
+        await expect(dialog(page)).to_contain_text(re.compile("One more doubt.*apart"))
+        await expect(dialog(page)).not_to_contain_text("all reports")
         await press(page, "Cancel")
         await page.goto(f"{site.url}/#/news/people/p2")
         await press(page, "This is a face")

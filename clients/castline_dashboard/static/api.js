@@ -1,6 +1,6 @@
 // The gateway's HTTP API, as far as the page uses it.
 
-import { withNamesIsolated } from "./bidi.js";
+import { forAnalysts } from "./text.js";
 
 /** @import { Cast } from "./models" */
 
@@ -16,7 +16,7 @@ export const silenceMs = () => (unanswered ? performance.now() - silentSince : 0
 export class ApiError extends Error {
   /** @param {{ code: string, message: string }} problem */
   constructor({ code, message }) {
-    super(withNamesIsolated(message.replace(/^./u, (first) => first.toUpperCase()).replace(/(?<![.?])$/, ".")));
+    super(forAnalysts(message).replace(/^./u, (first) => first.toUpperCase()).replace(/(?<![.?])$/, "."));
     this.code = code;
   }
 }

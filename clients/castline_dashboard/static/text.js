@@ -1,5 +1,7 @@
 // How names, numbers and times are worded.
 
+import { withNamesIsolated } from "./bidi.js";
+
 /** @import { Person, Stream } from "./models" */
 
 export const SURE = 0.9; // An appearance with less confidence is called doubtful.
@@ -13,6 +15,13 @@ export const isUnixTime = (seconds) => seconds >= UNIX_TIME_FROM;
 
 /** @param {Pick<Person, "id" | "name">} person */
 export const nameOf = (person) => person.name ?? person.id.replace(/^p(\d+(~\d+)?)$/, "Person $1");
+
+/**
+ * A sentence of the service, which speaks to programs too, without the ids that no page shows.
+ * @param {string} sentence
+ */
+export const forAnalysts = (sentence) =>
+  withNamesIsolated(sentence.replace(/ \(correction [^)]*\)/g, "").replace(/(?<=^| )p\d+(~\d+)?(?=$|[ ,;]|\.$)/g, (id) => nameOf({ id, name: null })));
 
 /**
  * An id such as p3~1 is of someone who was in the cast before a reset.

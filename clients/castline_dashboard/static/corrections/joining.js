@@ -16,11 +16,15 @@ import { called, figureOf, isIdentity, sideBySide } from "./figures.js";
  */
 export function joiningQuestions(verb, joining, staying) {
   const losses = [lostName(joining, staying), changeInReports(joining, staying)].filter(Boolean);
+  let hasAsked = false;
   /** @param {string} [objection] */
   const insist = (objection) => {
     const faces = sideBySide(figureOf(joining, verb === "Merge" ? "Is merged" : "Is linked"), figureOf(staying, "Stays"));
-    const content = [faces, objection && h("p", firstSentence(objection)), ...losses.map((words) => h("p.caution", words))];
-    return ask(`${verb} these two?`, content, h("button.danger", { value: "yes" }, `${verb} anyway`));
+    // An objection may follow a yes to the losses. The same question again would look as if that press was lost.
+    const [title, untold] = hasAsked ? [`One more doubt. ${verb} them all the same?`, []] : [`${verb} these two?`, losses];
+    hasAsked = true;
+    const warnings = [objection && firstSentence(objection), ...untold].map((words) => words && h("p.caution", words));
+    return ask(title, [faces, ...warnings], h("button.danger", { value: "yes" }, `${verb} anyway`));
   };
   // The gateway objects to two names that were given here, so that one question does for all.
   const willBeQuestioned = haveOtherNames(joining, staying) && [joining, staying].every((each) => isIdentity(each) || !each.shared_name);

@@ -1,9 +1,9 @@
 // A row of a Corrections page, of a cast or of the directory.
 
-import { named, withNamesIsolated } from "../bidi.js";
+import { named } from "../bidi.js";
 import { h, redraw } from "../dom.js";
 import { face } from "../faces.js";
-import { moment } from "../text.js";
+import { forAnalysts, moment } from "../text.js";
 
 /** @import { DirectoryEntry, Then, TrailEntry } from "../models" */
 
@@ -49,7 +49,7 @@ export function trailRow(describe) {
       const { deed: [verb, ...rest], notes, undo } = describe(entry);
       const [done, toDo] = /** @type {string[]} */ (verb);
       const words = [h("strong", named(entry.by)), " ", entry.refused ? `asked to ${toDo}` : done, " ", ...rest.flat()];
-      const refusal = entry.refused && h("span.refusal", entry.refused === "confirm" ? "Not done without confirming" : "Refused", `: ${withNamesIsolated(entry.reason ?? "")}.`);
+      const refusal = entry.refused && h("span.refusal", entry.refused === "confirm" ? "Not done without confirming" : "Refused", `: ${forAnalysts(entry.reason ?? "")}.`);
       return [
         h("time.muted", moment(entry.at)),
         h("div.what", h("span.deed", words), marksOf(Object.values(entry.then)), notes, refusal),
