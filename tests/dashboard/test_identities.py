@@ -84,6 +84,7 @@ async def test_people_are_unlinked_and_linked_and_the_trail_undoes_it(page):
         await page.get_by_role("link", name="Corrections").click()
         await page.locator(".trail").get_by_role("button", name="Undo").first.click()
         await expect(page.locator(".trail").get_by_text("Undone")).to_have_count(2)
+        await expect(page.locator(".trail")).not_to_contain_text("asked to link")
         await page.goto(identity)
         await expect(members).to_have_text(["news", "sport"])
 

@@ -35,8 +35,9 @@ export function directoryTrailPage() {
     async refresh() {
       /** @type {DirectoryTrail} */
       const page = await pager.load((paging) => directoryGet("corrections", paging));
-      list.show(page.corrections);
-      empty.show(!page.total && "No corrections yet", "Open an identity to name, link or unlink it.");
+      const answered = page.corrections.filter((entry) => entry.action !== "link" || entry.refused !== "confirm"); // That was only a question.
+      list.show(answered);
+      empty.show(!answered.length && "No corrections yet", "Open an identity to name, link or unlink it.");
     },
   };
 }
