@@ -73,7 +73,7 @@ class Register:
             )
 
         found = {
-            "are two people of one cast, who were on screen together or told apart": are_listed_in("apart"),
+            "were on screen together or told apart in one cast": are_listed_in("apart"),
             "were unlinked by an analyst": are_listed_in("told_apart")
             or rule_out(members, identity)
             or (is_whole and rule_out(others, home.id)),

@@ -77,8 +77,7 @@ def _words(kind: str, context: Mapping[str, Any]) -> str:
     if kind == "value_error":
         return str(context["error"])
     if kind == "json_invalid":
-        column = re.search(r"column (\d+)$", str(context["error"]))
-        return f"it is not JSON{f', from column {column[1]}' if column else ''}; correct it there"
+        return _why_no_json(str(context["error"]))
     if context.get("pattern", "").startswith(r"^[^\x00"):
         return "it holds a control character, such as a line break; remove the control characters"
     if kind == "string_too_short" and context["min_length"] == 1:
@@ -86,6 +85,13 @@ def _words(kind: str, context: Mapping[str, Any]) -> str:
     if MAX_SECONDS in (context.get("le"), -context.get("ge", 0)):
         return "it is out of range; give times in seconds, not milliseconds"
     return _WORDS.get(kind, _OTHERWISE).format_map({name: _shown(value) for name, value in context.items()})
+
+
+def _why_no_json(complaint: str) -> str:
+    if complaint.startswith("recursion limit"):
+        return "it is nested past the recursion limit of 200 levels; leave out what lies so deep"
+    column = re.search(r"column (\d+)$", complaint)
+    return f"it is not JSON{f', from column {column[1]}' if column else ''}; correct it there"
 
 
 def _shown(value: object) -> str:
