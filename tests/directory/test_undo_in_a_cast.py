@@ -51,3 +51,19 @@ def test_the_name_and_watch_of_a_split_off_person_reach_nobody_once_the_split_is
     assert shown(site) != before
     news.undo(split.id)
     assert shown(site) == before
+
+
+@pytest.mark.parametrize(
+    ("action", "field", "said", "overruled"), [("name", "name", "Ada", "Adah"), ("watch", "watched", True, False)]
+)
+def test_an_undo_on_the_identity_does_not_revive_what_a_cast_took_back(folder_site, action, field, said, overruled):
+    site, news = folder_site, folder_site.cast("news")
+    two_on_both_channels(site)
+    before = shown(site)
+    first = getattr(news, action)("p1", **{field: said})
+    site.settle()
+    second = getattr(site.directory, action)(site.identity_of("news", "p1"), **{field: overruled})
+    news.undo(first.id)
+    site.settle()
+    site.directory.undo(second.id)
+    assert shown(site) == before

@@ -12,6 +12,7 @@ from castline.directory.state import Shelf
 
 _SAID = "own_name", "own_watch", "name", "watched_since", "identity", "successor"
 """The fields that hold what an analyst has said, besides the attributes."""
+_FROM_THE_CAST = {"name": "cast_name", "watched_since": "cast_watched", "role": "cast_role"}
 _ALL = "*"
 
 _Aspect = tuple[str, str]
@@ -110,6 +111,8 @@ def undo(register: Register, steps: Sequence[Step]) -> None:
 
 def _undo_for_member(register: Register, step: Step) -> None:
     member = register.members[step.key]
+    if step.field in _FROM_THE_CAST and step.before and not getattr(member, _FROM_THE_CAST[step.field]):
+        return  # The cast has taken it back meanwhile.
     if step.field != "identity":
         register.change(member.key, **{step.field: _before(step, getattr(member, step.field))})
     elif step.before is None:
