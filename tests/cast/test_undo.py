@@ -2,7 +2,8 @@
 
 import pytest
 
-from castline.archive.queries import trail
+from castline.archive.queries import airtime, trail
+from castline.messages.api import Range
 from tests.cast.analyst import Analyst
 from tests.cast.studio import tuning
 
@@ -189,6 +190,23 @@ def test_a_move_waits_for_the_undo_of_a_later_move_of_the_same_appearances(studi
     assert f"(correction {second.correction})" in studio.undo(first).reason
     assert [studio.undo(each).refused for each in (second, first)] == [None, None]
     assert studio.knows("ada", "eve", "cy")
+
+
+@pytest.mark.parametrize("horizon", [50_000, 4])
+@pytest.mark.parametrize("action", ["merge", "split", "not_this_person"])
+def test_appearances_come_back_as_doubtful_as_they_were(studio, action, horizon):
+    def confidences():
+        with studio.archive.reading("cast") as reading:
+            return {each.id: each.confidence for each in airtime.appearances(reading, ada, Range(), 0, 99).appearances}
+
+    studio.restart(tuning=tuning(memory__horizon=horizon, windows__appearances=12))
+    studio.talk(*OTHERS, turns=8)
+    ada, eve = studio.person("ada"), studio.person("eve")
+    before, some = confidences(), {"appearances": studio.tracks_of("ada")[:2]}
+    fields = {"merge": {"into": eve}, "split": some, "not_this_person": some | {"to": eve}}[action]
+    studio.undo(studio.correct(action, person=ada, **fields))
+    assert confidences() == before
+    assert max(before.values()) < 1
 
 
 # Junk, and double clicks

@@ -56,6 +56,7 @@ class Carried(Span):
     appearance: Name
     quality: Quality | None = None
     still: bool | None = None
+    confidence: float | None = Field(default=None, ge=0, le=1, description="The one that an undo gives back to it.")
     embedding: Embedding | None = Field(default=None, repr=False, description="One for each appearance is enough.")
 
     def sample(self) -> Sample:
@@ -76,6 +77,7 @@ class Origin(Model):
     appearance: Name
     person: Name = Field(description="The id that it was assigned to.")
     seq: int = Field(ge=0, lt=2**63, description="When it was assigned to that id.")
+    confidence: float | None = Field(default=None, ge=0, le=1)
 
 
 class Kept(Span):

@@ -1,7 +1,7 @@
 """Finds the tracks and faces that a correction has to bring to the engine, which has let go of them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,12 +39,12 @@ def to_undo(reading: Reading, done: TrailEntry) -> dict[str, Any]:
     """The same for the appearances that an undo takes back."""
     if done.action != "merge" and not (done.action in MOVES and done.others):
         return {}
-    keys, overlapping = Provenance(reading, done.seq).claim()
+    keys, overlapping = (provenance := Provenance(reading, done.seq)).claim()
     if len(keys) > MAX_CARRIED_TRACKS:
         raise InvalidError(TOO_MANY)
     going = reading.appearances("key IN :keys ORDER BY stop DESC, key", keys=keys) if keys else []
     heir = reading.find(done.person) if done.action == "merge" else None
-    return _carried(reading, going, also=heir) | {"overlapping": overlapping}
+    return _carried(reading, going, heir, provenance.confidence_before) | {"overlapping": overlapping}
 
 
 def traces(reading: Reading, person: str) -> tuple[list[str], dict[int, Kept | None]]:
@@ -56,7 +56,12 @@ def traces(reading: Reading, person: str) -> tuple[list[str], dict[int, Kept | N
     return list(map(unscoped, tracks)), naming(reading, person, reading.life)[0]
 
 
-def _carried(reading: Reading, appearances: list[Appearance], also: int | None = None) -> dict[str, Any]:
+def _carried(
+    reading: Reading,
+    appearances: list[Appearance],
+    also: int | None = None,
+    confidence_of: Callable[[Appearance], float | None] = lambda _: None,
+) -> dict[str, Any]:
     tracks: list[Carried] = []
     faces = 0
     owners = reading.people(dict.fromkeys([each.person for each in appearances] + ([also] if also else [])))
@@ -69,7 +74,7 @@ def _carried(reading: Reading, appearances: list[Appearance], also: int | None =
             key=each.key,
         )
         fields: dict[str, Any] = {"person": owners[each.person].id, "appearance": unscoped(each.label)}
-        fields["stream"] = reading.all_streams[each.stream].name
+        fields |= {"stream": reading.all_streams[each.stream].name, "confidence": confidence_of(each)}
         for number, (track, start, stop, quality, still, vector) in enumerate(pieces):
             embedding = _numbers(vector) if vector and not number and faces < MAX_APPEARANCES else None
             faces += bool(embedding)

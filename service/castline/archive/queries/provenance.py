@@ -13,6 +13,7 @@ import numpy as np
 from castline.archive.database import unscoped
 from castline.archive.faces import UNKNOWN_QUALITY
 from castline.archive.queries.reading import Reading
+from castline.archive.rows import Appearance
 from castline.likeness.evidence import ASSUMED_QUALITY, QUALITY, WEIGHT, Array, of_faces
 from castline.messages import Corrected, Origin
 from castline.messages.corrections import KEPT_CORRECTIONS, MAX_SAMPLES
@@ -36,12 +37,15 @@ class Claim(NamedTuple):
 def placements(reading: Reading, condition: str, **values: object) -> dict[int, Origin]:
     """To which id each of some appearances was assigned and when, by its key."""
     rows = reading.rows(
-        f"""SELECT appearances.key, label, assigned_to, min(seq) AS first FROM appearances
+        f"""SELECT appearances.key, label, assigned_to, min(seq) AS first, appearances.confidence FROM appearances
             JOIN tracks ON appearance = appearances.key WHERE {condition}
-            GROUP BY appearances.key, label, assigned_to ORDER BY first DESC""",
+            GROUP BY appearances.key, label, assigned_to, appearances.confidence ORDER BY first DESC""",
         **values,
     )
-    return {key: Origin(appearance=unscoped(label), person=person, seq=seq) for key, label, person, seq in rows}
+    return {
+        key: Origin(appearance=unscoped(label), person=person, seq=seq, confidence=confidence)
+        for key, label, person, seq, confidence in rows
+    }
 
 
 def best_faces(reading: Reading, appearances: Collection[int]) -> Iterator[tuple[int, Array]]:
@@ -77,7 +81,12 @@ class Provenance:
         for each in self._done, *later:
             for origin in each.origins:
                 self._origins[origin.appearance].append(origin)
+        self._confidences = {origin.appearance: origin.confidence for origin in self._done.origins}
         self._merged_into: dict[str, str | None] = {}
+
+    def confidence_before(self, appearance: Appearance) -> float | None:
+        """The one that it had before the correction, or has got since."""
+        return self._confidences.get(unscoped(appearance.label), appearance.confidence)
 
     def claim(self) -> Claim:
         return self._of_merge() if self._done.action == "merge" else self._of_move()

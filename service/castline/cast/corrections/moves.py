@@ -26,16 +26,19 @@ class Bundle(NamedTuple):
 
     tracks: list[TrackRecord]
     face: Array | None
+    confidence: float | None
+    """The one that it has once it is moved."""
 
 
 def bundles_of(cast: Cast, carried: Iterable[Carried]) -> dict[int, list[Bundle]]:
     """The appearances of these tracks, by the person who has them now."""
     groups: defaultdict[tuple[int, str], dict[str, TrackRecord]] = defaultdict(dict)
-    faces = defaultdict(list)
+    faces, confidences = defaultdict(list), {}
     for track in carried:
         record = cast.tracks.get(track.id) or _record_of(track)
         key = cast.person_of(record), record.label
         groups[key][record.id] = record
+        confidences[key] = CERTAIN if track.confidence is None else track.confidence
         if track.embedding:
             faces[key].append(track.sample())
     found = defaultdict(list)
@@ -43,7 +46,7 @@ def bundles_of(cast: Cast, carried: Iterable[Carried]) -> dict[int, list[Bundle]
         person, label = key
         tracks |= {piece.id: piece for piece in cast.pieces(label) if cast.person_of(piece) == person}
         face = evidence.as_one_face(evidence.of_tracks(faces[key]).sum(axis=0), 1.0) if faces[key] else None
-        found[person].append(Bundle(list(tracks.values()), face))
+        found[person].append(Bundle(list(tracks.values()), face, confidences[key]))
     return {person: each for person, each in found.items() if person != NOBODY}
 
 
@@ -92,8 +95,9 @@ class Mover:
                     writer.outbox.override("cannot_link", link.tracks, "analyst")
                 else:
                     writer.links.add(target, end, [link])
-            for track in tracks:
-                writer.move_retired(track, target, CERTAIN)
+            for bundle in group:
+                for track in bundle.tracks:
+                    writer.move_retired(track, target, bundle.confidence)
             self._recount(source, target, group)
         return targets
 
@@ -128,13 +132,15 @@ class Mover:
             writer.portraits.withdraw(person, portrayal)
         writer.change_person(person, seconds=self._seconds(bundles))
         writer.merge([person, into], into)
+        for bundle in bundles:
+            writer.revise_retired(bundle.tracks[0], bundle.confidence)
 
     def still_open(self, person: int, but: list[Bundle]) -> list[Bundle]:
         """The person's appearances that no correction has settled, even in part."""
         cast, taken = self._cast, {track.id for bundle in but for track in bundle.tracks}
         pieces = ((cast.pieces(cast.tracks[each.tracks[0]].label), each) for each in cast.members(person))
         return [
-            Bundle(tracks, each.evidence)
+            Bundle(tracks, each.evidence, each.confidence)
             for tracks, each in pieces
             if all(track.appearance == each.id and track.id not in taken for track in tracks)
         ]

@@ -191,6 +191,14 @@ class Writer:
         else:
             self.outbox.may_move(replace(track, person=person, confidence=confidence), track.person)
 
+    def revise_retired(self, track: TrackRecord, confidence: float | None) -> None:
+        """Give its appearance another confidence."""
+        if track.confidence == confidence:
+            return
+        if track.id in self._cast.tracks:
+            self._state.tracks.change(track.id, confidence=confidence)
+        self.outbox.announce(replace(track, confidence=confidence))
+
     # People
 
     def found(self) -> int:
