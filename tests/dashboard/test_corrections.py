@@ -279,3 +279,45 @@ async def test_an_added_photo_of_another_face_is_questioned(page):
         await press(page, "Add anyway")
         await expect(page.locator(".faults li")).to_have_count(1)
         await expect(page.locator(".photos li")).to_have_count(3)
+
+
+async def test_what_would_change_other_channels_is_asked_first(page):
+    async def ada():
+        return await site.get(f"identities/{(await site.get('casts/sport/people/p1'))['identity']}")
+
+    note = page.locator(".identity-note")
+    async with network() as site:
+        await two_channels(site)
+        await colleague(site, "name", "p1", name="Ada")
+        await colleague(site, "watch", "p1")
+        await page.goto(f"{site.url}/#/news/people/p1")
+        await expect(note).to_contain_text("Watched on every channel.")
+        await press(page, "Hide")
+        await expect(dialog(page)).to_contain_text("The name and the watch that they were given here will no longer")
+        await press(page, "Cancel")
+        await site.post("corrections", action="watch", identity=(await ada())["id"], watched=False)
+        await expect(note).to_contain_text("they raise no alerts")
+
+        await page.goto(f"{site.url}/#/sport/people/p1")
+        await expect(note).to_contain_text("The name is shared")
+        await page.get_by_label("Name", exact=True).fill("Adah")
+        await page.keyboard.press("Enter")
+        await press(dialog(page), "Rename everywhere")
+        await heading(page).to_have_text("Adah")
+        assert [each["person"]["name"] for each in (await ada())["people"]] == ["Adah", "Adah"]
+        assert await actions_in(site) == ["name", "watch"]
+        await press(page, "Erase…")
+        await expect(dialog(page)).to_be_visible()
+        await page.go_back()
+        await expect(dialog(page)).to_have_count(0)
+
+
+async def test_a_link_says_which_attribute_is_lost(page):
+    async with network() as site:
+        ada, bo = await site.enrol("Ada", "ada"), await site.enrol("Bo", "bo")
+        for identity, party in (ada, "Red"), (bo, "Blue"):
+            await site.post("corrections", action="attributes", identity=identity, attributes={"party": party})
+        await page.goto(f"{site.url}/#everyone/{ada}")
+        await press(page, "Link someone…")
+        await pick(page, "Bo")
+        await expect(dialog(page)).to_contain_text("The party Blue is lost, and Red stays.")

@@ -13,6 +13,9 @@ addEventListener("keydown", (event) => {
   }
 });
 
+// Back and Forward leave the page that a question was about. A new address has no state yet, and may only follow a merge.
+addEventListener("popstate", ({ state }) => state && document.querySelectorAll("dialog:modal").forEach((dialog) => dialog.close("")));
+
 /** @type {(text: unknown, options?: { kind?: string, action?: HTMLElement }) => void} */
 export function toast(text, { kind = "", action } = {}) {
   const toasts = document.getElementById("toasts");

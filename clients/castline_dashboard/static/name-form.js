@@ -1,16 +1,29 @@
-// The field in which a person or an identity is named.
+// Naming a person or an identity, and the field for it.
 
 import { isolated, named } from "./bidi.js";
+import { labelOf } from "./directory/views.js";
 import { h } from "./dom.js";
+import { nameOf } from "./text.js";
+
+/** @import { Identity, Person } from "./models" */
 
 /**
  * @param {string} label What they are called so far.
  * @param {string | null} name
  */
-export const namingWords = (label, name) => ({
+const namingWords = (label, name) => ({
   question: name ? `Give ${isolated(label)} the name ${isolated(name)}?` : `Remove the name of ${isolated(label)}?`,
   verb: name ? "Save name" : "Remove name",
   done: () => (name ? ["Named ", named(name), "."] : "Name removed."),
+});
+
+/** @type {(name: string | null) => (person: Person) => import("./corrections/cast.js").Action} */
+export const namingPerson = (name) => (person) => ({ correction: { action: "name", person: person.id, name }, ...namingWords(nameOf(person), name) });
+
+/** @type {(name: string | null) => (identity: Identity) => import("./corrections/directory.js").Action} */
+export const namingIdentity = (name) => (identity) => ({
+  correction: { action: "name", identity: identity.id, name },
+  ...namingWords(labelOf(identity), name),
 });
 
 /**

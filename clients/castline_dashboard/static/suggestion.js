@@ -4,7 +4,8 @@ import { isolated, named } from "./bidi.js";
 import { correct } from "./corrections/cast.js";
 import { button, h, redraw, setText } from "./dom.js";
 import { face } from "./faces.js";
-import { naming, who } from "./person/actions.js";
+import { namingPerson } from "./name-form.js";
+import { who } from "./person/actions.js";
 import { counted, moment, percent } from "./text.js";
 
 /** @import { Action } from "./corrections/cast.js" */
@@ -28,7 +29,7 @@ export function suggestedName(cast, onAnswer) {
   let shown;
   /** @param {typeof rejecting} plan */
   const answer = (plan) => correct(cast, [shown.person], plan(shown.name)).then(onAnswer);
-  const actions = h("span.actions.write", button("Reject", () => answer(rejecting)), button("Accept", () => answer(naming), ".primary"));
+  const actions = h("span.actions.write", button("Reject", () => answer(rejecting)), button("Accept", () => answer(namingPerson), ".primary"));
   /** @param {Suggestion} suggestion */
   const fill = (suggestion) => {
     const { person, source, confidence, mentions, captions } = (shown = suggestion);

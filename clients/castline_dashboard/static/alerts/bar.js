@@ -62,6 +62,7 @@ function alertBar(bar) {
     if (!fresh.length) return;
     for (const { id } of fresh) rung.add(id);
     setText(spoken, fresh.map((alert) => `${isolated(labelOf({ id: alert.identity, name: alert.name }))} came on ${channelName(alert)}.`).join(" "));
+    if (!cards.matches(":hover, :focus-within")) cards.scrollTo(0, 0);
     chime();
   }
 

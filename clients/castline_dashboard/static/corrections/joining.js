@@ -15,7 +15,7 @@ import { called, figureOf, isIdentity, sideBySide } from "./figures.js";
  * @param {Someone} staying
  */
 export function joiningQuestions(verb, joining, staying) {
-  const losses = [lostName(joining, staying), changeInReports(joining, staying)].filter(Boolean);
+  const losses = [lostName(joining, staying), ...lostAttributes(joining, staying), changeInReports(joining, staying)].filter(Boolean);
   let hasAsked = false;
   /** @param {string} [objection] */
   const insist = (objection) => {
@@ -50,6 +50,16 @@ function lostName(joining, staying) {
   const isOutweighed = !isIdentity(joining) && !isIdentity(staying) && staying.shared_name && !joining.shared_name;
   const [lost, kept] = (isOutweighed ? [staying, joining] : [joining, staying]).map((each) => named(called(each)));
   return ["The name ", lost, " is lost. Both will be called ", kept, "."];
+}
+
+/**
+ * @param {Someone} joining
+ * @param {Someone} staying
+ */
+function lostAttributes(joining, staying) {
+  if (!isIdentity(joining) || !isIdentity(staying)) return [];
+  const differing = Object.entries(joining.attributes).filter(([key, value]) => Object.hasOwn(staying.attributes, key) && staying.attributes[key] !== value);
+  return differing.map(([key, value]) => ["The ", named(key), " ", named(value), " is lost, and ", named(staying.attributes[key]), " stays."]);
 }
 
 /** @param {Someone} someone */

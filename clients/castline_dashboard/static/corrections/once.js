@@ -19,10 +19,11 @@ function swallow(event) {
 addEventListener(
   "click",
   (event) => {
-    if (!event.detail) return; // It came from the keyboard.
-    const isNear = Math.hypot(event.x - lastClick.x, event.y - lastClick.y) <= SAME_SPOT_PIXELS; // Not every browser counts taps.
+    if (!event.isTrusted || !(event.target instanceof Element)) return;
+    const { x, y } = event.detail ? event : event.target.getBoundingClientRect(); // A key press has no place of its own.
+    const isNear = Math.hypot(x - lastClick.x, y - lastClick.y) <= SAME_SPOT_PIXELS; // Not every browser counts taps.
     if (event.detail > 1 || (isNear && event.timeStamp - lastClick.timeStamp < DOUBLE_CLICK_MS)) swallow(event);
-    lastClick = event;
+    lastClick = { timeStamp: event.timeStamp, x, y };
   },
   { capture: true },
 );

@@ -23,7 +23,7 @@ export function identityNote(cast) {
     const facts = [
       person.shared_name && "The name is shared from their identity.",
       others > 0 && `Also on ${counted(others, "other channel")}.`,
-      identity.watched && "Watched on every channel.",
+      identity.watched ? "Watched on every channel." : person.watched && "Their identity is not watched, so they raise no alerts.",
     ].filter(Boolean);
     redraw(element, [identity.id, facts], () => [facts.join(" "), " ", h("a", { href: identityLink(identity.id) }, "Open their identity")]);
     return identity.watched;

@@ -13,7 +13,7 @@ import { attributeList, editAttributes } from "../identity/attributes.js";
 import { linkSomeone } from "../identity/link-dialog.js";
 import { doubtsPart, membersPart } from "../identity/links.js";
 import { photosPart } from "../identity/photos.js";
-import { nameForm, namingWords } from "../name-form.js";
+import { nameForm, namingIdentity } from "../name-form.js";
 import { identityLink, siteLink } from "../routes.js";
 import { counted, duration } from "../text.js";
 import { setPlaceInTitle } from "../title.js";
@@ -25,7 +25,7 @@ import { setPlaceInTitle } from "../title.js";
 export function identityPage(id) {
   const [portrait, title, state, facts] = [face(), named("", "h1"), h("span.tally"), h("p.muted")];
   const [attributes, actions] = [h("dl.attributes"), h("div.actions.write.all-casts")];
-  const name = nameForm((/** @type {Identity} */ seen, given) => correctDirectory([seen], naming(given)));
+  const name = nameForm((/** @type {Identity} */ seen, given) => correctDirectory([seen], namingIdentity(given)));
   name.classList.add("all-casts");
   const [airtime, members, doubts, photos] = [airtimePart(id), membersPart(), doubtsPart(id), photosPart()];
   const about = h("div.about", h("div.title", title, state), facts, attributes, name, actions);
@@ -58,9 +58,6 @@ function totalsOf(identity) {
   const channels = counted(castsOf(identity).length, "channel");
   return [`${duration(identity.screen_time)} on screen`, `${counted(identity.appearances, "appearance")} on ${channels}`];
 }
-
-/** @type {(name: string | null) => (identity: Identity) => Action} */
-const naming = (name) => (identity) => ({ correction: { action: "name", identity: identity.id, name }, ...namingWords(labelOf(identity), name) });
 
 /** @param {Identity} identity */
 function actionsFor(identity) {

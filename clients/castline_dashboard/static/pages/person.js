@@ -4,14 +4,14 @@
 import { carried, keepInAddress } from "../address.js";
 import { castApi } from "../api.js";
 import { named } from "../bidi.js";
-import { correct } from "../corrections/cast.js";
 import { h, redraw, section, setText } from "../dom.js";
 import { chip, face, presenceOf } from "../faces.js";
 import { identityNote } from "../identity/note.js";
 import { nameForm } from "../name-form.js";
 import { offerOptions } from "../options.js";
-import { actionsFor, naming } from "../person/actions.js";
+import { actionsFor } from "../person/actions.js";
 import { appearancesPart } from "../person/appearances.js";
+import { saveName } from "../person/elsewhere.js";
 import { showTime } from "../player/player.js";
 import { playableStrip } from "../player/playhead.js";
 import { personReel } from "../player/reel.js";
@@ -30,7 +30,7 @@ export function personPage(cast, id) {
   const airtime = playableStrip({ cast }, (time, slack) => showTime(personReel(cast, id, { stream: stream.value || null }), time, slack));
   const [from, to, company] = [h("span"), h("span"), h("div.chips.wrap")];
   const legend = h("span.legend", h("span.key.in-person", "In person"), h("span.key.still", "As a still"));
-  const name = nameForm((seen, given) => correct(cast, [seen], naming(given)));
+  const name = nameForm((seen, given) => saveName(cast, seen, given));
   const [identity, hint] = [identityNote(cast), suggestedName(cast, () => (slowParts.at = -Infinity))];
   const picker = new RangePicker(wakeUp);
   const stream = h("select", { "aria-label": "Stream", hidden: true, onchange: wakeUp });
@@ -72,7 +72,7 @@ export function personPage(cast, id) {
       const [timeline, isWatchedEverywhere] = await Promise.all([api.get("timeline", { ...range, person: id, end }), ...parts]);
       portrait.show(person.thumbnail);
       title.show(nameOf(person));
-      setText(state, presenceOf(person) || (person.watched ? "Watched" : ""));
+      setText(state, presenceOf(person) || (person.watched && (isWatchedEverywhere || !person.identity) ? "Watched" : ""));
       state.classList.toggle("off", !isOnAirInPerson(person) || person.hidden || person.not_a_face);
       const totals = [...timesOf(person).map((words) => words.join(" ")), counted(person.appearances, "appearance")];
       setText(facts, [...totals, lastSeen(person)].join(" · "));

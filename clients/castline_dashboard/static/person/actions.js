@@ -5,19 +5,16 @@ import { correct } from "../corrections/cast.js";
 import { joiningQuestions } from "../corrections/joining.js";
 import { button } from "../dom.js";
 import { erasePerson } from "../erase.js";
-import { namingWords } from "../name-form.js";
 import { choosePerson } from "../picker.js";
 import { link } from "../routes.js";
 import { nameOf } from "../text.js";
+import { confirmWithdrawal } from "./elsewhere.js";
 
 /** @import { Action } from "../corrections/cast.js" */
 /** @import { Person } from "../models" */
 
 /** @param {Person} person */
 export const who = (person) => isolated(nameOf(person));
-
-/** @type {(name: string | null) => (person: Person) => Action} */
-export const naming = (name) => (person) => ({ correction: { action: "name", person: person.id, name }, ...namingWords(nameOf(person), name) });
 
 /** @type {(person: Person, into: Person) => Action} */
 export const merging = (person, into) => ({
@@ -43,7 +40,13 @@ function toggle(cast, person, mark) {
   const { action, set, lift } = MARKS[mark];
   const [verb, done] = person[mark] ? lift : set;
   /** @param {Person} now */
-  const plan = (now) => ({ correction: { action, person: now.id, [mark]: !person[mark] }, question: `Apply “${verb}” to ${who(now)}?`, verb, done });
+  const plan = (now) => ({
+    correction: { action, person: now.id, [mark]: !person[mark] },
+    question: `Apply “${verb}” to ${who(now)}?`,
+    verb,
+    done,
+    confirm: mark === "watched" || person[mark] ? undefined : () => confirmWithdrawal(cast, now, verb),
+  });
   return button(verb, () => correct(cast, [person], plan));
 }
 
