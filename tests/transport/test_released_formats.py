@@ -16,6 +16,7 @@ from castline.archive.queries.airtime import sightings
 from castline.archive.queries.alerts import described
 from castline.archive.queries.identities import described as described_identities
 from castline.archive.queries.reports import report
+from castline.archive.queries.suggestions import suggestions
 from castline.gateway.requests import UndoRequest, corrections_for
 from castline.messages import Undo
 from castline.messages.api import Selection
@@ -149,20 +150,42 @@ def test_a_folder_and_an_archive_of_format_4_open_whole_and_go_on(tmp_path):
     assert list(stored_updates(tmp_path))[: len(before)] == before
 
 
-def test_the_corrections_of_format_4_can_be_undone_exactly(tmp_path):
+@pytest.mark.parametrize(("sample", "kept"), [("folder-4-corrected", 3), ("folder-5", 4)])
+def test_stored_corrections_can_be_undone_exactly(tmp_path, sample, kept):
     """Bo was named, merged into p1, and aired twice more. Then two appearances of p2 were split off and named."""
-    unpack("folder-4-corrected", tmp_path)
+    unpack(sample, tmp_path)
     with one_process(tmp_path, Settings(), keeping=FOR_EVER) as (transport, archive):
 
         def people():
             return {each.id: (each.name, each.appearances) for each in archive.people("cast").people}
 
-        assert people() == {"p1": ("Bo", 12), "p2": (None, 3), "p4": ("Twin", 2)}
+        assert people() == {"p1": ("Bo", 12), "p2": (None, kept), "p4": ("Twin", 2)}
         with archive.reading("cast") as reading:
             then = trail.entry(reading, "merge").then
         assert {person: each.label for person, each in then.items()} == {"p3": "Bo", "p1": "Person 1"}
         for correction in "merge", "split":
+            take_back(correction, transport, archive)
+        assert people() == {"p1": (None, 6), "p2": (None, kept + 2), "p5": ("Bo", 6)}
+
+
+def test_format_5_keeps_printed_names_rejections_breaks_and_the_schedule(tmp_path):
+    """A name was printed under p2 during an advert break, and rejected."""
+    unpack("folder-5", tmp_path)
+    with one_process(tmp_path, Settings(), keeping=FOR_EVER) as (transport, archive):
+
+        def suggested():
             with archive.reading("cast") as reading:
-                undo = corrections_for(reading, UndoRequest(action="undo", correction=correction), "ann")
-            assert transport.accept(undo) == [None]
-        assert people() == {"p1": (None, 6), "p2": (None, 5), "p5": ("Bo", 6)}
+                return [(each.person.id, each.name) for each in suggestions(reading)]
+
+        with archive.network() as network:
+            assert schedule.titles(network) == ["News"]
+            assert schedule.breaks(network, "one", 0, 10**7) == [(101_000, 102_000)]
+        assert suggested() == []
+        take_back("rejection", transport, archive)
+        assert suggested() == [("p2", "Cy Wrong")]
+
+
+def take_back(correction, transport, archive):
+    with archive.reading("cast") as reading:
+        undo = corrections_for(reading, UndoRequest(action="undo", correction=correction), "ann")
+    assert transport.accept(undo) == [None]
