@@ -2,7 +2,7 @@
 
 import { request, withQuery } from "../api.js";
 
-/** @import { Cast, Identity } from "../models" */
+/** @import { Cast, Identity, Person } from "../models" */
 
 const CASTS_FRESH_MS = 5000;
 
@@ -28,6 +28,9 @@ export const identityRoute = (...parts) => ["identities", ...parts.map(encodeURI
  * @returns {Promise<Identity>}
  */
 export const getIdentity = (id) => directoryGet(identityRoute(id));
+
+/** @type {(person: Person) => Promise<Identity | null>} */
+export const identityOf = async (person) => (person.identity ? getIdentity(person.identity).catch(orNull) : null);
 
 /**
  * For `catch`: what is gone becomes null.

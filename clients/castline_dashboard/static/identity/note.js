@@ -1,6 +1,6 @@
 // The line on a cast's person that leads to their identity.
 
-import { getIdentity, orNull } from "../directory/api.js";
+import { identityOf } from "../directory/api.js";
 import { castsOf } from "../directory/views.js";
 import { h, redraw } from "../dom.js";
 import { identityLink } from "../routes.js";
@@ -16,7 +16,7 @@ export function identityNote(cast) {
    * @param {Person} person
    */
   async function refresh(person) {
-    const identity = person.identity ? await getIdentity(person.identity).catch(orNull) : null;
+    const identity = await identityOf(person);
     element.hidden = !identity;
     if (!identity) return false;
     const others = castsOf(identity).filter((name) => name !== cast).length;

@@ -8,7 +8,7 @@ import { downloadLink, rangeInName } from "../download.js";
 import { card } from "../faces.js";
 import { LiveList } from "../list.js";
 import { onAirRow } from "../on-air.js";
-import { offerOptions } from "../options.js";
+import { offerStreams } from "../options.js";
 import { RangePicker } from "../range/picker.js";
 import { reportLink } from "../reports/address.js";
 import { moment } from "../text.js";
@@ -90,9 +90,7 @@ export function peoplePage(name) {
     /** @param {Cast} cast */
     async refresh(cast) {
       followAddress();
-      offerOptions(stream, "All streams", cast.streams.map((each) => each.name));
-      stream.hidden = cast.streams.length < 2;
-      const streams = cast.streams.filter((each) => [each.name, ""].includes(stream.value));
+      const streams = offerStreams(stream, cast.streams);
       summary.fill(cast, streams);
       picker.follow(Math.max(0, ...streams.map((each) => each.position)));
       captions.hidden = cast.streams.length > 1 && !stream.value;

@@ -8,7 +8,7 @@ import { h, redraw, section, setText } from "../dom.js";
 import { chip, face, presenceOf } from "../faces.js";
 import { identityNote } from "../identity/note.js";
 import { nameForm } from "../name-form.js";
-import { offerOptions } from "../options.js";
+import { offerStreams } from "../options.js";
 import { actionsFor } from "../person/actions.js";
 import { appearancesPart } from "../person/appearances.js";
 import { saveName } from "../person/elsewhere.js";
@@ -62,9 +62,8 @@ export function personPage(cast, id) {
       const person = await api.get(route);
       if (person.id !== id) return location.replace(carried(personLink(cast, person.id)));
       followAddress();
-      offerOptions(stream, "All streams", streams.map((each) => each.name));
-      stream.hidden = streams.length < 2;
-      picker.follow(Math.max(0, ...streams.filter((each) => [each.name, ""].includes(stream.value)).map((each) => each.position)));
+      const chosen = offerStreams(stream, streams);
+      picker.follow(Math.max(0, ...chosen.map((each) => each.position)));
       const range = { ...picker.range, stream: stream.value || null };
       // The latest hours would have nothing of a former person.
       const end = range.end ?? (person.former && range.start === null ? person.last_seen : null);

@@ -5,15 +5,12 @@ import { named } from "../bidi.js";
 import { correct } from "../corrections/cast.js";
 import { correctDirectory } from "../corrections/directory.js";
 import { ask } from "../dialogs.js";
-import { getIdentity, orNull } from "../directory/api.js";
+import { identityOf } from "../directory/api.js";
 import { h } from "../dom.js";
 import { isSameName } from "../gallery/questions.js";
 import { namingIdentity, namingPerson } from "../name-form.js";
 
 /** @import { Identity, Person } from "../models" */
-
-/** @type {(person: Person) => Promise<Identity | null>} */
-const identityOf = async (person) => (person.identity ? getIdentity(person.identity).catch(orNull) : null);
 
 /** @type {(identity: Identity, cast: string, person: Person) => Person[]} */
 const othersOf = (identity, cast, { id }) => identity.people.filter((each) => each.cast !== cast || each.person.id !== id).map((each) => each.person);

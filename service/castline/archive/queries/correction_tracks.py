@@ -39,7 +39,8 @@ def to_undo(reading: Reading, done: TrailEntry) -> dict[str, Any]:
     """The same for the appearances that an undo takes back."""
     if done.action != "merge" and not (done.action in MOVES and done.others):
         return {}
-    keys, overlapping = (provenance := Provenance(reading, done.seq)).claim()
+    provenance = Provenance(reading, done.seq)
+    keys, overlapping = provenance.claim()
     if len(keys) > MAX_CARRIED_TRACKS:
         raise InvalidError(TOO_MANY)
     going = reading.appearances("key IN :keys ORDER BY stop DESC, key", keys=keys) if keys else []

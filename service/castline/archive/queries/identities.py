@@ -171,9 +171,11 @@ def _changes_in_casts(network: Network, ids: Sequence[str]) -> tuple[_Changes, _
            ORDER BY members.key || ''""",
         ids=list(ids),
     ):
-        if cast in network.casts and person and (changed or "~" in person):
+        if cast not in network.casts:
+            continue
+        if person and (changed or "~" in person):
             corrected[key].append((member, person, changed))
-        if cast in network.casts and (absorbed or not person):
+        if absorbed or not person:
             merged[key].append((member, absorbed))
     return corrected, merged
 
