@@ -300,12 +300,18 @@ async def test_what_would_change_other_channels_is_asked_first(page):
 
         await page.goto(f"{site.url}/#/sport/people/p1")
         await expect(note).to_contain_text("The name is shared")
+        await page.route("**/v1/identities/*", lambda route: route.abort())
+        await page.get_by_label("Name", exact=True).fill("Ad")
+        await page.keyboard.press("Enter")
+        await expect(page.locator(".toast.fault")).to_be_visible()
+        await page.unroute("**/v1/identities/*")
         await page.get_by_label("Name", exact=True).fill("Adah")
         await page.keyboard.press("Enter")
         await press(dialog(page), "Rename everywhere")
         await heading(page).to_have_text("Adah")
         assert [each["person"]["name"] for each in (await ada())["people"]] == ["Adah", "Adah"]
         assert await actions_in(site) == ["name", "watch"]
+        assert await actions_in(site, "casts/sport/corrections") == []
         await press(page, "Erase…")
         await expect(dialog(page)).to_be_visible()
         await page.go_back()

@@ -2,6 +2,7 @@
 // @ts-nocheck
 
 import { carried, keepInAddress } from "../address.js";
+import { attempt } from "../analyst.js";
 import { castApi } from "../api.js";
 import { named } from "../bidi.js";
 import { h, redraw, section, setText } from "../dom.js";
@@ -30,7 +31,7 @@ export function personPage(cast, id) {
   const airtime = playableStrip({ cast }, (time, slack) => showTime(personReel(cast, id, { stream: stream.value || null }), time, slack));
   const [from, to, company] = [h("span"), h("span"), h("div.chips.wrap")];
   const legend = h("span.legend", h("span.key.in-person", "In person"), h("span.key.still", "As a still"));
-  const name = nameForm((seen, given) => saveName(cast, seen, given));
+  const name = nameForm((seen, given) => attempt(saveName(cast, seen, given)));
   const [identity, hint] = [identityNote(cast), suggestedName(cast, () => (slowParts.at = -Infinity))];
   const picker = new RangePicker(wakeUp);
   const stream = h("select", { "aria-label": "Stream", hidden: true, onchange: wakeUp });

@@ -1,6 +1,5 @@
 // Asks first when a correction of one cast's person would also change what the other channels show.
 
-import { attempt } from "../analyst.js";
 import { named } from "../bidi.js";
 import { correct } from "../corrections/cast.js";
 import { correctDirectory } from "../corrections/directory.js";
@@ -26,7 +25,7 @@ const isNamedElsewhere = (identity, cast, person) =>
  * @param {string | null} name
  */
 export async function saveName(cast, person, name) {
-  const identity = name && person.name && !isSameName(name, person.name) ? await attempt(identityOf(person)) : null;
+  const identity = name && person.name && !isSameName(name, person.name) ? await identityOf(person) : null;
   if (!name || !identity?.name || !isNamedElsewhere(identity, cast, person)) return correct(cast, [person], namingPerson(name));
   const answer = await ask(
     "A new spelling, or someone else?",
