@@ -42,12 +42,14 @@ def media(request, tmp_path, monkeypatch):
 
 def test_each_recording_is_found_by_time_and_ages_by_its_own_days(media, clock, monkeypatch):
     monkeypatch.setattr(evidence.time, "time", clock)
+    reports = []
     for stream, days in ("news", 1), ("talk", 3):
         for start in 0, HOUR - 3, HOUR + 3, 11 * HOUR, 30 * HOUR:
             clock.now = start + 6
-            keeper = Evidence(media, "cast", stream, pytest.fail, Whereabouts(record_days=days))
+            keeper = Evidence(media, "cast", stream, reports.append, Whereabouts(record_days=days))
             keeper.record(Segment(start, start + 6, f"{stream} {start}".encode()))
             keeper.close()
+    assert reports == []
     for folder in "recordings.v1", NEWS.recording, NEWS.hour(0):
         media.put(f"{folder}/.DS_Store", b"")
     videos = Videos(media)
@@ -60,6 +62,24 @@ def test_each_recording_is_found_by_time_and_ages_by_its_own_days(media, clock, 
     while videos.age_recordings(now=5 * DAY):
         pass
     assert not any(videos.segments(names, 30 * HOUR, 30 * HOUR + 6) for names in (NEWS, TALK))
+
+
+def test_a_first_segment_waits_for_the_whereabouts_and_does_not_write_them_too(tmp_path, clock, monkeypatch):
+    written, second_write = [], threading.Event()
+
+    def put_slowly(_, name, content):
+        written.append(name)
+        if len(written) > 1:
+            second_write.set()
+        elif second_write.wait(0.3):
+            written.append("at the same time")
+
+    monkeypatch.setattr(evidence.time, "time", clock)
+    monkeypatch.setattr(ObjectStore, "put", put_slowly)
+    keeper = Evidence(ObjectStore(tmp_path), "cast", "news", pytest.fail, Whereabouts(record_days=1))
+    keeper.record(segment := Segment(0, 6, b"video"))
+    keeper.close()
+    assert written == [NEWS.whereabouts, NEWS.segment(segment, clock.now)]
 
 
 def test_the_latest_picture_of_a_feed_that_has_stopped_goes(clock):

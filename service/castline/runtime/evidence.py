@@ -2,6 +2,7 @@
 
 import math
 import secrets
+import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
@@ -31,6 +32,7 @@ class Evidence:
     def __init__(self, media: Media, cast: str, stream: str, report: Report, whereabouts: Whereabouts) -> None:
         self._media, self._names, self._stream, self._report = media, Names.of(cast, stream), stream, report
         self._whereabouts: Whereabouts | None = whereabouts if whereabouts != Whereabouts() else None
+        self._whereabouts_lock = threading.Lock()
         self._is_live = whereabouts.file is None
         self._pictures, self._segments = (ThreadPoolExecutor(1, f"castline-{name}") for name in ("frames", "segments"))
         self._writing: Future[bool] = self._pictures.submit(self._put, {})
@@ -91,9 +93,10 @@ class Evidence:
         """The whereabouts go first, since they say how long a recording is kept."""
         began = time.monotonic()
         try:
-            if whereabouts := self._whereabouts:
-                self._media.put(self._names.whereabouts, whereabouts.model_dump_json().encode())
-                self._whereabouts = None
+            with self._whereabouts_lock:  # An S3 store may hold back one of two writes of an object for seconds.
+                if self._whereabouts:
+                    self._media.put(self._names.whereabouts, self._whereabouts.model_dump_json().encode())
+                    self._whereabouts = None
             self._media.check_room()
             for name, content in objects.items():
                 self._media.put(name, content)
