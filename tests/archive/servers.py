@@ -100,7 +100,9 @@ class Seaweed:
             with suppress(BaseError, OSError):
                 return self.bucket("").put("up", b"up")  # The first object makes the bucket.
 
-        eventually(takes_an_object, seconds=60, pause=0.3)
+        # Once it has made its first volume it warms up for 15 s, during which a write stalls and may fail.
+        for _ in range(2):
+            eventually(takes_an_object, seconds=90, pause=0.3)
 
     def bucket(self, prefix):
         settings = {name.lower(): value for name, value in self.variables.items() if name != "AWS_ALLOW_HTTP"}
