@@ -137,8 +137,8 @@ def roll_up(text):
 CLEAR = _twice(0x2C, 1)
 
 
-def with_captions(content, script):
-    """`script` has, by seconds into the clip, pairs of bytes. Each picture carries one."""
+def with_captions(content, script, cea708=b"\xfa\0\0"):
+    """`script` has, by seconds into the clip, pairs of bytes. Each picture carries one, and the triples `cea708`."""
     pairs = {round(at * RATE) + number: pair for at, sent in script.items() for number, pair in enumerate(sent)}
     target = BytesIO()
     with av.open(BytesIO(content)) as source, av.open(target, "w", "mpegts") as output:
@@ -146,15 +146,16 @@ def with_captions(content, script):
         stream = output.add_stream_from_template(video)
         for packet in filter(lambda each: each.size, source.demux()):
             pair = pairs.get((packet.pts - video.start_time) * RATE // TICKS, (0, 0))
-            captioned = av.Packet(_carrying(bytes(packet), pair, video.codec_context.name))
+            captioned = av.Packet(_carrying(bytes(packet), pair, cea708, video.codec_context.name))
             captioned.pts, captioned.dts, captioned.is_keyframe = packet.pts, packet.dts, packet.is_keyframe
             captioned.time_base, captioned.stream = packet.time_base, stream
             output.mux(captioned)
     return target.getvalue()
 
 
-def _carrying(picture, pair, codec):
-    data = b"GA94\x03\x42\xff\xfc" + bytes(byte | (~byte.bit_count() & 1) << 7 for byte in pair) + b"\xfa\0\0\xff"
+def _carrying(picture, pair, cea708, codec):
+    triples = b"\xfc" + bytes(byte | (~byte.bit_count() & 1) << 7 for byte in pair) + cea708
+    data = b"GA94\x03" + bytes([0x40 | len(triples) // 3, 0xFF]) + triples + b"\xff"
     message = bytes([4, len(data) + 3]) + b"\xb5\x00\x31" + data + b"\x80"
     unit, first_slice = {
         "h264": (b"\x06" + message, rb"[\x01\x21\x41\x61\x65]"),

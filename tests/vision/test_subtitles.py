@@ -135,6 +135,14 @@ def test_a_second_language_is_not_mixed_in_and_a_caption_does_not_stay_for_ever(
     assert [tags for tags in read(path)[0] if tags] == ["Ana"] * 9
 
 
+def test_captions_in_cea_708_alone_are_not_passed_over_without_a_word(tmp_path):
+    words, padding = b"\xff\x02\x22\xfeHi", b"\xff\x01\x00"
+    [said] = read(saved(tmp_path, with_captions(clip(), {}, cea708=words)))[1]
+    assert said.startswith("the closed captions cannot be read, as so far all are CEA-708; for names, convert")
+    assert read(saved(tmp_path, with_captions(clip(), POPPING, cea708=words)))[1] == [CAPTIONED]
+    assert read(saved(tmp_path, with_captions(clip(), {}, cea708=padding)))[1] == []
+
+
 @pytest.mark.parametrize("name", ["cea608_sintel.ts", "cea608_multichannel.ts"])
 def test_real_captions_are_found_and_name_nobody(shared, name):
     tags, said = read(shared / "broadcast" / name)

@@ -19,7 +19,9 @@ _USER_DATA = re.compile(
 )
 """ATSC A/53's, in an SEI message or after MPEG-2's start code. It goes on with so many triples of bytes."""
 _ESCAPE = b"\x00\x00\x03"
-_VALID, _FIELD_1 = 0x04, 0xFC
+_VALID, _FIELD_1, _STARTS_708 = 0x04, 0xFC, 0x07
+_ENOUGH_708_PACKETS = 60
+"""Some captions' worth, by when their CEA-608 copies would have come."""
 _ROLL_UP, _POP_ON_OR_PAINT, _TEXT_SERVICE = {0x25, 0x26, 0x27}, {0x20, 0x29}, {0x2A, 0x2B}
 
 
@@ -48,6 +50,12 @@ class ClosedCaptions:
         self._order = count()
         self._channels: dict[int, _Channel] = {}
         self._addressed: dict[int, _Channel | None] = {}  # By field.
+        self._packets_of_708 = 0
+
+    @property
+    def has_only_708(self) -> bool:
+        has_words = any(channel.has_words for channel in self._channels.values())
+        return self._packets_of_708 >= _ENOUGH_708_PACKETS and not has_words
 
     def take(self, triples: bytes, shown: float, decoded: float | None) -> Iterator[Screen]:
         """Pictures come in the order of decoding, and their captions are meant in the order of showing."""
@@ -65,6 +73,8 @@ class ClosedCaptions:
     def _next(self) -> Iterator[Screen]:
         time, _, triples = heapq.heappop(self._waiting)
         for head, first, second in zip(triples[::3], triples[1::3], triples[2::3], strict=False):
+            if head & 0x07 == _STARTS_708 and second & 0x1F:  # The size of its first block, which is 0 in padding.
+                self._packets_of_708 += 1
             if head & 0x06 != _VALID or not first & 0x7F:  # CEA-708, or padding.
                 continue
             channel = self._channel_for(head & 1, first & 0x7F, second & 0x7F)

@@ -75,6 +75,8 @@ class Listener:
         if self._is_captioned:
             decoded = None if packet.dts is None else packet.dts * tick + offset
             self._show(self._captions.take(triples_in(packet), self.now, decoded))
+            if self._captions.has_only_708:
+                self._signals.note(f"the closed captions cannot be read, as so far all are CEA-708; {subtitles.REMEDY}")
 
     def aside(self, packet: AnyPacket) -> None:
         if self.now is None:
