@@ -53,6 +53,11 @@ def test_days_and_hours_are_those_of_the_zone(zone, day, hours, around_the_chang
     assert " ".join(f"{day}T{each}" for each in around_the_change) in " ".join(row.hour for row in rows)
 
 
+def test_a_gap_that_rounding_would_hide_is_stated():
+    found = report(evening(Archive()), channel=["two"], start=SIX, end=SIX + 1800.4)
+    assert "99.9% of the range was watched: all but 0.4 s of 30 min." in found.statement
+
+
 def test_the_statement_tells_the_range_the_filters_and_what_is_not_known(archive):
     schedule(evening(archive), "one", "programme", [(SIX, SIX + 3000, "News")])
     schedule(archive, "one", "break", [(SIX + 600, SIX + 900, "")])

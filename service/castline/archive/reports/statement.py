@@ -118,7 +118,10 @@ def _watched(network: Network, question: Question, watching: Watching) -> Iterat
         thousandths = 1000 * watching.watched // watching.asked  # Rounded down, so that 100% means all of it.
         share = f"{thousandths / 10:g}%" if thousandths else "Under 0.1%"
         over = f", summed over {len(watching.channels):,} channels" if len(watching.channels) > 1 else ""
-        yield f"{share} of the range was watched: {_duration(watching.watched)} of {_duration(watching.asked)}{over}."
+        watched, asked = _duration(watching.watched), _duration(watching.asked)
+        if watched == asked and watching.watched < watching.asked:
+            watched = f"all but {_duration(watching.asked - watching.watched)}"
+        yield f"{share} of the range was watched: {watched} of {asked}{over}."
         if unwatched := [each.channel for each in watching.channels if not each.spans]:
             yield f"Nothing of it was watched on {_listed(unwatched)}."
         if is_dated(network.now) and network.now < (question.query.end or 0):
