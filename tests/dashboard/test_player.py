@@ -226,6 +226,8 @@ async def test_a_moved_file_is_told_beside_the_frame_and_plays_once_it_is_back(p
     await page.get_by_role("button", name="Try again").click()
     await until_playing(page)
     await page.get_by_role("button", name="Sign out").click()
+    # Chromium may never finish closing a page that is reloading.
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
     await expect(page.get_by_role("dialog")).to_be_hidden()
 
 
