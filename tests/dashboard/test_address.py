@@ -69,6 +69,18 @@ async def test_back_restores_the_list_its_scroll_and_its_focus(page):
         await expect(opener).to_be_focused()
         assert await opener.bounding_box() == pytest.approx(place, abs=2)
 
+        opener = card(page, "p30").locator("a")
+        await opener.hover()
+        place = await opener.bounding_box()
+        await opener.press("Enter")
+        await expect(page.get_by_role("heading", level=1)).to_have_text("Person 30")
+        await page.reload()
+        await expect(page.get_by_role("heading", level=1)).to_have_text("Person 30")
+        for come_back in page.go_back, page.reload:
+            await come_back()
+            await expect(opener).to_be_in_viewport()
+            assert await opener.bounding_box() == pytest.approx(place, abs=2)
+
 
 async def test_no_input_or_address_takes_the_page_away(page):
     async with opened(page, three_people()) as url:

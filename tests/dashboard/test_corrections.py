@@ -196,11 +196,11 @@ async def test_ticks_outlast_a_page_of_new_appearances_and_go_to_whoever_is_chos
             await expect(page.locator(".appearance :checked")).to_have_count(0)
 
 
-async def air_captioned(site, take):
-    shot = Studio(seed=take).shot("ada", at=time.time() - 300 + 200 * take, stream="news")
+async def air_captioned(site, take, face="ada", name="Mira Okafor"):
+    shot = Studio(seed=take).shot(face, at=time.time() - 300 + 200 * take, stream="news")
     track = shot.tracks[0].model_copy(update={"id": f"captioned {take}"})
     shot = shot.model_copy(update={"cast": "news", "id": track.id, "tracks": [track]})
-    await site.send([captioned(shot, "Mira Okafor")])
+    await site.send([captioned(shot, name)])
 
 
 async def test_review_refreshes_its_figures_and_a_rejected_name_stays_away(page):
@@ -218,6 +218,22 @@ async def test_review_refreshes_its_figures_and_a_rejected_name_stays_away(page)
         assert (await site.get("casts/news/suggestions"))["suggestions"] == []
         await press(page, "Undo")
         await expect(page.locator(".suggestion strong")).to_have_text("Mira Okafor")
+
+
+async def test_the_focus_goes_from_an_answered_row_to_the_next_and_at_last_to_the_page(page):
+    async with network() as site:
+        await three_people(site)
+        await air_captioned(site, 0)
+        await air_captioned(site, 1, "bo", "Leo Marsh")
+        await page.goto(f"{site.url}/#/news/review")
+        rows = page.locator(".suggested > li")
+        await expect(rows).to_have_count(2)
+        await rows.first.get_by_role("button", name="Reject").press("Enter")
+        await expect(rows).to_have_count(1)
+        await expect(rows).to_be_focused()
+        await rows.get_by_role("button", name="Accept").press("Enter")
+        await expect(page.get_by_text("Nothing to review")).to_be_visible()
+        await expect(page.locator("main")).to_be_focused()
 
 
 async def test_new_rows_come_in_at_the_top_and_leave_a_button_under_the_pointer(page):

@@ -13,6 +13,8 @@ const badge = byId("analyst");
 const otherTabs = new BroadcastChannel("castline:signed-out");
 /** @type {Session | null} */
 let session = null;
+/** @type {Promise<Session> | null} The page and the alert bar both ask at the start. */
+let asking = null;
 
 /** The only casts that the token is for, or null for all. */
 export const castsOfToken = () => session?.casts ?? null;
@@ -23,7 +25,8 @@ export const signature = () => localStorage.analyst || null;
 /** Comes before any other question, so that `endSession` knows whether there is anything to clear. */
 export async function ensureSession() {
   if (session) return;
-  session = /** @type {Session} */ (await request("GET", "/v1/session"));
+  asking ??= request("GET", "/v1/session").finally(() => (asking = null));
+  session = await asking;
   document.body.dataset.role = session.role;
   document.body.dataset.casts = session.casts ? "some" : "all";
   showBadge();

@@ -15,8 +15,16 @@ const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const visits = new Map();
 /** @type {Visit | null} */
 let shown = null;
+/** @type {Map<number, number>} By step. Of the visits before a reload, only the scroll is left. */
+const earlierScrolls = new Map(JSON.parse(sessionStorage.scrolls ?? "[]"));
 
 history.scrollRestoration = "manual";
+
+addEventListener("pagehide", () => {
+  if (shown) shown.scroll = scrollY;
+  const scrolls = [...visits].map(([step, { scroll }]) => [step, scroll]);
+  sessionStorage.scrolls = JSON.stringify([...earlierScrolls, ...scrolls].slice(-2 * REMEMBERED));
+});
 
 export const isSlowPageShown = () => shown?.page.slow ?? false;
 
@@ -35,7 +43,8 @@ export function currentStep() {
 export async function show(key, build, subject) {
   const step = currentStep();
   const past = visits.get(step);
-  const visit = past?.key === key ? past : { key, page: shown?.key === key ? shown.page : build(), scroll: 0, focus: null };
+  const scroll = earlierScrolls.get(step) ?? 0;
+  const visit = past?.key === key ? past : { key, page: shown?.key === key ? shown.page : build(), scroll, focus: null };
   const enterUnlessLeft = () => step === currentStep() && visit !== shown && enter(step, visit);
   noteAddress();
   const result = await visit.page.refresh?.(subject).catch((error) => {
@@ -54,6 +63,7 @@ function enter(step, visit) {
   const left = shown;
   if (left) [left.scroll, left.focus] = [scrollY, document.activeElement];
   shown = visit;
+  earlierScrolls.delete(step);
   visits.delete(step);
   visits.set(step, visit);
   for (const old of [...visits.keys()].slice(0, -REMEMBERED)) visits.delete(old);

@@ -73,7 +73,7 @@ function alertBar(bar) {
   /** @param {Alerts} page */
   return ({ alerts, unread }) => {
     const urgent = alerts.filter(isUrgent);
-    const hadFocus = bar.contains(document.activeElement);
+    const focused = bar.contains(document.activeElement) ? document.activeElement : null;
     list.show([...urgent, ...alerts.filter((alert) => !isUrgent(alert))].slice(0, SHOWN));
     latestSeen = Math.max(...alerts.map((alert) => alert.at));
     setText(count, counted(unread, "unread alert"));
@@ -84,9 +84,8 @@ function alertBar(bar) {
       list.clear();
       setText(spoken, "");
     }
-    // A card that was acknowledged is removed, or is left inert while the list keeps its order.
-    const keptFocus = bar.contains(document.activeElement) && !document.activeElement?.closest("[inert], [hidden]");
-    if (hadFocus && !keptFocus) {
+    // Not to the next card, as in other lists: there the focus would keep new alerts from coming to the front.
+    if (focused && (!focused.isConnected || focused.closest("[inert], [hidden]"))) {
       (unread ? count : document.querySelector("main"))?.focus({ preventScroll: true });
     }
     ring(urgent);
