@@ -41,6 +41,32 @@ def test_an_undone_merge_leaves_both_identities_as_they_were(folder_site, names)
     assert shown(site) == before
 
 
+def test_a_link_made_by_hand_comes_back_with_the_merged_person_after_a_restart(folder_site):
+    site = folder_site
+    site.send(site.two_channels())
+    site.directory.link(site.identity_of("sport", "p2"), "news", "p2")
+    before = shown(site)
+    merge = site.cast("news").merge("p2", "p1", force=True)
+    site.restart()
+    site.cast("news").undo(merge.id)
+    assert shown(site) == before
+
+
+def test_the_name_of_a_split_off_persons_identity_stays_in_the_gallery_and_reaches_nobody(folder_site):
+    site, news = folder_site, folder_site.cast("news")
+    site.air("news", *["ada"] * 8)
+    before = shown(site)
+    split = news.split("p1", [each.id for each in news.appearances("p1")[:3]])
+    site.settle()
+    naming = site.directory.name(site.identity_of("news", split.others[0]), "Twin")
+    news.undo(split.id)
+    site.settle()
+    assert news.person("p1").name is None
+    assert shown(site) == [*before, ("Twin", False, [])]
+    site.directory.undo(naming.id)
+    assert shown(site) == before
+
+
 def test_the_name_and_watch_of_a_split_off_person_reach_nobody_once_the_split_is_undone(folder_site):
     site, news = folder_site, folder_site.cast("news")
     two_on_both_channels(site)

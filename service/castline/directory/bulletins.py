@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from castline.directory.linking import Linker
+from castline.directory.merges import OVERRULED, Merges
 from castline.directory.records import Member, person_key
 from castline.directory.register import Register
 from castline.messages import plain_name
@@ -12,8 +13,8 @@ from castline.messages.portraits import Departure, Portrait
 
 
 class Listener:
-    def __init__(self, register: Register, linker: Linker) -> None:
-        self._register, self._linker = register, linker
+    def __init__(self, register: Register, linker: Linker, merges: Merges) -> None:
+        self._register, self._linker, self._merges = register, linker, merges
 
     def portray(self, portrait: Portrait, life: int, at: float) -> None:
         register, key = self._register, person_key(portrait.cast, life, portrait.person)
@@ -22,6 +23,10 @@ class Listener:
         )
         rows = np.frombuffer(portrait.evidence, np.float32).reshape(-1, portrait.width) if portrait.evidence else None
         apart = [person_key(portrait.cast, life, other) for other in portrait.apart]
+        if member.cast_name == OVERRULED:
+            register.change(key, cast_name=portrait.name)
+        if member.cast_role == OVERRULED:
+            register.change(key, cast_role=portrait.role)
         # Each portrait repeats the name and the watch. Only a change of them outweighs what was said of the identity.
         if portrait.name != member.cast_name:
             known_as = register.identities[member.identity].name
@@ -34,7 +39,12 @@ class Listener:
         register.change(key, evidence=rows, listed=portrait.listed, apart=apart)
         if rows is not None:
             self._linker.learn(member)
-        self._linker.place(member)
+        # Two whom an undo has parted are placed together, or the heir would be judged without the other's face.
+        parted = portrait.parted_from
+        other = register.members.find(person_key(portrait.cast, life, parted)) if parted else None
+        if not other or other.evidence is not None:
+            for each in filter(None, (other, member)):
+                self._linker.place(each)
 
     def see_off(self, departure: Departure, life: int) -> None:
         person, _, earlier_life = departure.person.partition("~")
@@ -49,8 +59,10 @@ class Listener:
         elif departure.cause == "withdrawn":
             said = {"cast_name": None, "name": None, "cast_watched": False, "watched_since": None}
             register.change(member.key, evidence=None, listed=False, doubt=None, cast_role=None, role=None, **said)
+        elif departure.into and departure.by == "undo":
+            self._merges.dissolve(member, departure.into)
         elif departure.into:
-            self._hand_over(member, departure.into)
+            self._merges.merge(member, departure.into, departure.number, can_be_undone=departure.by == "merge")
 
     def lapse(self, keys: Iterable[str]) -> None:
         """Let go of some people's faces. Those of someone who is named or watched stay, to know them by."""
@@ -58,24 +70,3 @@ class Listener:
             identity = self._register.identities[member.identity]
             if member.evidence is not None and not identity.name and identity.watched_since is None:
                 self._register.change(member.key, evidence=None, doubt=None)
-
-    def _hand_over(self, member: Member, into: str) -> None:
-        """The heir takes over all that analysts have said of a merged person."""
-        register, key = self._register, person_key(member.cast, member.life, into)
-        if not (heir := register.members.find(key)):
-            register.rekey(member, key, into)
-            return
-        register.change(member.key, apart=[], name=None, evidence=None)  # The heir's next portrait has these.
-        register.change(key, apart=[each for each in heir.apart if each != member.key])
-        is_alone = register.identities[member.identity].members == [member.key]
-        if member.identity != heir.identity and is_alone and not register.objections([member], heir.identity):
-            register.unite(member.identity, heir.identity)
-        elif member.pinned and not heir.pinned:
-            register.move([key], member.identity)
-        if member.pinned and member.identity == heir.identity:
-            register.change(key, pinned=True, confirmed=heir.confirmed or member.confirmed)
-        if member.watched_since is not None and not heir.cast_watched:
-            register.change(key, cast_watched=True, watched_since=member.watched_since)
-        lists = "told_apart", "ruled_out", "corrections"
-        register.change(key, **{name: sorted({*getattr(heir, name), *getattr(member, name)}) for name in lists})
-        register.remove(member.key)

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable, Mapping
 from castline.directory.bulletins import Listener
 from castline.directory.corrections import Corrector
 from castline.directory.linking import Candidate, Linker
+from castline.directory.merges import Merges
 from castline.directory.outcome import Outcome
-from castline.directory.records import Heard, Member
+from castline.directory.records import Heard, Member, person_key
 from castline.directory.register import Register
 from castline.directory.state import Changes, Recall, State
 from castline.directory.undo import obstacle_to_undo
 from castline.likeness.evidence import Array
 from castline.messages.directory import DirectoryCorrection
-from castline.messages.portraits import Departure, FromCast, Portrait
+from castline.messages.portraits import Departure, FromCast, Portrait, Return
 from castline.tuning import Tuning
 
 
@@ -37,7 +38,8 @@ class Directory:
         self._state = State(recall)
         self._register = register = Register(self._state, tuning)
         self._linker = linker = Linker(register, tuning)
-        self._listener = Listener(register, linker)
+        self._merges = Merges(register, self._state.corrections)
+        self._listener = Listener(register, linker, self._merges)
         self._corrector = Corrector(register, linker, self._state.corrections)
 
     def load(self, records: Mapping[bytes, bytes | None]) -> None:
@@ -57,6 +59,8 @@ class Directory:
             self._listener.portray(bulletin, life, at)
         elif isinstance(bulletin, Departure):
             self._listener.see_off(bulletin, life)
+        elif isinstance(bulletin, Return):
+            self._merges.undo(person_key(cast, life, bulletin.merged), bulletin.new_id)
 
     def adopt(self, portrait: Portrait, life: int, at: float) -> None:
         """Take in someone who aired before there was a directory, as the archive portrays them."""

@@ -75,6 +75,11 @@ class Identity(Record, frozen=True):
     """The `number` of the latest correction that changed it."""
 
     @property
+    def is_described(self) -> bool:
+        """Whether an analyst has said something of the identity itself."""
+        return bool(self.own_name or self.own_watch is not None or self.attributes)
+
+    @property
     def shown_attributes(self) -> dict[str, str]:
         """A printed role stands in until a user sets one."""
         has_room = len(self.attributes) < MAX_ATTRIBUTES and ROLE not in map(plain_name, self.attributes)
@@ -98,6 +103,25 @@ class Step(Record, frozen=True):
     after: Any
 
 
+class PastMerge(Record, frozen=True):
+    """What a merge in a cast did to identities, for when the cast undoes it."""
+
+    member: Member
+    """The merged person as they were, without their face or name."""
+    heir: str
+    number: int
+    """That of its bulletin."""
+    homes: dict[str, str]
+    """The identity that the heir had, and each of those whom the linker had joined to either of the two."""
+    earlier: list[str]
+    """The corrections that those people and identities had had."""
+    steps: list[Step] = []
+
+    @property
+    def crossed_identities(self) -> bool:
+        return self.homes.get(self.heir) != self.member.identity
+
+
 class PastCorrection(Record, frozen=True):
     """It has no steps if it changed nothing, was undone, or was about someone who is erased."""
 
@@ -105,10 +129,16 @@ class PastCorrection(Record, frozen=True):
     steps: list[Step] = []
     number: int = 0
     """It is higher than that of each earlier correction of the same identities."""
+    merge: PastMerge | None = None
+    """Only under a `merge_key`. It is kept as a correction, so that an erasure finds it likewise."""
 
 
 def person_key(cast: str, life: int, person: str) -> str:
     return f"{cast}\x01{life}\x01{person}"
+
+
+def merge_key(member: str) -> str:
+    return f"\x01{member}"
 
 
 def photo_key(model: str, photo: str) -> str:

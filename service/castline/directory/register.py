@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from castline.directory.records import Identity, Member, PastCorrection, Step
+from castline.directory.records import Identity, Member, PastCorrection, PastMerge, Step
 from castline.directory.space import Spaces
 from castline.directory.state import State
 from castline.messages import plain_name
@@ -48,6 +48,11 @@ class Register:
         found = self.identities.get(identity)
         members = map(self.members.get, found.members if found else ())
         return [member for member in members if member and member.evidence is not None]
+
+    def merges_among(self, corrections: Iterable[str]) -> dict[str, PastMerge]:
+        """Those of some corrections that are merges in a cast, and stand."""
+        found = ((key, self._state.corrections.find(key)) for key in corrections)
+        return {key: past.merge for key, past in found if past and past.merge}
 
     def named(self, name: str) -> list[str]:
         return sorted(self._named.get(plain_name(name), ()))
@@ -148,7 +153,14 @@ class Register:
             return bool(found.own_name), bool(found.name), len(found.members)
 
         lost, kept = sorted((first, second), key=standing)
-        self.merge(lost, kept)
+        if self._steps is not None:
+            self.merge(lost, kept)
+            return kept
+        merges = self._merges_behind(self.identities[lost], self.identities[kept])
+        with self.noting_steps() as steps:
+            self.merge(lost, kept)
+        for key, merge in merges.items():
+            self._state.corrections.change(key, merge=replace(merge, steps=merge.steps + steps))
         return kept
 
     def rekey(self, member: Member, key: str, person: str) -> None:
@@ -178,6 +190,15 @@ class Register:
         """Keep only enough of some corrections to know a repeat, since their steps may hold a name."""
         for correction in corrections:
             self._state.corrections.add(correction, PastCorrection())
+
+    def _merges_behind(self, lost: Identity, kept: Identity) -> dict[str, PastMerge]:
+        """The merges in casts that a union may be owed to, if only their undo could set it right again."""
+        if lost.name and kept.name:  # Then the name unites them, and a merge may have passed that on.
+            namers = [self.members[each.named_as] for each in (lost, kept) if each.named_as]
+            keys = [key for each in namers for key in each.corrections]
+        else:
+            keys = lost.corrections + (kept.corrections if lost.is_described else [])
+        return {key: merge for key, merge in self.merges_among(keys).items() if merge.crossed_identities}
 
     def _succeed(self, identity: str, heir: str) -> None:
         lost, kept = self.identities[identity], self.identities[heir]

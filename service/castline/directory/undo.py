@@ -6,13 +6,15 @@ It is refused while a later correction builds on it. Whatever a cast or the link
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from castline.directory.records import Identity, PastCorrection, Step
+from castline.directory.records import Identity, PastCorrection, Step, merge_key
 from castline.directory.register import Register
 from castline.directory.state import Shelf
 
 _SAID = "own_name", "own_watch", "name", "watched_since", "identity", "successor"
 """The fields that hold what an analyst has said, besides the attributes."""
 _FROM_THE_CAST = {"name": "cast_name", "watched_since": "cast_watched", "role": "cast_role"}
+_IN_PASSING = "pinned", "doubt", "doubt_confidence"
+"""What a link changes of those whom it is not about."""
 _ALL = "*"
 
 _Aspect = tuple[str, str]
@@ -23,6 +25,9 @@ def obstacle_to_undo(register: Register, corrections: Shelf[PastCorrection], pas
     """Why it cannot be undone now, without undoing something else too."""
     if not past.steps:
         return "that correction changed nothing, is undone already, or is final"
+    changed = (merge_key(step.key) for step in past.steps if step.of_member and step.field not in _IN_PASSING)
+    if register.merges_among(changed):
+        return "one of its people has since been merged in their cast; undo that first, or correct the identity anew"
     members = filter(None, (register.members.find(step.key) for step in past.steps if step.of_member))
     lists = [each.corrections for each in identities_in(register, past.identity, past.steps)]
     lists += [each.corrections for each in members]

@@ -38,6 +38,8 @@ class Portrait(Bulletin, frozen=True):
     """The line that the picture printed with the name."""
     automatic: bool = False
     """No analyst gave the name."""
+    parted_from: str | None = None
+    """After an undone merge, the other of the two, if they are portrayed as well."""
 
     def __repr__(self) -> str:
         return f"Portrait({self.cast!r}, {self.person!r}, {self.number})"
@@ -49,6 +51,15 @@ class Departure(Bulletin, frozen=True):
     person: str
     cause: Literal["merged", "expired", "erased", "withdrawn"]
     into: str | None = None
+    by: Literal["merge", "undo"] | None = None
+    """The correction that merged them, if one did. An undo takes away someone whom a split or a move had made."""
 
 
-FromCast = Beginning | Portrait | Departure
+class Return(Bulletin, frozen=True):
+    """A merge is undone. Portraits of the heir and then of the returned person follow, unless they are hidden."""
+
+    merged: str
+    new_id: str
+
+
+FromCast = Beginning | Portrait | Departure | Return

@@ -128,8 +128,6 @@ class Mover:
         writer = self._writer
         self._lift(person, into)
         writer.notes.change(person, description=UNDESCRIBED, joined=False, visits={}, announced={})
-        if portrayal := self._cast.people[person].portrayal:
-            writer.portraits.withdraw(person, portrayal)
         writer.change_person(person, seconds=self._seconds(bundles))
         writer.merge([person, into], into)
         for bundle in bundles:

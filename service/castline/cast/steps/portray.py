@@ -22,7 +22,8 @@ def portray(
     if type(updates[0]) is Started:
         portraits.begin()
     corrected = last if type(last) is Corrected and not last.refused else None
-    heirs = _see_off(cast, writer, corrected.person if corrected and corrected.action == "erase" else None)
+    parted = _bring_back(writer, corrected)
+    heirs = _see_off(cast, writer, corrected) | parted.keys()
     people = portraits.changed | heirs
     people.update(_not_yet_considered(cast, writer))
     if corrected:
@@ -32,7 +33,7 @@ def portray(
     doubtful = unchanged if moved else unchanged & _in_new_company(cast, tracks)
     due.update([key for key in doubtful if _company_changed(cast, key, due)])
     for key in sorted(due):
-        portraits.draw(key, _company(cast, key, due))
+        portraits.draw(key, _company(cast, key, due), parted[key] if parted.get(key) in due else NOBODY)
 
 
 def _sort_out(cast: Cast, writer: Writer, people: Set[int], heirs: Set[int]) -> tuple[set[int], set[int]]:
@@ -54,16 +55,26 @@ def _sort_out(cast: Cast, writer: Writer, people: Set[int], heirs: Set[int]) -> 
     return due, unchanged
 
 
-def _see_off(cast: Cast, writer: Writer, erased: str | None) -> set[int]:
+def _see_off(cast: Cast, writer: Writer, corrected: Corrected | None) -> set[int]:
     """Returns the people whom others merged into."""
-    heirs = set()
+    heirs, action = set(), corrected.action if corrected else None
+    erased = corrected.person if corrected and action == "erase" else None
     for key in writer.portraits.gone:
         if public_id(key) != erased:
-            writer.portraits.see_off(key, heir := cast.resolve(key))
+            writer.portraits.see_off(key, heir := cast.resolve(key), action if action in ("merge", "undo") else None)
             heirs.add(heir)
     if erased:
         writer.portraits.erase(erased)
     return heirs
+
+
+def _bring_back(writer: Writer, corrected: Corrected | None) -> dict[int, int]:
+    """Returns the two whom the undo of a merge has parted, each with the other."""
+    if not (corrected and corrected.restores):
+        return {}
+    writer.portraits.bring_back(corrected.restores, corrected.others[0])
+    heir, restored = private_id(corrected.person or ""), private_id(corrected.others[0])
+    return {heir: restored, restored: heir}
 
 
 def _not_yet_considered(cast: Cast, writer: Writer) -> range:

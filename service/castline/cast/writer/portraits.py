@@ -9,7 +9,7 @@ from castline.cast.state import Cast, State
 from castline.cast.state.records import Portrayal
 from castline.cast.state.state import ONLY
 from castline.cast.writer.outbox import public_id
-from castline.messages.portraits import Beginning, Departure, FromCast, Portrait
+from castline.messages.portraits import Beginning, Departure, FromCast, Portrait, Return
 
 
 class PortraitWriter:
@@ -30,7 +30,7 @@ class PortraitWriter:
     def begin(self) -> None:
         self._send(Beginning)
 
-    def draw(self, key: int, apart: list[int]) -> None:
+    def draw(self, key: int, apart: list[int], parted_from: int) -> None:
         person, said = self._cast.people[key], self._cast.description(key)
         evidence = person.evidence.astype(np.float32)
         portrayal = Portrayal(evidence, apart, person.listed, said.name, said.watched, role=said.role)
@@ -47,14 +47,19 @@ class PortraitWriter:
             watched=said.watched,
             role=said.role,
             automatic=said.automatic,
+            parted_from=public_id(parted_from),
         )
 
     def withdraw(self, key: int, portrayal: Portrayal) -> None:
         self._state.people.change(key, portrayal=replace(portrayal, withdrawn=True))
         self._send(Departure, person=public_id(key), cause="withdrawn")
 
-    def see_off(self, key: int, heir: int) -> None:
-        self._send(Departure, person=public_id(key), cause="merged" if heir else "expired", into=public_id(heir))
+    def see_off(self, key: int, heir: int, by: str | None) -> None:
+        cause = "merged" if heir else "expired"
+        self._send(Departure, person=public_id(key), cause=cause, into=public_id(heir), by=by)
+
+    def bring_back(self, merged: str, new_id: str) -> None:
+        self._send(Return, merged=merged, new_id=new_id)
 
     def erase(self, person: str) -> None:
         """By the public id, which may be of someone whom the engine no longer knows."""
