@@ -87,3 +87,44 @@ def test_undoing_a_link_gives_each_their_alerts_back(site):
     assert [each.model_dump(include=told) for each in site.directory.alerts()] == [
         each.model_dump(include=told) for each in before
     ]
+
+
+def visits(site):
+    return sorted((each.start, each.end, each.person, each.retracted) for each in site.directory.alerts())
+
+
+def test_an_undone_merge_gives_the_merged_person_their_alerts_back(site):
+    site.enrol("Bo", "bo", watch=True)
+    site.air("news", *["ada", "bo"] * 4, at=0)
+    assert visits(site) == [(2, 16, "p2", False)]
+    merge = site.cast("news").merge("p2", "p1", force=True)
+    site.settle()
+    [bo] = site.cast("news").undo(merge.id).others
+    site.settle()
+    assert visits(site) == [(2, 16, bo, False)]
+
+
+def test_an_undone_merge_leaves_each_visit_to_the_one_who_is_watched(site):
+    site.enrol("Bo", "bo", watch=True)
+    site.air("news", *["ada", "bo"] * 4, "ada", at=0)
+    merge = site.cast("news").merge("p1", "p2", force=True)
+    site.air("news", "ada", "bo", "ada", at=1000)
+    assert [each[:2] for each in visits(site)] == [(0, 18), (1000, 1006)]
+    site.cast("news").undo(merge.id)
+    site.settle()
+    assert visits(site) == [(2, 16, "p2", False), (1002, 1004, "p2", False)]
+
+
+@pytest.mark.parametrize("undone", ["merge", "split"])
+def test_an_undo_raises_no_alert_for_what_aired_before_the_watch(folder_site, undone):
+    site, news = folder_site, folder_site.cast("news")
+    site.air("news", *["ada", "bo"] * 6, at=0)
+    site.directory.watch(site.identity_of("news", "p2"))
+    some = [each.id for each in news.appearances("p2")[:2]]
+    done = news.merge("p2", "p1", force=True) if undone == "merge" else news.split("p2", some)
+    site.settle()
+    news.undo(done.id)
+    site.settle()
+    assert visits(site) == []
+    site.air("news", "bo", "bo", at=1000)
+    assert [each[:2] for each in visits(site)] == [(1000, 1004)]

@@ -5,7 +5,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from castline.archive.database import Session, milliseconds, unscoped
-from castline.archive.directory.lookout import Sighting
+from castline.archive.directory.lookout import LOOK_BACK, Sighting
 from castline.archive.queries.network import LINEAGE
 from castline.archive.rows import cast_of
 from castline.directory import Identity
@@ -72,6 +72,33 @@ def follow(session: Session, identities: Mapping[str, Identity | None], erased_m
         session.run(
             "UPDATE alerts SET identity = :id WHERE origin IN :ids", id=key, ids=session.column(LINEAGE, id=key)
         )
+
+
+def narrow(session: Session, people: Collection[int]) -> None:
+    """Take from the latest visits of these people's identities the start or the end that was someone else's."""
+    for person in people:
+        visits = session.rows(
+            """SELECT alerts.key, alerts.identity, stream, start, stop, stop + longest
+               FROM members JOIN alerts ON alerts.identity = members.identity JOIN casts ON casts.key = alerts.cast_key
+               WHERE members.person = :person AND casts.key = members.cast_key AND alerts.life = casts.life
+               ORDER BY alerts.key DESC LIMIT :most""",
+            person=person,
+            most=LOOK_BACK,
+        )
+        for key, identity, stream, start, stop, beyond in visits:
+            [(first, last)] = session.rows(
+                """SELECT min(start), max(stop) FROM members JOIN appearances ON appearances.person = members.person
+                   WHERE identity = :identity AND stream = :stream AND start < :stop
+                   AND stop > :start AND stop <= :beyond""",
+                identity=identity,
+                stream=stream,
+                start=start,
+                stop=stop,
+                beyond=beyond,
+            )
+            if first is not None and (first > start or last < stop):
+                narrower = "UPDATE alerts SET start = :start, stop = :stop WHERE key = :key"
+                session.run(narrower, key=key, start=max(first, start), stop=min(last, stop))
 
 
 def _raise(session: Session, sighting: Sighting, now: float) -> Raised | None:

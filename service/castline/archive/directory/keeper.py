@@ -18,7 +18,7 @@ from castline.directory import Directory, Outcome
 from castline.directory.records import person_key
 from castline.errors import CastlineError
 from castline.messages.directory import Acknowledge, AnyInstruction, DirectoryCorrection, EnrolIdentity
-from castline.messages.portraits import Beginning, Bulletin, Departure, FromCast
+from castline.messages.portraits import Beginning, Bulletin, Departure, FromCast, Portrait
 
 LETTERS_AT_ONCE = 200
 FOLD_PATIENCE_SECONDS = 30.0
@@ -46,6 +46,8 @@ class _Work:
     acknowledgements: list[Acknowledge] = field(default_factory=list)
     photos: dict[str, bytes] = field(default_factory=dict)
     erased_members: list[str] = field(default_factory=list)
+    parted_members: list[str] = field(default_factory=list)
+    """Those whom the undo of a merge has parted."""
     erases: bool = False
 
 
@@ -167,6 +169,8 @@ class Keeper:
             if isinstance(message, Departure) and message.cause == "erased":
                 person, _, life = message.person.partition("~")
                 work.erased_members.append(person_key(message.cast, int(life or waiting.life), person))
+            elif isinstance(message, Portrait) and message.parted_from:
+                work.parted_members.append(person_key(message.cast, waiting.life, message.person))
         elif isinstance(message, Acknowledge):
             work.acknowledgements.append(message)
         elif outcome := self.directory.correct(message, waiting.at):
@@ -194,9 +198,11 @@ class Keeper:
             for correction, outcome in work.outcomes:
                 projection.add_to_trail(session, correction, outcome)
             remembered.forget(session, erased + [key for key, each in changes.identities.items() if not each])
+            alerts.narrow(session, parted := projection.people_of(session, work.parted_members))
             looking = Lookout(session, self._rings_from)
             sightings, reached, has_more = looking.in_new_updates(self._looked)
-            raised = self._raise(session, sightings + looking.in_the_past(*moved, work.latest_at), now)
+            sightings += looking.in_the_past(moved.people | parted, moved.identities, work.latest_at)
+            raised = self._raise(session, sightings, now)
             for word in work.acknowledgements:
                 alerts.acknowledge(session, word)
             lookout.save_places(session, self._unsaved | reached)

@@ -118,8 +118,9 @@ class Lookout:
         )
         for *row, track, behind in self._session.rows(query, keys=list(tracks)) if tracks else ():
             assigned, at = tracks[track]
-            if at >= row[-2]:
-                # An analyst may move a face of last month.
+            watched_since, arrived_at = row[-2:]
+            # An analyst may move a face of last month.
+            if (arrived_at if assigned.correction else at) >= watched_since:
                 yield self._sighting(row, at, is_old=bool(assigned.correction) and (behind or 0) > 1000 * LATE_SECONDS)
 
     def _merged(self, updates: list[tuple[int, Update, float]]) -> list[Sighting]:

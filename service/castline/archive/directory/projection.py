@@ -40,6 +40,11 @@ def identities_of(session: Session, members: list[str]) -> list[str]:
     return session.column("SELECT identity FROM members WHERE key IN :keys", keys=members) if members else []
 
 
+def people_of(session: Session, members: list[str]) -> set[int]:
+    query = "SELECT person FROM members WHERE key IN :keys AND person + 0 IS NOT NULL"
+    return set(session.column(query, keys=members) if members else ())
+
+
 def _names_of_the_time(session: Session, correction: DirectoryCorrection, outcome: Outcome) -> dict[str, object]:
     columns: dict[str, object] = {}
     for role, identity in ("identity", outcome.identity), ("other", outcome.other):

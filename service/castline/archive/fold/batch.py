@@ -27,6 +27,7 @@ from castline.messages import (
 
 _DENIALS = "distinct", "reject_name"
 """These corrections say who someone is not, and leave who they are as it was."""
+_MOVES = "split", "move", "undo"
 
 
 class Batch:
@@ -47,6 +48,8 @@ class Batch:
         )
         self._faceless: dict[int, bool] = {}
         """Those whose faces go, and whether that is an erasure."""
+        self._rearranged: list[tuple[Cast, str]] = []
+        """Those between whom a correction has moved faces."""
 
     def fold(self) -> None:
         log.append(self._session, self._casts, self._updates)
@@ -58,6 +61,7 @@ class Batch:
                 faces.drop(self._session, "person IN :people", urgent=urgent, people=people)
                 self._session.run("DELETE FROM photos WHERE person IN :people", people=people)
         self._people.save(self._record.save())
+        self._have_alerts_follow_their_faces()
         self._streams.save()
         self._breaks.save()
         for stretch in self._streams.watched_again():
@@ -134,6 +138,8 @@ class Batch:
         trail.append(self._session, cast, update, at)
         if update.restores and (heir := self._people.find(cast, update.restores)):
             self._people.unmerge(update.restores, heir, self._people.get(cast, update.others[0]))
+        if update.action in _MOVES and not update.refused:
+            self._rearranged += ((cast, each) for each in _people_in(update))
         for each in () if update.refused or update.unchanged or update.action in _DENIALS else _people_in(update):
             if person := self._people.find(cast, each):
                 person.changed = update.seq
@@ -143,6 +149,13 @@ class Batch:
             trail.forget_rejections(self._session, person)
             self._people.remove(person)
             self._session.put("purges", [{"person": person.key}])
+
+    def _have_alerts_follow_their_faces(self) -> None:
+        if people := {person.key for each in self._rearranged if (person := self._people.find(*each))}:
+            owner = """(SELECT person FROM tracks JOIN appearances ON appearances.key = appearance
+                        WHERE tracks.key = track)"""
+            query = f"UPDATE alerts SET person = {owner} WHERE person IN :people AND person <> {owner}"
+            self._session.run(query, people=people)
 
     def _supersede(self, stream: int, start: int, stop: int) -> None:
         """What is watched again after a reset takes the place of its earlier record, or it would count twice."""

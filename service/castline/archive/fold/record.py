@@ -64,10 +64,12 @@ class Record:
                 self._tracks[held.key] = self._pieces[held.appearance][held.key] = restated
                 self._restated_tracks.add(held.key)
                 return
+        moved_from = self._now.get(held.appearance) if held else None
         self.withdraw(track.key)
         if key is None:
             key = self._casts[cast_of(person)].new_key()
-            self._set(Appearance(key, person, stream, label, [], at))
+            # Moving a face does not make it newer, for a watch or for retention.
+            self._set(Appearance(key, person, stream, label, [], moved_from.at if moved_from else at))
         self._set(self._now[key].with_tracks([track]))
         self._put_track(replace(track, appearance=key))
         self._touched.append((track.start, track.stop, person))
