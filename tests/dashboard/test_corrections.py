@@ -234,6 +234,9 @@ async def test_the_focus_goes_from_an_answered_row_to_the_next_and_at_last_to_th
         await rows.get_by_role("button", name="Accept").press("Enter")
         await expect(page.get_by_text("Nothing to review")).to_be_visible()
         await expect(page.locator("main")).to_be_focused()
+        await page.locator(".toast").last.get_by_role("button", name="Undo").press("Enter")
+        await expect(rows).to_have_count(1)
+        await expect(page.locator("main")).to_be_focused()
 
 
 async def test_new_rows_come_in_at_the_top_and_leave_a_button_under_the_pointer(page):

@@ -20,7 +20,10 @@ addEventListener("popstate", ({ state }) => state && document.querySelectorAll("
 export function toast(text, { kind = "", action } = {}) {
   const toasts = document.getElementById("toasts");
   const element = h(`p.toast${kind}`, h("span", text), action);
-  action?.addEventListener("click", () => element.remove());
+  action?.addEventListener("click", () => {
+    if (element.matches(":focus-within")) document.querySelector("main").focus({ preventScroll: true });
+    element.remove();
+  });
   toasts.replaceChildren(...[...toasts.children, element].slice(-MAX_TOASTS));
   const leave = () => (element.matches(":hover, :focus-within") ? setTimeout(leave, TOAST_MS) : element.remove());
   setTimeout(leave, TOAST_MS);

@@ -49,6 +49,8 @@ export class LiveList {
   show(values) {
     if (this.#addressShown !== addressAsked) this.letGo();
     this.#addressShown = addressAsked;
+    const control = document.activeElement;
+    const focused = [...this.#items.values()].find((item) => item.contains(control));
     this.#keys = values.map(this.#keyOf);
     values.forEach((value, at) => {
       const key = this.#keys[at];
@@ -56,24 +58,24 @@ export class LiveList {
       this.#items.get(key)?.fill(value);
     });
     const present = new Set(this.#keys);
-    const focused = [...this.#items.values()].find((item) => item.contains(document.activeElement));
     for (const [key, item] of this.#items) item.classList.toggle("gone", (item.inert = !present.has(key)));
-    const nextInLine = focused?.inert ? this.#releaseFocusOf(focused) : null;
+    const nextInLine = focused && control?.closest("[inert], [hidden]") ? this.#releaseFocusOf(focused) : null;
     this.#settle();
     this.#isLetGo = false;
     nextInLine?.focus({ preventScroll: true });
   }
 
   /**
-   * Returns what takes the focus from an item that has gone. It is no button, so that a further Enter does nothing.
-   * @param {HTMLElement} gone
+   * Returns what takes the focus from a control that has gone: its item, or the nearest that is left.
+   * That is no button, so that a further Enter does nothing.
+   * @param {HTMLElement} focused The item.
    */
-  #releaseFocusOf(gone) {
+  #releaseFocusOf(focused) {
     /** @type {HTMLElement} */ (document.activeElement).blur();
     const items = /** @type {HTMLElement[]} */ ([...this.#list.children]);
-    const neighbour = items.slice(items.indexOf(gone)).find((item) => !item.inert) ?? items.findLast((item) => !item.inert);
-    if (neighbour && neighbour.tabIndex < 0) neighbour.tabIndex = -1;
-    return neighbour ?? document.querySelector("main");
+    const nearest = items.slice(items.indexOf(focused)).find((item) => !item.inert) ?? items.findLast((item) => !item.inert);
+    if (nearest && nearest.tabIndex < 0) nearest.tabIndex = -1;
+    return nearest ?? document.querySelector("main");
   }
 
   /** The next `show` is of what the user asked for, so it takes effect even under the pointer. */
