@@ -128,3 +128,13 @@ def test_an_undo_raises_no_alert_for_what_aired_before_the_watch(folder_site, un
     assert visits(site) == []
     site.air("news", "bo", "bo", at=1000)
     assert [each[:2] for each in visits(site)] == [(1000, 1004)]
+
+
+def test_an_alert_follows_its_face_when_that_is_moved_to_someone_else(folder_site):
+    site, news = folder_site, folder_site.cast("news")
+    site.enrol("Bo", "bo", watch=True)
+    site.air("news", *["ada", "bo"] * 4, at=0)
+    site.air("news", "bo", at=1000)
+    news.not_this_person("p2", [each.id for each in news.appearances("p2") if each.start == 1000], to="p1")
+    site.settle()
+    assert visits(site) == [(2, 16, "p2", False), (1000, 1002, "p1", True)]

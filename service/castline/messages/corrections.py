@@ -19,6 +19,8 @@ MAX_PHOTOS = 20
 MAX_PHOTO_BYTES = 16 * 2**20
 KEPT_CORRECTIONS = 1000
 """So many of a cast's latest corrections can be undone, and are known when they come again."""
+MOVES = "split", "not_this_person", "not_a_face"
+"""The actions that can take appearances from a person."""
 AUTOMATIC = "Castline (automatic)"
 """Signs the names that Castline accepts by itself."""
 NO_PERSON = "p0"

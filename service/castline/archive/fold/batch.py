@@ -24,10 +24,10 @@ from castline.messages import (
     Update,
     Watched,
 )
+from castline.messages.corrections import MOVES
 
 _DENIALS = "distinct", "reject_name"
 """These corrections say who someone is not, and leave who they are as it was."""
-_MOVES = "split", "move", "undo"
 
 
 class Batch:
@@ -138,7 +138,7 @@ class Batch:
         trail.append(self._session, cast, update, at)
         if update.restores and (heir := self._people.find(cast, update.restores)):
             self._people.unmerge(update.restores, heir, self._people.get(cast, update.others[0]))
-        if update.action in _MOVES and not update.refused:
+        if update.action in (*MOVES, "undo") and not update.refused:
             self._rearranged += ((cast, each) for each in _people_in(update))
         for each in () if update.refused or update.unchanged or update.action in _DENIALS else _people_in(update):
             if person := self._people.find(cast, each):

@@ -9,14 +9,14 @@ import numpy as np
 from castline.archive.database import unscoped
 from castline.archive.faces import UNKNOWN_QUALITY
 from castline.archive.queries.captions import naming
-from castline.archive.queries.provenance import BEST_FACES, MOVES, Provenance, placements
+from castline.archive.queries.provenance import BEST_FACES, Provenance, placements
 from castline.archive.queries.reading import Reading
 from castline.archive.rows import Appearance
 from castline.errors import InvalidError, NotFoundError
 from castline.likeness.evidence import ASSUMED_QUALITY
 from castline.messages import Carried, Kept, Origin, Remainder, Sample
 from castline.messages.api import TrailEntry
-from castline.messages.corrections import MAX_CARRIED_TRACKS, MAX_ORIGINS, MAX_SAMPLES
+from castline.messages.corrections import MAX_CARRIED_TRACKS, MAX_ORIGINS, MAX_SAMPLES, MOVES
 from castline.messages.faces import VECTOR
 
 MAX_APPEARANCES = 200

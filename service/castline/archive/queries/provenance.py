@@ -16,11 +16,10 @@ from castline.archive.queries.reading import Reading
 from castline.archive.rows import Appearance
 from castline.likeness.evidence import ASSUMED_QUALITY, QUALITY, WEIGHT, Array, of_faces
 from castline.messages import Corrected, Origin
-from castline.messages.corrections import KEPT_CORRECTIONS, MAX_SAMPLES
+from castline.messages.corrections import KEPT_CORRECTIONS, MAX_SAMPLES, MOVES
 from castline.messages.faces import VECTOR
 
 FACES_AT_ONCE = 500
-MOVES = "split", "not_this_person", "not_a_face"
 BEST_FACES = """appearances JOIN faces ON faces.key = (
     SELECT tracks.key FROM tracks JOIN faces AS kept ON kept.key = tracks.key
     WHERE appearance = appearances.key ORDER BY kept.quality DESC, tracks.start LIMIT 1)
