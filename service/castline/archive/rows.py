@@ -12,6 +12,8 @@ from castline.archive.spans import Spans, length, united, without
 CAST_SHIFT = 40
 NO_CAST = 0
 """The cast of the directory's names and pictures."""
+OWNER_OF_TRACK = "(SELECT person FROM tracks JOIN appearances ON appearances.key = appearance WHERE tracks.key = track)"
+"""Who has the `track` of an outer query's row now."""
 
 
 class Cast(Struct):

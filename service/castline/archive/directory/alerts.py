@@ -7,7 +7,7 @@ from typing import NamedTuple
 from castline.archive.database import Session, milliseconds, unscoped
 from castline.archive.directory.lookout import LOOK_BACK, Sighting
 from castline.archive.queries.network import LINEAGE
-from castline.archive.rows import cast_of
+from castline.archive.rows import OWNER_OF_TRACK, cast_of
 from castline.directory import Identity
 from castline.messages.directory import Acknowledge
 from castline.tuning import Tuning
@@ -27,9 +27,7 @@ def raise_for(session: Session, sightings: Iterable[Sighting], now: float) -> li
     latest = {each.appearance: each for each in sorted(sightings, key=lambda each: (not each.late, each.stop))}
     for each in sorted(latest.values(), key=lambda each: (each.start, each.appearance)):
         visits = session.rows(
-            """SELECT alerts.key, confidence,
-               (SELECT person FROM tracks JOIN appearances ON appearances.key = appearance WHERE tracks.key = track)
-               FROM alerts JOIN casts ON casts.key = cast_key
+            f"""SELECT alerts.key, confidence, {OWNER_OF_TRACK} FROM alerts JOIN casts ON casts.key = cast_key
                WHERE identity = :identity AND stream = :stream AND stop >= :first AND start <= :last
                AND alerts.life = casts.life AND (:late OR NOT late) ORDER BY stop""",
             first=each.start - OFF_AIR_MS,

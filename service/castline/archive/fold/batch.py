@@ -9,7 +9,7 @@ from castline.archive.fold.breaks import Breaks
 from castline.archive.fold.people import People
 from castline.archive.fold.record import Record
 from castline.archive.fold.streams import Streams
-from castline.archive.rows import Cast, Person, Track
+from castline.archive.rows import OWNER_OF_TRACK, Cast, Person, Track
 from castline.messages import (
     Assigned,
     Corrected,
@@ -152,10 +152,10 @@ class Batch:
 
     def _have_alerts_follow_their_faces(self) -> None:
         if people := {person.key for each in self._rearranged if (person := self._people.find(*each))}:
-            owner = """(SELECT person FROM tracks JOIN appearances ON appearances.key = appearance
-                        WHERE tracks.key = track)"""
-            query = f"UPDATE alerts SET person = {owner} WHERE person IN :people AND person <> {owner}"
-            self._session.run(query, people=people)
+            self._session.run(
+                f"UPDATE alerts SET person = {OWNER_OF_TRACK} WHERE person IN :people AND person <> {OWNER_OF_TRACK}",
+                people=people,
+            )
 
     def _supersede(self, stream: int, start: int, stop: int) -> None:
         """What is watched again after a reset takes the place of its earlier record, or it would count twice."""
